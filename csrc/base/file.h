@@ -1,0 +1,30 @@
+/* Whole files in, whole files out. */
+#ifndef LC_BASE_FILE_H
+#define LC_BASE_FILE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Bytes from malloc. All zero is valid and empty. */
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} lc_bytes;
+
+/* Frees the bytes and leaves `bytes` empty. */
+void lc_bytes_clear(lc_bytes *bytes);
+
+/* Reads a file or a pipe to its end, and refuses one of more than `limit` bytes. On success the
+ * caller owns *out. Messages name the path. */
+lc_status lc_file_read(const char *path, size_t limit, lc_bytes *out, lc_error *err);
+
+/* Replaces the file at `path` with these bytes, or fails and leaves what was there: no reader ever
+ * sees a part, and a process killed on the way leaves none. Messages name the path. */
+lc_status lc_file_write(const char *path, const void *data, size_t size, lc_error *err);
+
+/* Creates a folder and its missing parents. */
+lc_status lc_make_folders(const char *path, lc_error *err);
+
+#endif

@@ -1,0 +1,46 @@
+/* Image files to and from plain pixels. Nothing here keeps state, so any thread may call it.
+ * Messages say what is wrong with the data; the caller adds which file it was. */
+#ifndef LC_CODEC_CODEC_H
+#define LC_CODEC_CODEC_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/shape.h"
+
+typedef struct lc_format lc_format;
+
+typedef struct {
+    const lc_format *format;
+    lc_shape shape;  /* of the pixels that lc_decode gives: after turning, if it turns them */
+    int orientation; /* the EXIF orientation, 1 to 8, that lc_decode undoes; 1 if told not to */
+} lc_header;
+
+/* "png", "jpeg", "webp", "tiff", "bmp", "tga", "pnm", "hdr" or "gif". */
+const char *lc_format_name(const lc_format *format);
+
+/* Finds the format by content and reads its header, allocating nothing in proportion to the
+ * picture. On success each side is 1 to LC_MAX_SIDE. */
+lc_status lc_probe(const uint8_t *data, size_t size, bool orient, lc_header *out, lc_error *err);
+
+/* Fills `into`, which has header->shape and any pitch. Data that is cut short or damaged is an
+ * error, never a partly filled picture. */
+lc_status lc_decode(const uint8_t *data, size_t size, const lc_header *header,
+                    const lc_pixels *into, lc_error *err);
+
+/* The format that can be written under this name or extension (no dot, any case). The error lists
+ * the names, or the package that this build lacks. */
+lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_error *err);
+
+/* The type and channels nearest to `shape` that the format stores; an error if a side is too long
+ * for it. The caller converts: to fewer channels by flattening alpha on white, to more by
+ * repeating grey. */
+lc_status lc_format_fit(const lc_format *format, lc_shape shape, lc_shape *out, lc_error *err);
+
+/* Encodes pixels of a shape that lc_format_fit gave, with `quality` 1 to 100. On success the caller
+ * owns *out. */
+lc_status lc_encode(const lc_format *format, const lc_pixels *pixels, int quality, lc_bytes *out,
+                    lc_error *err);
+
+#endif

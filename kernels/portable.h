@@ -1,0 +1,52 @@
+/* What lets one header compile as C11 for the CPU and as CUDA C++ for the GPU.
+ *
+ * Both compilers run with contraction off and denormals kept, so + - * /, sqrtf, fmaf, fabsf,
+ * floorf, rintf and fmodf give the same bits on both. Nothing else from libm does. */
+#ifndef LC_KERNELS_PORTABLE_H
+#define LC_KERNELS_PORTABLE_H
+
+#ifdef __CUDACC__
+
+#define LC_INLINE static __device__ __forceinline__
+/* For long functions: a kernel that unrolls over 48 samples calls them, and compiles quickly. */
+#define LC_LONG static __device__ __noinline__
+
+LC_INLINE unsigned lc_bits(float value)
+{
+    return __float_as_uint(value);
+}
+
+LC_INLINE float lc_float(unsigned bits)
+{
+    return __uint_as_float(bits);
+}
+
+#else
+
+#include <math.h>
+#include <string.h>
+
+#define LC_INLINE static inline __attribute__((always_inline))
+#define LC_LONG LC_INLINE
+
+LC_INLINE unsigned lc_bits(float value)
+{
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+LC_INLINE float lc_float(unsigned bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif
+
+#define LC_INFINITY lc_float(0x7f800000u)
+/* The one NaN that is ever stored. */
+#define LC_NAN lc_float(0x7fc00000u)
+
+#endif
