@@ -1,5 +1,5 @@
 # The stand-in for the CUDA driver and NVRTC (see standin.h). Uses BUILD, LUA and LUA_CFLAGS.
-# It is built without sanitizers and finds AddressSanitizer at run time, so one build suits any host.
+# It is built without sanitizers and finds AddressSanitizer at run time, so it suits any host.
 CUDA_HOME ?= /usr/local/cuda
 STANDIN := $(BUILD)/standin
 STANDIN_HEADERS := $(wildcard spec/standin/*.h) spec/standin/device/runtime.h
@@ -7,9 +7,9 @@ STANDIN_DEVICE := $(sort $(wildcard spec/standin/device/*))
 STANDIN_DRIVER := $(patsubst %,spec/standin/%.c,calls context device fibre grid launch memory \
                     module stream)
 STANDIN_NVRTC := spec/standin/build.c spec/standin/nvrtc.c
+STANDIN_STAMP = $(firstword $(shell cat $(STANDIN_DEVICE) $(STANDIN_NVRTC) | cksum))
 STANDIN_CFLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -isystem $(CUDA_HOME)/include \
-                 -DSTANDIN_LUA='"$(LUA)"' \
-                 -DSTANDIN_STAMP=$(firstword $(shell cat $(STANDIN_DEVICE) $(STANDIN_NVRTC) | cksum))
+                 -DSTANDIN_LUA='"$(LUA)"' -DSTANDIN_STAMP=$(STANDIN_STAMP)
 STANDIN_CC = $(CC) $(STANDIN_CFLAGS) -O2 -g -fPIC -fcf-protection=none -pthread -o $@ \
              -Wl,-rpath,'$$ORIGIN'
 STANDIN_LIBRARY = $(STANDIN_CC) -shared -Wl,-soname,$(@F),-z,nodelete

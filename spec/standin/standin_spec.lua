@@ -88,7 +88,8 @@ describe("the stand-in", function()
       "alignof(uchar4) == 4 && alignof(float2) == 8 && alignof(uint4) == 16",
       "__match_any_sync(~0u, t / 4) == 15u << t % 32 / 4 * 4",
       "__shfl_up_sync(~0u, t, 2) == (t % 32 < 2 ? t : t - 2)",
-      "__shfl_xor_sync(~0u, t * .5, 3) == (t ^ 3) * .5 && __shfl_sync(~0u, t, 9, 8) == t / 8 * 8 + 1",
+      "__shfl_xor_sync(~0u, t * .5, 3) == (t ^ 3) * .5",
+      "__shfl_sync(~0u, t, 9, 8) == t / 8 * 8 + 1",
       "__syncthreads_count(t < 5) == 5",
     }
     local body = "assert(" .. table.concat(facts, ");\nassert(") .. ");" .. increment
@@ -98,6 +99,12 @@ describe("the stand-in", function()
   for _, case in ipairs {
     { "a misaligned load", "uint4 v = *(uint4 *)(out + 1); out[t] = v.x;", "failed with 716" },
     { "a misaligned store", "__stcs((int2 *)(out + 1), make_int2(1, 2));", "failed with 716" },
+    { "a misaligned __ldg", "out[t] = __ldg((uint4 *)(out + 2)).x;", "failed with 716" },
+    { "a misaligned literal", "*(uint2 *)(out + 1) = uint2{1u, 0u + t};", "failed with 716" },
+    { "a misaligned result", "*(int2 *)(out + 1) = make_int2(1, t);", "failed with 716" },
+    { "a vector read past an allocation", "__ldg((int4 *)out + t);", "heap-buffer-overflow" },
+    { "a vector write past an allocation", "((int4 *)out)[t] = make_int4(1, 2, 3, t);",
+      "heap-buffer-overflow", threads = 17 },
     { "a write past an allocation", "out[t + 1] = 0;", "heap-buffer-overflow" },
     { "a write past shared memory", "__shared__ int a[63]; a[t] = 0;", "heap-buffer-overflow" },
     { "a write past dynamic shared memory", "extern __shared__ int a[]; a[t] = 0;",
@@ -111,6 +118,8 @@ describe("the stand-in", function()
     { "a block past its launch bounds", increment, "its limit is 128 threads", threads = 129 },
     { "an empty grid", increment, "cuLaunchKernel failed with 1", blocks = 0 },
     { "large shared memory without opt-in", increment, "its limit is 49152", shared = 49153 },
+    { "static and dynamic shared memory that are too much together",
+      "__shared__ int a[64]; a[t] = 0;", "its limit is 48896", shared = 49152 },
   } do
     it("catches " .. case[1], function()
       says(case[3], run(case[2], case))

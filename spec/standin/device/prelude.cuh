@@ -1,5 +1,5 @@
 /* What NVRTC knows without any #include, as host C++. Every kernel pays to parse this, so it uses
- * no standard header. __global__, __launch_bounds__ and __shared__ are left to rewrite.lua. */
+ * no standard header. The keywords that are missing are left to rewrite.lua. */
 #include "runtime.h"
 
 #define __CUDACC__ 1
@@ -13,7 +13,6 @@
 #define __device__
 #define __constant__
 #define __grid_constant__
-#define __noinline__
 #define __forceinline__ inline
 #define __maxnreg__(count)
 #define __align__(bytes) __attribute__((aligned(bytes)))

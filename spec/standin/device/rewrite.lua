@@ -1,5 +1,5 @@
--- A filter for preprocessed CUDA C++: rewrites what macros cannot, __global__, __launch_bounds__
--- and __shared__, as plain C++. Every line keeps its number.
+-- A filter for preprocessed CUDA C++: rewrites what macros cannot, __global__, __launch_bounds__,
+-- __noinline__ and __shared__, as plain C++. Every line keeps its number.
 local source = io.read("*a")
 
 local function spaces(text)
@@ -71,7 +71,7 @@ local function rewrite_shared(at)
     end
   end
   local specifier = code:match("^__shared__%s*alignas%s*%b()()", at) or at + #"__shared__"
-  edit(specifier, 0, dynamic and " typedef " or " static __thread ")
+  edit(specifier, 0, dynamic and " typedef " or " __attribute__((used)) static __thread ")
   local reference = dynamic and " static auto &@ = *(@_twin *)standin_dynamic_shared;"
     or " static auto &@ = *(decltype(@_twin) *)standin_shared(sizeof @_twin);"
   local declarators = text:gsub("%b[]", spaces):gsub("%b<>", spaces)
@@ -86,6 +86,12 @@ for at in each("__global__") do
 end
 for at in each("__shared__") do
   rewrite_shared(at)
+end
+-- Without optimisation g++ inlines nothing, but it compiles an unused function unless it is inline.
+for at in each("__noinline__") do
+  local first, last = declaration(at)
+  local plain = not each("inline", first, last)() and each("static", first, last)()
+  edit(at, #"__noinline__", plain and "inline" or "")
 end
 for at in each("__launch_bounds__") do
   local text = code:match("^[%w_]+%s*%b()", at) or ""
