@@ -1,0 +1,280 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* The static functions that return int give 0 or an errno value. */
+
+enum { PIPE_GUESS = 1 << 16, MAX_LINKS = 40, SPARE_NAME = 48 };
+
+void lc_bytes_clear(lc_bytes *bytes)
+{
+    free(bytes->data);
+    *bytes = (lc_bytes){0};
+}
+
+static lc_status fail(lc_error *err, const char *verb, const char *path, int cause)
+{
+    char text[128];
+    /* A path too long for the system must not push the cause out of the message. */
+    return lc_fail(err, cause == ENOMEM ? LC_ERR_MEMORY : LC_ERR_FILE, "cannot %s '%.1500s': %s",
+                   verb, path, strerror_r(cause, text, sizeof text));
+}
+
+/* The size that fstat gives is only a first guess: pipes have none, and files grow. */
+static int read_all(int fd, size_t limit, lc_bytes *out)
+{
+    struct stat info;
+    if (fstat(fd, &info))
+        return errno;
+    size_t guess = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
+    if (guess > limit)
+        return EFBIG;
+    for (size_t room = 0;;) {
+        if (out->size == room) {
+            room = room ? 2 * room : guess ? guess + 1 : PIPE_GUESS;
+            room = room > limit ? limit + 1 : room;
+            uint8_t *data = realloc(out->data, room);
+            if (!data)
+                return ENOMEM;
+            out->data = data;
+        }
+        ssize_t count = read(fd, out->data + out->size, room - out->size);
+        if (count == 0)
+            return 0;
+        if (count < 0 && errno != EINTR)
+            return errno;
+        if (count > 0 && (out->size += count) > limit)
+            return EFBIG;
+    }
+}
+
+lc_status lc_file_read(const char *path, size_t limit, lc_bytes *out, lc_error *err)
+{
+    *out = (lc_bytes){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return fail(err, "read", path, errno);
+    int cause = read_all(fd, limit, out);
+    close(fd);
+    if (!cause)
+        return LC_OK;
+    lc_bytes_clear(out);
+    if (cause == EFBIG)
+        return lc_fail(err, LC_ERR_FILE, "cannot read '%s': it has more than %zu bytes", path,
+                       limit);
+    return fail(err, "read", path, cause);
+}
+
+/* A write in progress. Names are relative to `folder`, so a spare one never makes a path too long.
+ */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+    const struct stat *old; /* the file being replaced, if any */
+    int folder;
+    char name[PATH_MAX];
+} job;
+
+static int write_all(int fd, const uint8_t *data, size_t size)
+{
+    while (size) {
+        ssize_t count = write(fd, data, size);
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count <= 0)
+            return count ? errno : EIO;
+        data += count;
+        size -= count;
+    }
+    return 0;
+}
+
+/* Network file systems report a full disk only on closing. */
+static int close_after(int fd, int cause)
+{
+    return close(fd) && !cause && errno != EINTR ? errno : cause;
+}
+
+static int write_directly(const char *path, const job *j)
+{
+    int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
+    return fd < 0 ? errno : close_after(fd, write_all(fd, j->data, j->size));
+}
+
+/* Moves the job to `path`, taken from its present folder. Overwrites the last slash. */
+static int enter(job *j, char *path)
+{
+    char *slash = strrchr(path, '/');
+    snprintf(j->name, sizeof j->name, "%s", slash ? slash + 1 : path);
+    if (slash)
+        *slash = 0;
+    const char *parent = !slash ? "." : slash == path ? "/" : path;
+    int folder = openat(j->folder, parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return errno;
+    if (j->folder != AT_FDCWD)
+        close(j->folder);
+    j->folder = folder;
+    return 0;
+}
+
+/* /dev/stdout and /dev/fd/N lead into /proc, and mean an open file, whatever its name now is. */
+static bool in_proc(const job *j)
+{
+    struct statfs info;
+    return !fstatfs(j->folder, &info) && info.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Follows symbolic links to the name that must be replaced, which need not exist. */
+static int locate(job *j, const char *path)
+{
+    char next[PATH_MAX];
+    snprintf(next, sizeof next, "%s", path);
+    for (int links = 0; links < MAX_LINKS; links++) {
+        int cause = enter(j, next);
+        if (cause || in_proc(j))
+            return cause;
+        ssize_t length = readlinkat(j->folder, j->name, next, sizeof next - 1);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        next[length] = 0;
+    }
+    return ELOOP;
+}
+
+static void next_spare_name(char name[SPARE_NAME])
+{
+    static atomic_uint serial;
+    snprintf(name, SPARE_NAME, ".lucida-%d-%u.tmp", (int)getpid(), atomic_fetch_add(&serial, 1));
+}
+
+/* Only root may give a file away and some file systems have no modes, so refusals are no error. */
+static void inherit(int fd, const struct stat *old)
+{
+    (void)(fchown(fd, old->st_uid, old->st_gid) && fchown(fd, (uid_t)-1, old->st_gid));
+    (void)fchmod(fd, old->st_mode & ACCESSPERMS);
+}
+
+static int fill(int fd, const job *j)
+{
+    if (j->old)
+        inherit(fd, j->old);
+    return write_all(fd, j->data, j->size);
+}
+
+/* Gives the file called `spare` its real name, or removes it if anything has failed. */
+static int publish(const job *j, const char *spare, int cause)
+{
+    if (!cause && renameat(j->folder, spare, j->folder, j->name))
+        cause = errno;
+    if (cause)
+        unlinkat(j->folder, spare, 0);
+    return cause;
+}
+
+/* A link cannot replace a file, so an existing one costs a spare name for an instant. */
+static int link_unnamed(int fd, const job *j)
+{
+    char self[32], spare[SPARE_NAME];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
+    if (!linkat(AT_FDCWD, self, j->folder, j->name, AT_SYMLINK_FOLLOW))
+        return 0;
+    while (errno == EEXIST) {
+        next_spare_name(spare);
+        if (!linkat(AT_FDCWD, self, j->folder, spare, AT_SYMLINK_FOLLOW))
+            return publish(j, spare, 0);
+    }
+    return errno == ENOENT || errno == EPERM || errno == EXDEV ? EOPNOTSUPP : errno;
+}
+
+/* The file has no name until it is whole, so even kill -9 leaves nothing. EOPNOTSUPP if this file
+ * system cannot do that, or /proc is not mounted. */
+static int write_unnamed(const job *j)
+{
+    int fd = openat(j->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    if (fd < 0)
+        return errno == EISDIR || errno == EINVAL ? EOPNOTSUPP : errno;
+    int cause = fill(fd, j);
+    if (!cause)
+        cause = link_unnamed(fd, j);
+    close(fd);
+    return cause;
+}
+
+static int write_named(const job *j)
+{
+    char spare[SPARE_NAME];
+    int fd;
+    do {
+        next_spare_name(spare);
+        fd = openat(j->folder, spare, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    j->old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+    } while (fd < 0 && errno == EEXIST);
+    return fd < 0 ? errno : publish(j, spare, close_after(fd, fill(fd, j)));
+}
+
+static int write_file(const char *path, job *j)
+{
+    if (j->old && !S_ISREG(j->old->st_mode))
+        return write_directly(path, j); /* a FIFO or a device; open refuses a folder */
+    /* Renaming asks only the folder's leave, so ask the file's. Read-only holds for root too. */
+    if (j->old && !(j->old->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        return EACCES;
+    if (j->old && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
+        return errno;
+    int cause = locate(j, path);
+    if (cause)
+        return cause;
+    if (in_proc(j))
+        return write_directly(path, j);
+    cause = write_unnamed(j);
+    return cause == EOPNOTSUPP ? write_named(j) : cause;
+}
+
+lc_status lc_file_write(const char *path, const void *data, size_t size, lc_error *err)
+{
+    struct stat old;
+    bool exists = !stat(path, &old);
+    if (!exists && (errno != ENOENT || !*path))
+        return fail(err, "write", path, errno);
+    job j = {.data = data, .size = size, .old = exists ? &old : NULL, .folder = AT_FDCWD};
+    int cause = write_file(path, &j);
+    if (j.folder != AT_FDCWD)
+        close(j.folder);
+    return cause ? fail(err, "write", path, cause) : LC_OK;
+}
+
+static int make_folder(const char *path)
+{
+    struct stat info;
+    if (!mkdir(path, ACCESSPERMS))
+        return 0;
+    int cause = errno;
+    if (stat(path, &info))
+        return cause;
+    return S_ISDIR(info.st_mode) ? 0 : ENOTDIR;
+}
+
+lc_status lc_make_folders(const char *path, lc_error *err)
+{
+    char prefix[PATH_MAX];
+    size_t length = strlen(path);
+    int cause = !length ? ENOENT : length >= sizeof prefix ? ENAMETOOLONG : 0;
+    for (size_t end = 1; !cause && end <= length; end++)
+        if (path[end] == '/' || end == length) {
+            snprintf(prefix, sizeof prefix, "%.*s", (int)end, path);
+            cause = make_folder(prefix);
+        }
+    return cause ? fail(err, "create the folder", path, cause) : LC_OK;
+}

@@ -1,0 +1,265 @@
+/* BMP. stb_image refuses run lengths, and the header and palette that they need are most of the
+ * format, so all of it is read here. */
+#include "codec/format.h"
+
+/* Offsets of fields from the start of the file. */
+enum {
+    AT_FILE_SIZE = 2,
+    AT_START = 10,
+    AT_INFO = 14,
+    AT_WIDTH = 18,
+    AT_HEIGHT = 22,
+    AT_PLANES = 26,
+    AT_BITS = 28,
+    AT_METHOD = 30,
+    AT_RASTER_SIZE = 34,
+    AT_MASKS = 54,
+    AT_COLOUR_SPACE = 70,
+};
+/* Sizes of the header's versions. */
+enum { CORE = 12, OS2_SHORT = 16, V1 = 40, V2 = 52, V3 = 56, OS2 = 64, V4 = 108, V5 = 124 };
+enum { PLAIN, RLE8, RLE4, MASKS, ALPHA_MASKS = 6 };
+enum { END_OF_LINE, END_OF_PICTURE, MOVE };
+
+typedef struct {
+    int64_t width, height;
+    bool top_down;
+    int bits;
+    uint32_t version, method, start;
+    uint32_t masks[4];
+    uint8_t palette[256][3]; /* black past the file's last entry */
+} layout;
+
+static bool matches(lc_span file)
+{
+    if (!LC_SPAN_IS(file, 0, "BM") || !lc_span_has(file, AT_INFO, 4))
+        return false;
+    uint32_t v = lc_get_le(file.data + AT_INFO, 4);
+    return v == CORE || v == OS2_SHORT || v == V1 || v == V2 || v == V3 || v == OS2 || v == V4 ||
+           v == V5;
+}
+
+static bool is_supported(const layout *l)
+{
+    switch (l->method) {
+    case PLAIN:
+        return l->bits == 1 || l->bits == 2 || l->bits == 4 || l->bits == 8 || l->bits == 16 ||
+               l->bits == 24 || l->bits == 32;
+    case RLE8: return l->bits == 8;
+    case RLE4: return l->bits == 4;
+    case MASKS:
+    case ALPHA_MASKS: return l->bits == 16 || l->bits == 32;
+    default: return false;
+    }
+}
+
+static lc_status read_masks(lc_span file, layout *l, lc_error *err)
+{
+    if (l->method != MASKS && l->method != ALPHA_MASKS) {
+        int width = l->bits == 16 ? 5 : 8;
+        for (int c = 0; c < 3; c++)
+            l->masks[c] = (LC_BIT(width) - 1) << (2 - c) * width;
+        return LC_OK;
+    }
+    int count = l->method == ALPHA_MASKS || l->version >= V3 ? 4 : 3;
+    if (!lc_span_has(file, AT_MASKS, 4 * count))
+        return lc_fail_cut(err, "BMP");
+    for (int c = 0; c < count; c++)
+        l->masks[c] = lc_get_le(file.data + AT_MASKS + 4 * c, 4);
+    return LC_OK;
+}
+
+static lc_status read_layout(lc_span file, layout *l, lc_error *err)
+{
+    const uint8_t *data = file.data;
+    *l = (layout){.version = lc_get_le(data + AT_INFO, 4), .start = lc_get_le(data + AT_START, 4)};
+    if (!lc_span_has(file, AT_INFO, l->version))
+        return lc_fail_cut(err, "BMP");
+    if (l->version == CORE) {
+        l->width = lc_get_le(data + AT_WIDTH, 2);
+        l->height = lc_get_le(data + AT_WIDTH + 2, 2);
+        l->bits = (int)lc_get_le(data + AT_WIDTH + 6, 2);
+    } else {
+        int64_t height = (int32_t)lc_get_le(data + AT_HEIGHT, 4);
+        l->width = (int32_t)lc_get_le(data + AT_WIDTH, 4);
+        l->height = llabs(height);
+        l->top_down = height < 0;
+        l->bits = (int)lc_get_le(data + AT_BITS, 2);
+        l->method = l->version >= V1 ? lc_get_le(data + AT_METHOD, 4) : PLAIN;
+    }
+    if (!is_supported(l))
+        return lc_fail(err, LC_ERR_DATA,
+                       "BMP with %d bits a pixel and compression %u cannot be read", l->bits,
+                       l->method);
+    return read_masks(file, l, err);
+}
+
+static lc_status probe(lc_span file, lc_header *out, lc_error *err)
+{
+    layout l;
+    LC_TRY(read_layout(file, &l, err));
+    return lc_header_set(out, l.width, l.height, l.masks[3] ? 4 : 3, LC_U8, err);
+}
+
+/* The palette is what lies between the header and the pixels. */
+static lc_status read_palette(lc_span file, layout *l, lc_error *err)
+{
+    size_t first = AT_INFO + l->version, entry = l->version == CORE ? 3 : 4;
+    if (l->start > file.size)
+        return lc_fail_cut(err, "BMP");
+    if (l->start < first + (l->bits <= 8 ? entry : 0))
+        return lc_fail_damaged(err, "BMP", "its pixels start inside its header");
+    size_t count = LC_MIN((l->start - first) / entry, 256);
+    for (size_t i = 0; i < count; i++)
+        lc_copy_bgr(l->palette[i], file.data + first + i * entry, 1, 3);
+    return LC_OK;
+}
+
+static uint8_t *stored_row(const layout *l, const lc_pixels *into, int64_t y)
+{
+    return lc_row(into, (int)(l->top_down ? y : l->height - 1 - y));
+}
+
+static void unmask_row(const layout *l, const uint8_t *from, uint8_t *to, int channels)
+{
+    int bytes = l->bits / 8;
+    for (int c = 0; c < channels; c++) {
+        int shift = l->masks[c] ? __builtin_ctz(l->masks[c]) : 0;
+        uint32_t top = l->masks[c] >> shift;
+        for (int64_t x = 0; x < l->width; x++) {
+            uint32_t level = lc_get_le(from + x * bytes, bytes) >> shift & top;
+            to[x * channels + c] = top ? lc_rescale(level, top, UINT8_MAX) : 0;
+        }
+    }
+}
+
+static size_t stride_of(int64_t width, int bits)
+{
+    return LC_DIV_UP((size_t)width * bits, 32) * 4;
+}
+
+static lc_status read_rows(lc_span raster, const layout *l, const lc_pixels *into, lc_error *err)
+{
+    size_t stride = stride_of(l->width, l->bits);
+    /* Some writers leave out the last row's padding. */
+    if (!lc_span_has(raster, stride * (l->height - 1), LC_DIV_UP(l->width * l->bits, 8)))
+        return lc_fail_cut(err, "BMP");
+    for (int64_t y = 0; y < l->height; y++) {
+        const uint8_t *from = raster.data + y * stride;
+        uint8_t *to = stored_row(l, into, y);
+        if (l->bits == 24)
+            lc_copy_bgr(to, from, into->shape.width, 3);
+        else if (l->bits > 8)
+            unmask_row(l, from, to, into->shape.channels);
+        else
+            for (int64_t x = 0; x < l->width; x++)
+                memcpy(to + 3 * x, l->palette[lc_get_bits(from, x, l->bits)], 3);
+    }
+    return LC_OK;
+}
+
+/* Draws `count` pixels from column x, repeating the first `period` indices. Writers run on into a
+ * row's padding, so pixels past its end are dropped. */
+static void draw(const layout *l, uint8_t *row, int64_t x, const uint8_t *indices, int count,
+                 int period)
+{
+    for (int i = 0; i < count && x + i < l->width; i++)
+        memcpy(row + 3 * (x + i), l->palette[lc_get_bits(indices, i % period, l->bits)], 3);
+}
+
+/* Each code is a count and indices to repeat, or a zero and a command. Pixels that the commands
+ * pass over have the palette's first colour. */
+static lc_status read_runs(lc_span raster, const layout *l, const lc_pixels *into, lc_error *err)
+{
+    for (int64_t y = 0; y < l->height; y++)
+        draw(l, stored_row(l, into, y), 0, &(uint8_t){0}, into->shape.width, 1);
+    size_t at = 0;
+    for (int64_t x = 0, y = 0; y < l->height - 1 || (y == l->height - 1 && x < l->width);) {
+        if (!lc_span_has(raster, at, 2))
+            return lc_fail_cut(err, "BMP");
+        const uint8_t *code = raster.data + at;
+        int count = code[0], command = code[1];
+        at += count || command < MOVE ? 2
+              : command == MOVE       ? 4
+                                      : 2 + LC_DIV_UP(command * l->bits, 16) * 2;
+        if (at > raster.size)
+            return lc_fail_cut(err, "BMP");
+        if (count) {
+            draw(l, stored_row(l, into, y), x, code + 1, count, 8 / l->bits);
+            x += count;
+        } else if (command == END_OF_LINE) {
+            x = 0;
+            y++;
+        } else if (command == END_OF_PICTURE) {
+            break;
+        } else if (command == MOVE) {
+            x += code[2];
+            y += code[3];
+        } else {
+            draw(l, stored_row(l, into, y), x, code + 2, command, command);
+            x += command;
+        }
+    }
+    return LC_OK;
+}
+
+static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
+{
+    layout l;
+    LC_TRY(read_layout(file, &l, err));
+    LC_TRY(read_palette(file, &l, err));
+    lc_span raster = {file.data + l.start, file.size - l.start};
+    return l.method == RLE8 || l.method == RLE4 ? read_runs(raster, &l, into, err)
+                                                : read_rows(raster, &l, into, err);
+}
+
+static void put_header(lc_bytes file, lc_shape shape, uint32_t version)
+{
+    static const uint32_t masks[] = {0xff0000, 0xff00, 0xff, 0xff000000};
+    uint8_t *data = file.data;
+    lc_put_be(data, 2, 'B' << 8 | 'M');
+    lc_put_le(data + AT_FILE_SIZE, 4, file.size);
+    lc_put_le(data + AT_START, 4, AT_INFO + version);
+    lc_put_le(data + AT_INFO, 4, version);
+    lc_put_le(data + AT_WIDTH, 4, shape.width);
+    lc_put_le(data + AT_HEIGHT, 4, shape.height);
+    lc_put_le(data + AT_PLANES, 2, 1);
+    lc_put_le(data + AT_BITS, 2, 8 * shape.channels);
+    lc_put_le(data + AT_RASTER_SIZE, 4, file.size - AT_INFO - version);
+    if (version == V1)
+        return;
+    lc_put_le(data + AT_METHOD, 4, MASKS);
+    for (int c = 0; c < 4; c++)
+        lc_put_le(data + AT_MASKS + 4 * c, 4, masks[c]);
+    lc_put_le(data + AT_COLOUR_SPACE, 4, lc_get_be((const uint8_t *)"sRGB", 4));
+}
+
+static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err)
+{
+    (void)quality;
+    lc_shape shape = pixels->shape;
+    uint32_t version = shape.channels == 4 ? V4 : V1;
+    size_t stride = stride_of(shape.width, 8 * shape.channels);
+    size_t size = AT_INFO + version + stride * shape.height;
+    if (size > UINT32_MAX)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "%dx%d is too large for bmp, which holds 4 GiB: use png or tiff",
+                       shape.width, shape.height);
+    LC_TRY(lc_bytes_allocate(out, size, err));
+    put_header(*out, shape, version);
+    for (int y = 0; y < shape.height; y++)
+        lc_copy_bgr(out->data + size - (y + 1) * stride, lc_row(pixels, y), shape.width,
+                    shape.channels);
+    return LC_OK;
+}
+
+const lc_format lc_format_bmp = {
+    .name = "bmp",
+    .matches = matches,
+    .probe = probe,
+    .decode = decode,
+    .encode = encode,
+    .types = LC_BIT(LC_U8),
+    .channels = LC_BIT(3) | LC_BIT(4),
+    .max_side = LC_MAX_SIDE,
+};

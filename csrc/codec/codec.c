@@ -1,0 +1,161 @@
+/* The table of formats, and what is done alike for all of them. */
+#include "codec/format.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <strings.h>
+
+#define READABLE "PNG, JPEG, WebP, TIFF, BMP, TGA, PNM, HDR or GIF"
+#define WRITABLE "png, jpeg (jpg), webp, tiff (tif), bmp, tga, pnm (pgm, ppm, pam) or hdr"
+
+/* TGA has no signature, so it comes last. */
+static const lc_format *const readers[] = {
+    &lc_format_png, &lc_format_jpeg, &lc_format_webp, &lc_format_tiff, &lc_format_bmp,
+    &lc_format_pnm, &lc_format_hdr,  &lc_format_gif,  &lc_format_tga,
+};
+
+static const struct {
+    const char *name;
+    const lc_format *format;
+} writers[] = {
+    {"png", &lc_format_png},   {"jpeg", &lc_format_jpeg},      {"jpg", &lc_format_jpeg},
+    {"webp", &lc_format_webp}, {"tiff", &lc_format_tiff},      {"tif", &lc_format_tiff},
+    {"bmp", &lc_format_bmp},   {"tga", &lc_format_tga},        {"pnm", &lc_format_pnm},
+    {"pam", &lc_format_pnm},   {"pgm", &lc_format_opaque_pnm}, {"ppm", &lc_format_opaque_pnm},
+    {"hdr", &lc_format_hdr},
+};
+
+const char *lc_format_name(const lc_format *format)
+{
+    return format->name;
+}
+
+/* The name of a format that people may expect to load, or NULL. */
+static const char *foreign_name(lc_span file)
+{
+    size_t head = LC_MIN(file.size, 1024);
+    if (LC_SPAN_IS(file, 4, "ftyp") && memmem(file.data, LC_MIN(head, 32), "avif", 4))
+        return "AVIF";
+    if (LC_SPAN_IS(file, 4, "ftyphe") || LC_SPAN_IS(file, 4, "ftypmif1"))
+        return "HEIC";
+    if (LC_SPAN_IS(file, 0, "\xff\x0a") || LC_SPAN_IS(file, 4, "JXL \r\n"))
+        return "JPEG XL";
+    if (LC_SPAN_IS(file, 0, "%PDF-"))
+        return "PDF";
+    if (memmem(file.data, head, "<svg", 4) && !memmem(file.data, head, "<html", 5))
+        return "SVG";
+    return NULL;
+}
+
+static lc_status require_library(const lc_format *format, lc_status status, lc_error *err)
+{
+    if (!format->package)
+        return LC_OK;
+    return lc_fail(err, status, "this build has no %s support: install %s and build lucida again",
+                   format->name, format->package);
+}
+
+static lc_status recognise(lc_span file, const lc_format **out, lc_error *err)
+{
+    if (!file.size)
+        return lc_fail(err, LC_ERR_DATA, "it is empty");
+    for (int i = 0; i < LC_COUNT(readers); i++)
+        if (readers[i]->matches(file)) {
+            *out = readers[i];
+            return require_library(*out, LC_ERR_DATA, err);
+        }
+    const char *name = foreign_name(file);
+    if (name)
+        return lc_fail(err, LC_ERR_DATA, "%s cannot be read: convert it to " READABLE, name);
+    return lc_fail(err, LC_ERR_DATA, "it is not an image in a known format (" READABLE ")");
+}
+
+/* The libraries report a failed malloc as they do bad data, each in its own words. With errno
+ * cleared before the call, this tells the two apart for all of them. */
+static lc_status blame_memory(lc_status status, lc_error *err)
+{
+    return status != LC_OK && errno == ENOMEM ? lc_fail_memory(err) : status;
+}
+
+lc_status lc_probe(const uint8_t *data, size_t size, bool orient, lc_header *out, lc_error *err)
+{
+    lc_span file = {data, size};
+    *out = (lc_header){.orientation = 1};
+    LC_TRY(recognise(file, &out->format, err));
+    errno = 0;
+    LC_TRY(blame_memory(out->format->probe(file, out, err), err));
+    if (!orient)
+        out->orientation = 1;
+    out->shape = lc_turned_shape(out->shape, out->orientation);
+    return LC_OK;
+}
+
+static lc_status decode_turned(lc_span file, const lc_header *header, const lc_pixels *into,
+                               lc_error *err)
+{
+    lc_shape shape = lc_turned_shape(header->shape, header->orientation);
+    lc_pixels stored = {shape, malloc(lc_packed_size(shape)), lc_row_size(shape)};
+    if (!stored.data)
+        return lc_fail_memory(err);
+    lc_status status = header->format->decode(file, &stored, err);
+    if (status == LC_OK)
+        lc_turn(&stored, header->orientation, into);
+    free(stored.data);
+    return status;
+}
+
+lc_status lc_decode(const uint8_t *data, size_t size, const lc_header *header,
+                    const lc_pixels *into, lc_error *err)
+{
+    lc_span file = {data, size};
+    errno = 0;
+    return blame_memory(header->orientation == 1 ? header->format->decode(file, into, err)
+                                                 : decode_turned(file, header, into, err),
+                        err);
+}
+
+lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_error *err)
+{
+    for (int i = 0; i < LC_COUNT(writers); i++)
+        if (!strcasecmp(name, writers[i].name)) {
+            *out = writers[i].format;
+            return require_library(*out, LC_ERR_ARGUMENT, err);
+        }
+    return lc_fail(err, LC_ERR_ARGUMENT, "cannot write the format '%.64s': use " WRITABLE, name);
+}
+
+/* Alpha is kept if it can be, as colour with alpha, and otherwise dropped. */
+static int fit_channels(unsigned allowed, int channels)
+{
+    if (allowed & LC_BIT(channels))
+        return channels;
+    if (channels == 2 && allowed & LC_BIT(4))
+        return 4;
+    return channels == 2 && allowed & LC_BIT(1) ? 1 : 3;
+}
+
+lc_status lc_format_fit(const lc_format *format, lc_shape shape, lc_shape *out, lc_error *err)
+{
+    if (shape.width > format->max_side || shape.height > format->max_side)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "%dx%d is too large for %s, whose sides are at most %d: use png or tiff",
+                       shape.width, shape.height, format->name, format->max_side);
+    *out = shape;
+    out->channels = fit_channels(format->channels, shape.channels);
+    if (!(format->types & LC_BIT(shape.type)))
+        out->type = format->types & LC_BIT(LC_U8) ? LC_U8 : LC_F32;
+    return LC_OK;
+}
+
+lc_status lc_encode(const lc_format *format, const lc_pixels *pixels, int quality, lc_bytes *out,
+                    lc_error *err)
+{
+    assert(format->types & LC_BIT(pixels->shape.type));
+    assert(format->channels & LC_BIT(pixels->shape.channels));
+    *out = (lc_bytes){0};
+    errno = 0;
+    lc_status status = blame_memory(format->encode(pixels, quality, out, err), err);
+    if (status != LC_OK)
+        lc_bytes_clear(out);
+    return status;
+}

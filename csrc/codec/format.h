@@ -1,0 +1,117 @@
+/* What a format's file provides, and what the formats share. */
+#ifndef LC_CODEC_FORMAT_H
+#define LC_CODEC_FORMAT_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "codec/codec.h"
+
+#define LC_BIT(n) (1u << (n))
+#define LC_ANY_CHANNELS (LC_BIT(1) | LC_BIT(2) | LC_BIT(3) | LC_BIT(4))
+
+/* Bytes that belong to someone else. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} lc_span;
+
+struct lc_format {
+    const char *name;
+    const char *package; /* set if this build lacks the format's library: what to install */
+
+    bool (*matches)(lc_span file);
+    /* Sets the shape as stored, by lc_header_set, and the orientation if the file has one. */
+    lc_status (*probe)(lc_span file, lc_header *out, lc_error *err);
+    /* `into` has the shape that `probe` gave for these bytes. */
+    lc_status (*decode)(lc_span file, const lc_pixels *into, lc_error *err);
+
+    /* *out starts empty, and the caller clears it on failure. */
+    lc_status (*encode)(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err);
+    unsigned types, channels; /* LC_BIT of each that `encode` takes */
+    int max_side;             /* likewise */
+};
+
+extern const lc_format lc_format_png, lc_format_jpeg, lc_format_webp, lc_format_tiff, lc_format_bmp,
+    lc_format_tga, lc_format_pnm, lc_format_opaque_pnm, lc_format_hdr, lc_format_gif;
+
+#define lc_fail_cut(err, title) lc_fail(err, LC_ERR_DATA, "the %s data is cut short", title)
+#define lc_fail_damaged(err, title, why)                                                           \
+    lc_fail(err, LC_ERR_DATA, "the %s data is damaged: %s", title, why)
+
+/* Sets out->shape, or refuses sides that no image may have. */
+lc_status lc_header_set(lc_header *out, int64_t width, int64_t height, int channels, lc_type type,
+                        lc_error *err);
+
+/* Makes empty `bytes` hold `size` zeros. */
+lc_status lc_bytes_allocate(lc_bytes *bytes, size_t size, lc_error *err);
+
+/* The orientation in an EXIF block, with or without its "Exif" prefix; 1 if there is none or the
+ * block is damaged, since the pixels are still good. */
+int lc_exif_orientation(lc_span exif);
+
+/* The shape of a picture once `orientation` is applied to it, or undone. */
+lc_shape lc_turned_shape(lc_shape shape, int orientation);
+
+/* Copies pixels stored with this EXIF orientation, making them upright. */
+void lc_turn(const lc_pixels *stored, int orientation, const lc_pixels *upright);
+
+/* Copies 8-bit pixels, exchanging red and blue if there are three channels or more. */
+void lc_copy_bgr(uint8_t *to, const uint8_t *from, int width, int channels);
+
+/* Copies a row, with 16-bit samples most significant byte first. */
+void lc_copy_big_endian(uint8_t *to, const lc_pixels *from, int y);
+
+/* Whether `length` bytes exist from offset `at`. */
+static inline bool lc_span_has(lc_span span, uint64_t at, uint64_t length)
+{
+    return at <= span.size && length <= span.size - at;
+}
+
+/* Whether the bytes of a string literal, which may include zeros, stand at offset `at`. */
+#define LC_SPAN_IS(span, at, text)                                                                 \
+    (lc_span_has(span, at, sizeof(text) - 1) && !memcmp((span).data + (at), text, sizeof(text) - 1))
+
+/* Unsigned integers of 1 to 4 bytes, little-endian and big-endian. */
+static inline uint32_t lc_get_le(const uint8_t *at, int bytes)
+{
+    uint32_t value = 0;
+    for (int i = 0; i < bytes; i++)
+        value |= (uint32_t)at[i] << 8 * i;
+    return value;
+}
+
+static inline uint32_t lc_get_be(const uint8_t *at, int bytes)
+{
+    uint32_t value = 0;
+    for (int i = 0; i < bytes; i++)
+        value = value << 8 | at[i];
+    return value;
+}
+
+static inline void lc_put_le(uint8_t *at, int bytes, uint32_t value)
+{
+    for (int i = 0; i < bytes; i++)
+        at[i] = value >> 8 * i;
+}
+
+static inline void lc_put_be(uint8_t *at, int bytes, uint32_t value)
+{
+    for (int i = 0; i < bytes; i++)
+        at[i] = value >> 8 * (bytes - 1 - i);
+}
+
+/* Field `index` of a row of fields 1, 2, 4 or 8 bits wide, the first in a byte's top bits. */
+static inline unsigned lc_get_bits(const uint8_t *row, size_t index, int bits)
+{
+    size_t at = index * bits;
+    return row[at / 8] >> (8 - bits - at % 8) & (LC_BIT(bits) - 1);
+}
+
+/* A level of 0 to `top` as the nearest of 0 to `white`. */
+static inline uint32_t lc_rescale(uint32_t level, uint32_t top, uint32_t white)
+{
+    return top == white ? level : ((uint64_t)level * white + top / 2) / top;
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* Radiance HDR: three mantissas and a shared exponent a pixel. stb_image reads it. */
+#include "codec/stb.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+#include <stb/stb_image.h>
+
+enum { BIAS = 128, MANTISSA_BITS = 8, MAX_PIXELS_A_BYTE = 16 };
+
+static bool matches(lc_span file)
+{
+    return LC_SPAN_IS(file, 0, "#?RADIANCE\n") || LC_SPAN_IS(file, 0, "#?RGBE\n");
+}
+
+static lc_status probe(lc_span file, lc_header *out, lc_error *err)
+{
+    int width, height, channels;
+    if (!stbi_info_from_memory(file.data, (int)LC_MIN(file.size, INT_MAX), &width, &height,
+                               &channels))
+        return lc_fail(err, LC_ERR_DATA,
+                       "the HDR header is cut short, or is not for RGBE pixels in -Y +X order");
+    return lc_header_set(out, width, height, 3, LC_F32, err);
+}
+
+static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
+{
+    /* Spare stb_image a large picture that these bytes could not hold even as the longest runs. */
+    if ((size_t)into->shape.width * into->shape.height / MAX_PIXELS_A_BYTE > file.size)
+        return lc_fail_cut(err, "HDR");
+    return lc_stb_decode(file, "HDR", into, err);
+}
+
+/* Stores the nearest RGBE value in four zeroed bytes. Negatives and NaN become 0. */
+static void put_pixel(uint8_t *to, const uint8_t *from)
+{
+    float rgb[3], largest = 0;
+    memcpy(rgb, from, sizeof rgb);
+    for (int c = 0; c < 3; c++) {
+        rgb[c] = rgb[c] > 0 ? LC_MIN(rgb[c], 0x0.ffp127F) : 0;
+        largest = LC_MAX(largest, rgb[c]);
+    }
+    int exponent;
+    if (frexpf(largest, &exponent) >= 0x0.ff8p0F) /* its mantissa would round up to 256 */
+        exponent++;
+    if (largest == 0 || exponent + BIAS < 1)
+        return;
+    for (int c = 0; c < 3; c++)
+        to[c] = lrintf(ldexpf(rgb[c], MANTISSA_BITS - exponent));
+    to[3] = exponent + BIAS;
+}
+
+/* Rows are written without run lengths. No reader mistakes one for a run's marker, since each
+ * pixel's largest mantissa is 128 or more. */
+static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err)
+{
+    (void)quality;
+    lc_shape shape = pixels->shape;
+    char header[80];
+    size_t start = snprintf(header, sizeof header,
+                            "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", shape.height,
+                            shape.width);
+    LC_TRY(lc_bytes_allocate(out, start + (size_t)4 * shape.width * shape.height, err));
+    memcpy(out->data, header, start);
+    uint8_t *to = out->data + start;
+    for (int y = 0; y < shape.height; y++)
+        for (int x = 0; x < shape.width; x++, to += 4)
+            put_pixel(to, lc_row(pixels, y) + (size_t)x * lc_pixel_size(shape));
+    return LC_OK;
+}
+
+const lc_format lc_format_hdr = {
+    .name = "hdr",
+    .matches = matches,
+    .probe = probe,
+    .decode = decode,
+    .encode = encode,
+    .types = LC_BIT(LC_F32),
+    .channels = LC_BIT(3),
+    .max_side = LC_MAX_SIDE,
+};
