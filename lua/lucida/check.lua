@@ -1,0 +1,167 @@
+-- Argument checks for the functions written in Lua. `who` is the name of the function that the
+-- user called, and every error points at the user's line: "script.lua:12: explain: ...".
+local check = {}
+
+local LARGEST_WHOLE = 2 ^ 53 -- beyond it a double skips whole numbers
+local LONGEST_SHOWN = 40
+
+local own_source = debug.getinfo(1, "S").source
+local root = own_source:match("^(.*)[/\\]check%.lua$") or own_source
+
+local function is_ours(source)
+  local rest = source:sub(#root + 1)
+  return source:sub(1, #root) == root and (rest == "" or rest == ".lua" or rest:find("^[/\\]"))
+end
+
+-- "file:line: " of the innermost Lua caller that is not part of lucida.
+local function users_line()
+  for level = 2, math.huge do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then
+      break
+    elseif frame.currentline > 0 and not is_ours(frame.source) then
+      return ("%s:%d: "):format(frame.short_src, frame.currentline)
+    end
+  end
+  return ""
+end
+
+---Raises an error at the user's line, however deep in lucida it is called.
+---@param who string
+---@param format string as for `string.format`
+---@param ... any
+function check.fail(who, format, ...)
+  error(users_line() .. who .. ": " .. format:format(...), 0)
+end
+
+---A value as an error message shows it: short, on one line, and alike in every Lua.
+---@param value any
+---@return string
+function check.show(value)
+  local kind = type(value)
+  if kind == "string" then
+    local cut = #value > LONGEST_SHOWN and value:sub(1, LONGEST_SHOWN) .. "..." or value
+    return '"' .. cut:gsub("%c", "?") .. '"'
+  elseif kind == "number" then
+    return value ~= value and "nan" or ("%.16g"):format(value)
+  elseif kind == "nil" or kind == "boolean" then
+    return tostring(value)
+  end
+  return "a " .. kind
+end
+
+-- Edits that turn a into b: a letter added, dropped or changed, or two neighbours swapped.
+local function distance(a, b)
+  local d = {}
+  for i = 0, #a do
+    d[i] = { [0] = i }
+    for j = 1, #b do
+      local best = j
+      if i > 0 then
+        local change = a:byte(i) == b:byte(j) and 0 or 1
+        best = math.min(d[i - 1][j] + 1, d[i][j - 1] + 1, d[i - 1][j - 1] + change)
+      end
+      if i > 1 and j > 1 and a:sub(i - 1, i) == b:sub(j - 1, j):reverse() then
+        best = math.min(best, d[i - 2][j - 2] + 1)
+      end
+      d[i][j] = best
+    end
+  end
+  return d[#a][#b]
+end
+
+---The known name that is most like `word`; of equals, the first.
+---@param word string
+---@param known string[] not empty
+---@return string
+function check.nearest(word, known)
+  local typed = word:sub(1, LONGEST_SHOWN):lower()
+  local best, least = known[1], math.huge
+  for _, name in ipairs(known) do
+    local apart = distance(typed, name) / math.max(#typed, #name)
+    if apart < least then
+      best, least = name, apart
+    end
+  end
+  return best
+end
+
+local function contains(list, value)
+  for _, item in ipairs(list) do
+    if item == value then
+      return true
+    end
+  end
+  return false
+end
+
+---Checks the type of a value.
+---@generic T
+---@param who string
+---@param name string the argument's name
+---@param value T
+---@param kind type
+---@return T value
+function check.type(who, name, value, kind)
+  if type(value) ~= kind then
+    local wanted = kind == "boolean" and "true or false" or "a " .. kind
+    check.fail(who, "%s must be %s, not %s", name, wanted, check.show(value))
+  end
+  return value
+end
+
+---Checks that a table has none but the known keys. Nil is an empty table.
+---@param who string
+---@param options any
+---@param known string[]
+---@return table options
+function check.options(who, options, known)
+  if options == nil then
+    return {}
+  end
+  for key in pairs(check.type(who, "options", options, "table")) do
+    if type(key) ~= "string" then
+      check.fail(who, "options go by name (%s), but one has the key %s",
+        table.concat(known, ", "), check.show(key))
+    elseif not contains(known, key) then
+      check.fail(who, 'unknown option %s; did you mean "%s"? (known: %s)',
+        check.show(key), check.nearest(key, known), table.concat(known, ", "))
+    end
+  end
+  return options
+end
+
+---Checks for a whole number in a range. 3.0 is whole; "3" is not a number.
+---@param who string
+---@param name string
+---@param value any
+---@param min integer
+---@param max? integer default: 2^53
+---@return integer
+function check.whole(who, name, value, min, max)
+  local is_whole = type(value) == "number" and value == math.floor(value)
+  if not is_whole or value < min or value > (max or LARGEST_WHOLE) then
+    local range = ("of at least %.0f"):format(min)
+    if max or (is_whole and value > min) then
+      range = ("from %.0f to %.0f"):format(min, max or LARGEST_WHOLE)
+    end
+    check.fail(who, "%s must be a whole number %s, not %s", name, range, check.show(value))
+  end
+  return math.floor(value)
+end
+
+---Checks for one of a few names.
+---@param who string
+---@param name string
+---@param value any
+---@param known string[]
+---@return string
+function check.choice(who, name, value, known)
+  if not contains(known, check.type(who, name, value, "string")) then
+    check.fail(who, 'unknown %s %s; did you mean "%s"? (known: %s)',
+      name, check.show(value), check.nearest(value, known), table.concat(known, ", "))
+  end
+  return value
+end
+
+return check

@@ -1,0 +1,118 @@
+-- What the model knows of a card: from a profile, or from the driver.
+local check = require "lucida.check"
+
+local cards = {}
+
+---@class lucida.Card
+---@field name string
+---@field arch integer compute capability as NVRTC spells it: 90 for sm_90
+---@field sms integer
+---@field threads_per_sm integer
+---@field blocks_per_sm integer
+---@field registers_per_sm integer
+---@field shared_per_sm integer bytes
+---@field shared_per_block integer the most that a kernel can opt in to, in bytes
+---@field shared_reserved integer bytes that the driver adds to each block
+---@field l2_bytes integer
+---@field clock_khz integer
+---@field peak_gbps number memory bandwidth on paper
+---@field assumed? boolean no card was named, and there is none to read
+
+local KIB = 1024
+local DEFAULT = "h100"
+
+-- An SM of each compute capability: threads, blocks, KiB of shared memory, KiB reserved a block.
+local SM = {
+  [75] = { 1024, 16, 64, 0 },
+  [80] = { 2048, 32, 164, 1 },
+  [86] = { 1536, 16, 100, 1 },
+  [89] = { 1536, 24, 100, 1 },
+  [90] = { 2048, 32, 228, 1 },
+  [100] = { 2048, 32, 228, 1 },
+  [120] = { 1536, 24, 100, 1 },
+}
+
+-- Key, name, compute capability, SMs, MiB of L2, boost MHz, GB/s.
+local PROFILES = {
+  { "t4", "T4", 75, 40, 4, 1590, 320 },
+  { "rtx2080ti", "RTX 2080 Ti", 75, 68, 5.5, 1545, 616 },
+  { "a100", "A100 SXM 80GB", 80, 108, 40, 1410, 2039 },
+  { "a10", "A10", 86, 72, 6, 1695, 600 },
+  { "a40", "A40", 86, 84, 6, 1740, 696 },
+  { "rtx3060", "RTX 3060", 86, 28, 2.25, 1777, 360 },
+  { "rtx3080", "RTX 3080", 86, 68, 5, 1710, 760 },
+  { "rtx3090", "RTX 3090", 86, 82, 6, 1695, 936 },
+  { "l4", "L4", 89, 58, 48, 2040, 300 },
+  { "l40s", "L40S", 89, 142, 96, 2520, 864 },
+  { "rtx4080", "RTX 4080", 89, 76, 64, 2505, 717 },
+  { "rtx4090", "RTX 4090", 89, 128, 72, 2520, 1008 },
+  { "h100", "H100 SXM", 90, 132, 50, 1980, 3352 },
+  { "h100pcie", "H100 PCIe", 90, 114, 50, 1755, 2039 },
+  { "h200", "H200", 90, 132, 60, 1980, 4800 },
+  { "b200", "B200", 100, 148, 126, 1965, 7700 },
+  { "rtx5080", "RTX 5080", 120, 84, 64, 2617, 960 },
+  { "rtx5090", "RTX 5090", 120, 170, 96, 2407, 1792 },
+}
+
+local by_key = {}
+for _, profile in ipairs(PROFILES) do
+  by_key[profile[1]] = profile
+end
+
+local function from_profile(profile)
+  local sm = SM[profile[3]]
+  return {
+    name = profile[2],
+    arch = profile[3],
+    sms = profile[4],
+    l2_bytes = math.floor(profile[5] * KIB * KIB),
+    clock_khz = profile[6] * 1000,
+    peak_gbps = profile[7],
+    threads_per_sm = sm[1],
+    blocks_per_sm = sm[2],
+    registers_per_sm = 64 * KIB,
+    shared_per_sm = sm[3] * KIB,
+    shared_per_block = (sm[3] - sm[4]) * KIB,
+    shared_reserved = sm[4] * KIB,
+  }
+end
+
+local function from_driver(facts)
+  local card = {}
+  for key, value in pairs(facts) do
+    card[key] = value
+  end
+  card.arch = facts.major * 10 + facts.minor
+  card.peak_gbps = 2 * facts.memory_clock_khz * facts.bus_bits / 8 / 1e6
+  if card.peak_gbps == 0 then -- cards that share the host's memory may report no memory clock
+    card.peak_gbps = from_profile(by_key.t4).peak_gbps
+  end
+  return card
+end
+
+---The names that `gpu=` takes, oldest architecture first.
+---@return string[]
+function cards.names()
+  local names = {}
+  for i, profile in ipairs(PROFILES) do
+    names[i] = profile[1]
+  end
+  return names
+end
+
+---The named card, or else the current one, or else an H100 marked `assumed`.
+---@param who string the caller, for errors
+---@param gpu? string case, spaces and hyphens do not count
+---@return lucida.Card
+function cards.find(who, gpu)
+  if gpu ~= nil then
+    local key = check.type(who, "gpu", gpu, "string"):lower():gsub("[ _-]", "")
+    return from_profile(by_key[key] or by_key[check.choice(who, "gpu", gpu, cards.names())])
+  end
+  local facts = require("lucida.core").card()
+  local card = facts and from_driver(facts) or from_profile(by_key[DEFAULT])
+  card.assumed = not facts
+  return card
+end
+
+return cards

@@ -1,0 +1,216 @@
+-- Checks what the user said of a launch, and turns it into a job: all that the model works from.
+local cards = require "lucida.launch.cards"
+local check = require "lucida.check"
+local text = require "lucida.text"
+
+local job = {}
+
+---@alias lucida.Dims integer|integer[] a number, or `{x, y, z}` with 1 for those left out
+
+---@class lucida.Launch
+---@field grid? lucida.Dims
+---@field block? lucida.Dims
+---@field shared? integer dynamic shared memory, in bytes a block
+
+---@class lucida.Work
+---@field width? integer elements in a row
+---@field height? integer rows (default: 1)
+---@field element_bytes? integer what a thread reads at a time (default: 4)
+---@field registers? integer for each thread (default: 32)
+---@field shared? integer dynamic shared memory, in bytes a block
+---@field gpu? string one of `lc.launch.gpus()` (default: the current card)
+
+---@class lucida.ExplainOptions: lucida.Launch, lucida.Work
+---@field loops? boolean the kernel strides over the elements, so that any grid covers them
+---@field flat? boolean thread i of the launch takes element i (default: only in a 1-D launch)
+
+---What only a compiled kernel knows.
+---@class lucida.KernelFacts
+---@field registers? integer
+---@field shared? integer static shared memory, in bytes
+---@field max_threads? integer in a block
+---@field reads_thread_index? boolean
+---@field reads_block_index? boolean
+
+---@class lucida.Job
+---@field card lucida.Card
+---@field kernel lucida.KernelFacts
+---@field compiled boolean whether there is a real kernel behind it
+---@field width? integer
+---@field height integer
+---@field elements? number
+---@field element_bytes integer
+---@field registers integer
+---@field shared integer static and dynamic
+---@field grid integer[]
+---@field block integer[]
+---@field blocks number
+---@field block_threads number
+---@field threads number
+---@field loops boolean
+---@field flat boolean
+
+local AXES = { "x", "y", "z" }
+local MAX_ELEMENT_BYTES = 65536
+
+job.AXES = AXES
+
+local function optional(who, options, name, min, max)
+  return options[name] ~= nil and check.whole(who, name, options[name], min, max) or nil
+end
+
+local function flag(who, options, name, default)
+  if options[name] == nil then
+    return default
+  end
+  return check.type(who, name, options[name], "boolean")
+end
+
+-- In floating point, since a grid's threads can pass 2^63.
+local function volume(dims)
+  return 1.0 * dims[1] * dims[2] * dims[3]
+end
+
+---A grid or block as a list of three. 0 passes: it is an illegal launch, not a malformed one.
+---@param who string
+---@param name string
+---@param value any
+---@return integer[]
+function job.dims(who, name, value)
+  if type(value) == "number" then
+    return { check.whole(who, name, value, 0), 1, 1 }
+  elseif type(value) ~= "table" then
+    check.fail(who, "%s must be a number or {x, y, z}, not %s", name, check.show(value))
+  end
+  local dims, given = { 1, 1, 1 }, 1
+  for key in pairs(value) do
+    if not AXES[key] then
+      check.fail(who, "%s must be a list of 1 to 3 numbers, but has the key %s",
+        name, check.show(key))
+    end
+    given = math.max(given, key)
+  end
+  for axis = 1, given do
+    dims[axis] = check.whole(who, name .. "." .. AXES[axis], value[axis], 0)
+  end
+  return dims
+end
+
+---"256", "32x8" or "5x5x4".
+---@param dims lucida.Dims
+---@return string
+function job.show(dims)
+  if type(dims) == "number" then
+    return text.fixed(dims, 0)
+  end
+  local shown = {}
+  for axis = 3, 1, -1 do
+    if axis == 1 or #shown > 0 or (dims[axis] or 1) ~= 1 then
+      table.insert(shown, 1, text.fixed(dims[axis] or 1, 0))
+    end
+  end
+  return table.concat(shown, "x")
+end
+
+---A job without its launch: the card, the kernel and the data.
+---@param who string
+---@param options lucida.Work
+---@param kernel? lucida.KernelFacts
+---@return lucida.Job
+function job.work(who, options, kernel)
+  local facts = kernel or {}
+  local width, height = optional(who, options, "width", 1), optional(who, options, "height", 1)
+  if height and not width then
+    check.fail(who, "height is given, so width must be too")
+  end
+  return {
+    kernel = facts,
+    compiled = kernel ~= nil,
+    width = width,
+    height = height or 1,
+    elements = width and 1.0 * width * (height or 1),
+    element_bytes = optional(who, options, "element_bytes", 1, MAX_ELEMENT_BYTES) or 4,
+    registers = optional(who, options, "registers", 0) or facts.registers or 32,
+    shared = (optional(who, options, "shared", 0) or 0) + (facts.shared or 0),
+    card = cards.find(who, options.gpu),
+  }
+end
+
+---The smallest grid that gives each element a thread.
+---@param work lucida.Job with a width
+---@param block integer[]
+---@param flat? boolean
+---@return integer[]
+function job.covering_grid(work, block, flat)
+  if flat then
+    return { math.ceil(work.elements / math.max(volume(block), 1)), 1, 1 }
+  end
+  local across, down = math.max(block[1], 1), math.max(block[2], 1)
+  return { math.ceil(work.width / across), math.ceil(work.height / down), 1 }
+end
+
+---A copy of a table with some fields changed.
+---@generic T: table
+---@param original T
+---@param changes table
+---@return T
+function job.with(original, changes)
+  local copy = {}
+  for _, source in ipairs { original, changes } do
+    for key, value in pairs(source) do
+      copy[key] = value
+    end
+  end
+  return copy
+end
+
+---The job of doing some work with one element a thread.
+---@param work lucida.Job
+---@param grid integer[]
+---@param block integer[]
+---@return lucida.Job
+function job.launched(work, grid, block)
+  return job.with(work, {
+    grid = grid,
+    block = block,
+    blocks = volume(grid),
+    block_threads = volume(block),
+    threads = volume(grid) * volume(block),
+    loops = false,
+    flat = grid[2] == 1 and grid[3] == 1 and block[2] == 1 and block[3] == 1,
+  })
+end
+
+local KEYS = {
+  "grid", "block", "shared", "width", "height", "element_bytes", "registers", "gpu",
+  "loops", "flat",
+}
+
+---@param who string
+---@param options lucida.ExplainOptions
+---@param kernel? lucida.KernelFacts
+---@return lucida.Job
+function job.parse(who, options, kernel)
+  check.options(who, check.type(who, "the launch", options, "table"), KEYS)
+  local block = job.dims(who, "block", options.block)
+  local work = job.work(who, options, kernel)
+  local grid = options.grid == nil and work.width
+    and job.covering_grid(work, block, options.flat) or job.dims(who, "grid", options.grid)
+  local parsed = job.launched(work, grid, block)
+  parsed.loops = flag(who, options, "loops", false)
+  parsed.flat = flag(who, options, "flat", parsed.flat)
+  return parsed
+end
+
+---The elements that get a thread if each thread takes one; with no size, the number of threads.
+---@param self lucida.Job
+---@return number
+function job.covered(self)
+  if not self.elements or self.flat then
+    return math.min(self.threads, self.elements or math.huge)
+  end
+  return math.min(1.0 * self.grid[1] * self.block[1], self.width)
+    * math.min(1.0 * self.grid[2] * self.block[2], self.height)
+end
+
+return job

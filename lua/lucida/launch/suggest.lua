@@ -1,0 +1,63 @@
+-- Picks a launch for one element a thread, by asking the model about every sensible block.
+local check = require "lucida.check"
+local jobs = require "lucida.launch.job"
+local limits = require "lucida.launch.limits"
+local occupancy = require "lucida.launch.occupancy"
+local reports = require "lucida.launch.report"
+
+local WARP = occupancy.WARP
+local KEYS = { "width", "height", "element_bytes", "registers", "shared", "gpu" }
+
+-- Blocks of whole warps, if the kernel allows one. None overhangs the image just to make more
+-- blocks of the same work.
+local function candidates(work)
+  local blocks = {}
+  local smallest = math.min(WARP, work.kernel.max_threads or WARP)
+  for threads = smallest, occupancy.MAX_BLOCK, WARP do
+    for _, across in ipairs { threads, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, work.width } do
+      local down = threads / across
+      local snug = across < 2 * work.width and (down <= work.height or across >= work.width)
+      if threads % across == 0 and (work.height == 1 and down == 1 or work.height > 1 and snug) then
+        blocks[#blocks + 1] = { across, math.floor(down), 1 }
+      end
+    end
+  end
+  return blocks
+end
+
+-- Fewest findings first; the other terms sum to less than one finding. The last two break ties
+-- towards what measures best: about 256 threads, in rows at least a warp wide.
+local function penalty(job)
+  local report = reports.new(job)
+  local idle = 1 - job.elements / job.threads
+  return #report.findings + 0.3 * (1 - report.coalescing) + 0.3 * (1 - report.occupancy)
+    + 0.2 * idle + 0.02 * math.abs(math.log(job.block_threads / 256))
+    + 0.02 * math.max(0, math.log(WARP / job.block[1]))
+end
+
+---@param who string
+---@param options lucida.Work
+---@param kernel? lucida.KernelFacts
+---@return lucida.Launch
+local function suggest(who, options, kernel)
+  local given = check.options(who, options, KEYS)
+  check.whole(who, "width", given.width, 1)
+  local work = jobs.work(who, given, kernel)
+  local best, least, refusal = nil, math.huge, nil
+  for _, block in ipairs(candidates(work)) do
+    local job = jobs.launched(work, jobs.covering_grid(work, block), block)
+    local broken = limits.broken(job)
+    local score = broken and math.huge or penalty(job)
+    refusal = refusal or broken
+    if score < least then
+      best = { grid = job.grid, block = block, shared = math.floor(given.shared or 0) }
+      least = score
+    end
+  end
+  if not best then
+    check.fail(who, "no launch can give each element a thread: %s", refusal)
+  end
+  return best --[[@as lucida.Launch]]
+end
+
+return suggest

@@ -1,0 +1,67 @@
+-- The result of a sweep: a list of rows that prints as a table, and saves as CSV or a chart.
+local check = require "lucida.check"
+local rows = require "lucida.sweep.row"
+local text = require "lucida.text"
+
+local report = {}
+
+local FORMATS = { csv = require "lucida.sweep.csv", svg = require "lucida.sweep.chart" }
+
+---@class lucida.Sweep
+---@field [integer] lucida.SweepRow
+---@field facts lucida.SweepFacts
+local Sweep = {}
+Sweep.__index = Sweep
+
+local function cells(row, fastest)
+  local remarks = rows.codes(row)
+  if row.differs then
+    table.insert(remarks, 1, "OUTPUT DIFFERS")
+  end
+  return {
+    rows.name(row),
+    text.figure(row.ms),
+    row.gbps and text.figure(row.gbps) or "-",
+    row.of_copy and text.percent(row.of_copy) or "-",
+    fastest and fastest.ms > 0 and text.fixed(row.ms / fastest.ms, 2) .. "x" or "-",
+    table.concat(remarks, ", "),
+  }
+end
+
+function Sweep:__tostring()
+  local fastest = rows.fastest(self)
+  local grid = { { "launch", "ms", "GB/s", "of copy", "vs best", "findings" } }
+  for i, row in ipairs(self) do
+    grid[i + 1] = cells(row, fastest)
+  end
+  local lines = {}
+  lines[1] = self.facts.title and text.plain(self.facts.title)
+  lines[#lines + 1] = rows.setting(self.facts)
+  lines[#lines + 1] = text.columns(grid, "lrrrrl")
+  lines[#lines + 1] = self.facts.fits_l2 and rows.FITS_L2 or nil
+  return table.concat(lines, "\n")
+end
+
+---Writes the sweep as a table or as a chart; all of the file, or none of it.
+---@param path string ends in ".csv" or ".svg", in any case
+function Sweep:save(path)
+  if getmetatable(self) ~= Sweep then
+    check.fail("save", "call it with a colon, as in sweep:save(path)")
+  end
+  local format = FORMATS[check.type("save", "path", path, "string"):lower():match("%.(%w+)$")]
+  if not format then
+    check.fail("save", "a sweep is saved as .csv or .svg, and %s is neither", check.show(path))
+  end
+  require("lucida.core").write_file(path, format(self))
+end
+
+---@param list lucida.SweepRow[] becomes the result
+---@param facts lucida.SweepFacts
+---@return lucida.Sweep
+function report.new(list, facts)
+  local self = setmetatable(list, Sweep) --[[@as lucida.Sweep]]
+  self.facts = facts
+  return self
+end
+
+return report

@@ -1,0 +1,109 @@
+-- Numbers, paragraphs and tables as text, alike in every Lua and every locale.
+local text = {}
+
+---@param value number
+---@param decimals integer
+---@return string
+function text.fixed(value, decimals)
+  return (("%." .. decimals .. "f"):format(value):gsub(",", "."))
+end
+
+---A whole number with its thousands marked: "174,341".
+---@param value number
+---@return string
+function text.count(value)
+  local grouped = text.fixed(value, 0):reverse():gsub("(%d%d%d)", "%1,"):reverse()
+  return (grouped:gsub("^,", ""))
+end
+
+---"1 block", "2,048 blocks".
+---@param value number
+---@param noun string
+---@return string
+function text.counted(value, noun)
+  return text.count(value) .. " " .. noun .. (value == 1 and "" or "s")
+end
+
+---A measurement to three figures, never with an exponent: "0.0260", "1.56", "2,990".
+---@param value number
+---@return string
+function text.figure(value)
+  if value >= 99.95 or value <= 0 then
+    return text.count(value)
+  end
+  return text.fixed(value, math.min(9, 2 - math.floor(math.log(value * 1.0005) / math.log(10))))
+end
+
+---A ratio as a whole percentage. A small share is "<1%", so that it is not taken for none.
+---@param ratio number
+---@return string
+function text.percent(ratio)
+  return ratio > 0 and ratio < 0.005 and "<1%" or text.count(math.floor(ratio * 100 + 0.5)) .. "%"
+end
+
+---A size in decimal units, as rates are given: "33.6 MB".
+---@param bytes number
+---@return string
+function text.bytes(bytes)
+  for power, unit in ipairs { "kB", "MB", "GB" } do
+    if bytes >= 1000 and (bytes < 999.5 * 1000 ^ power or unit == "GB") then
+      return text.figure(bytes / 1000 ^ power) .. " " .. unit
+    end
+  end
+  return text.counted(bytes, "byte")
+end
+
+---The number of characters in UTF-8 text.
+---@param s string
+---@return integer
+function text.width(s)
+  return #s:gsub("[\128-\191]", "")
+end
+
+---Text that keeps to its line and cannot steer a terminal.
+---@param s string
+---@return string
+function text.plain(s)
+  return (s:gsub("%c", " "))
+end
+
+---Breaks a paragraph into indented lines.
+---@param paragraph string
+---@param indent string
+---@param width integer
+---@return string
+function text.wrap(paragraph, indent, width)
+  local lines = {}
+  for word in paragraph:gmatch("%S+") do
+    if #lines > 0 and #lines[#lines] + 1 + #word <= width then
+      lines[#lines] = lines[#lines] .. " " .. word
+    else
+      lines[#lines + 1] = indent .. word
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+---Lines up rows of cells.
+---@param rows string[][]
+---@param align string a letter for each column: "l" or "r"
+---@return string
+function text.columns(rows, align)
+  local widths, lines = {}, {}
+  for _, row in ipairs(rows) do
+    for c, cell in ipairs(row) do
+      widths[c] = math.max(widths[c] or 0, text.width(cell))
+    end
+  end
+  for r, row in ipairs(rows) do
+    local cells = {}
+    for c, cell in ipairs(row) do
+      local gap = (" "):rep(widths[c] - text.width(cell))
+      cells[c] = align:sub(c, c) == "r" and gap .. cell or cell .. gap
+    end
+    lines[r] = table.concat(cells, "  "):gsub(" +$", "")
+  end
+  return table.concat(lines, "\n")
+end
+
+return text

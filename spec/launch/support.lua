@@ -1,0 +1,47 @@
+-- Shared by the specs of the launch model, none of which needs the C module.
+local support = {}
+
+-- A seeded generator (Park and Miller's) that gives the same whole numbers in every Lua.
+function support.random(seed)
+  local state = seed
+  return function(low, high)
+    state = state * 16807 % 2147483647
+    return low + state % (high - low + 1)
+  end
+end
+
+function support.codes(report)
+  local codes = {}
+  for i, finding in ipairs(report.findings) do
+    codes[i] = finding.code
+  end
+  return codes
+end
+
+function support.finding(report, code)
+  for _, finding in ipairs(report.findings) do
+    if finding.code == code then
+      return finding
+    end
+  end
+end
+
+-- Runs `action` with a stand-in for the C module.
+function support.with_core(core, action)
+  local real = package.loaded["lucida.core"]
+  package.loaded["lucida.core"] = core
+  local ok, failure = pcall(action)
+  package.loaded["lucida.core"] = real
+  if not ok then
+    error(failure, 0)
+  end
+end
+
+-- The message of the error that a call raises.
+function support.failure(action, ...)
+  local ok, message = pcall(action, ...)
+  assert(not ok, "expected an error")
+  return message
+end
+
+return support
