@@ -11,7 +11,7 @@
 /* TGA has no signature, so it comes last. */
 static const lc_format *const readers[] = {
     &lc_format_png, &lc_format_jpeg, &lc_format_webp, &lc_format_tiff, &lc_format_bmp,
-    &lc_format_pnm, &lc_format_hdr,  &lc_format_gif,  &lc_format_tga,
+    &lc_format_pnm, &lc_format_hdr,  &lc_format_gif,  &lc_format_tga,  NULL,
 };
 
 static const struct {
@@ -59,7 +59,7 @@ static lc_status recognise(lc_span file, const lc_format **out, lc_error *err)
 {
     if (!file.size)
         return lc_fail(err, LC_ERR_DATA, "it is empty");
-    for (int i = 0; i < LC_COUNT(readers); i++)
+    for (int i = 0; readers[i]; i++)
         if (readers[i]->matches(file)) {
             *out = readers[i];
             return require_library(*out, LC_ERR_DATA, err);

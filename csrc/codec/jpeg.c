@@ -179,7 +179,8 @@ static lc_status write_guarded(j_compress_ptr jpeg, guard *g, const lc_pixels *p
                                lc_bytes *out)
 {
     if (setjmp(g->escape)) {
-        if (out->data) /* the buffer may have moved as it grew: learn where, to free it */
+        /* The buffer may have moved as it grew: learn where, to free it. */
+        if (jpeg->dest && out->data)
             jpeg->dest->term_destination(jpeg);
         return LC_ERR_DATA;
     }

@@ -125,7 +125,7 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 
 enum { NONE, SUB, UP, AVERAGE, PAETH, FILTERS };
 enum {
-    LEVEL = 3,
+    LEVEL = 1,        /* on a photograph, 3 saves under 5% and takes twice as long */
     SAMPLE_STEP = 13, /* prime, so that samples fall on every channel */
     MARGIN = 8,       /* the largest pixel */
     LANES = 16,

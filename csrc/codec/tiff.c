@@ -378,11 +378,11 @@ static bool write_strips(TIFF *tiff, const lc_pixels *pixels)
     write_tags(tiff, pixels->shape, rows);
     uint8_t *strip = malloc(rows * size);
     bool good = strip;
-    for (int top = 0; good && top < height; top += rows) {
+    for (int top = 0, index = 0; good && top < height; top += rows, index++) {
         int count = LC_MIN(rows, height - top);
         for (int y = 0; y < count; y++)
             memcpy(strip + y * size, lc_row(pixels, top + y), size);
-        good = TIFFWriteEncodedStrip(tiff, top / rows, strip, count * size) >= 0;
+        good = TIFFWriteEncodedStrip(tiff, index, strip, count * size) >= 0;
     }
     free(strip);
     return good && TIFFFlush(tiff);

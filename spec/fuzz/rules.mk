@@ -1,0 +1,33 @@
+# `make fuzz` runs each harness in turn; `make fuzz-pnm` runs one. Every spec/fuzz/NAME.c is a
+# harness, and may call anything in csrc/base and csrc/codec. Inputs and finds stay in $(FUZZ_DIR).
+FUZZ_SECONDS ?= 180
+FUZZ_CC ?= clang
+FUZZ_LUA ?= $(or $(LUA),lua)
+FUZZ_DIR = $(BUILD)/fuzz
+FUZZ_PACKAGES = libjpeg libpng stb libdeflate libwebp libtiff-4
+FUZZ_FLAGS = -std=c11 -D_GNU_SOURCE -DLC_HAVE_WEBP -DLC_HAVE_TIFF -Icsrc -Ikernels -g -O1 \
+  -fsanitize=address,undefined -fno-sanitize-recover=all \
+  $(shell pkg-config --cflags $(FUZZ_PACKAGES))
+FUZZ_NAMES := $(basename $(notdir $(wildcard spec/fuzz/*.c)))
+FUZZ_HEADERS := $(wildcard csrc/base/*.h csrc/codec/*.h spec/fuzz/*.h)
+FUZZ_OBJECTS := $(patsubst csrc/%.c,$(FUZZ_DIR)/%.o,$(wildcard csrc/base/*.c csrc/codec/*.c))
+
+.PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
+fuzz: $(FUZZ_NAMES:%=fuzz-%)
+
+$(FUZZ_NAMES:%=fuzz-%): fuzz-%: $(FUZZ_DIR)/%
+	mkdir -p $<.inputs
+	$(FUZZ_LUA) spec/fuzz/seeds.lua $* $<.inputs
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<. $<.inputs
+
+$(FUZZ_NAMES:%=$(FUZZ_DIR)/%): $(FUZZ_DIR)/%: spec/fuzz/%.c $(FUZZ_DIR)/lucida.a $(FUZZ_HEADERS)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $< $(FUZZ_DIR)/lucida.a \
+	  $(shell pkg-config --libs $(FUZZ_PACKAGES)) -lm
+
+$(FUZZ_DIR)/lucida.a: $(FUZZ_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(FUZZ_OBJECTS): $(FUZZ_DIR)/%.o: csrc/%.c $(FUZZ_HEADERS)
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
