@@ -30,11 +30,15 @@ const char *lc_format_name(const lc_format *format)
     return format->name;
 }
 
+static bool head_has(lc_span file, size_t reach, const char *text)
+{
+    return file.data && memmem(file.data, LC_MIN(file.size, reach), text, strlen(text));
+}
+
 /* The name of a format that people may expect to load, or NULL. */
 static const char *foreign_name(lc_span file)
 {
-    size_t head = LC_MIN(file.size, 1024);
-    if (LC_SPAN_IS(file, 4, "ftyp") && memmem(file.data, LC_MIN(head, 32), "avif", 4))
+    if (LC_SPAN_IS(file, 4, "ftyp") && head_has(file, 32, "avif"))
         return "AVIF";
     if (LC_SPAN_IS(file, 4, "ftyphe") || LC_SPAN_IS(file, 4, "ftypmif1"))
         return "HEIC";
@@ -42,7 +46,7 @@ static const char *foreign_name(lc_span file)
         return "JPEG XL";
     if (LC_SPAN_IS(file, 0, "%PDF-"))
         return "PDF";
-    if (memmem(file.data, head, "<svg", 4) && !memmem(file.data, head, "<html", 5))
+    if (head_has(file, 1024, "<svg") && !head_has(file, 1024, "<html"))
         return "SVG";
     return NULL;
 }

@@ -10,6 +10,7 @@ static bool matches(lc_span file)
 
 #ifdef LC_HAVE_TIFF
 
+#include <fcntl.h>
 #include <stdio.h>
 
 #include <tiffio.h>
@@ -328,6 +329,10 @@ static lc_status read_tiff(lc_span file, lc_header *header, const lc_pixels *int
         return fail_reading(&s, err);
     layout l;
     lc_status status = s.cut ? fail_reading(&s, err) : read_layout(tiff, &l, header, err);
+    /* libtiff drops a tag that it has no memory for, so this reading may differ from the probe's.
+     */
+    if (status == LC_OK && into && memcmp(&l.shape, &into->shape, sizeof l.shape))
+        status = lc_fail_memory(err);
     if (status == LC_OK && into) {
         *s.fault = 0; /* libtiff has got past any bad tag */
         bool good = l.converted ? read_converted(tiff, &l, into) : read_samples(tiff, &l, into);
@@ -348,26 +353,31 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
     return read_tiff(file, &(lc_header){0}, into, err);
 }
 
-static void write_tags(TIFF *tiff, lc_shape shape, int strip_rows)
+static bool write_tags(TIFF *tiff, lc_shape shape, int strip_rows)
 {
-    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, shape.width);
-    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, shape.height);
-    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, strip_rows);
-    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, shape.channels);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * lc_type_size(shape.type));
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
-                 shape.type == LC_F32   ? SAMPLEFORMAT_IEEEFP
-                 : shape.type == LC_I32 ? SAMPLEFORMAT_INT
-                                        : SAMPLEFORMAT_UINT);
-    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                 shape.channels <= 2 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-    if (shape.channels % 2 == 0)
-        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
-    TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, DEFLATE_LEVEL);
-    if (shape.type != LC_F32)
-        TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+    bool real = shape.type == LC_F32;
+    const struct {
+        int tag, value;
+    } fields[] = {
+        {TIFFTAG_IMAGEWIDTH, shape.width},
+        {TIFFTAG_IMAGELENGTH, shape.height},
+        {TIFFTAG_ROWSPERSTRIP, strip_rows},
+        {TIFFTAG_SAMPLESPERPIXEL, shape.channels},
+        {TIFFTAG_BITSPERSAMPLE, 8 * lc_type_size(shape.type)},
+        {TIFFTAG_SAMPLEFORMAT, real                   ? SAMPLEFORMAT_IEEEFP
+                               : shape.type == LC_I32 ? SAMPLEFORMAT_INT
+                                                      : SAMPLEFORMAT_UINT},
+        {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
+        {TIFFTAG_PHOTOMETRIC, shape.channels <= 2 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB},
+        {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
+        {TIFFTAG_ZIPQUALITY, DEFLATE_LEVEL},
+        {TIFFTAG_PREDICTOR, real ? PREDICTOR_NONE : PREDICTOR_HORIZONTAL},
+    };
+    for (int i = 0; i < LC_COUNT(fields); i++)
+        if (!TIFFSetField(tiff, fields[i].tag, fields[i].value))
+            return false;
+    return shape.channels % 2 ||
+           TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
 }
 
 /* Each strip is a copy, since libtiff wants packed rows and may change them. */
@@ -375,9 +385,8 @@ static bool write_strips(TIFF *tiff, const lc_pixels *pixels)
 {
     size_t size = lc_row_size(pixels->shape);
     int height = pixels->shape.height, rows = LC_MIN((int)LC_DIV_UP(STRIP_SIZE, size), height);
-    write_tags(tiff, pixels->shape, rows);
     uint8_t *strip = malloc(rows * size);
-    bool good = strip;
+    bool good = strip && write_tags(tiff, pixels->shape, rows);
     for (int top = 0, index = 0; good && top < height; top += rows, index++) {
         int count = LC_MIN(rows, height - top);
         for (int y = 0; y < count; y++)
@@ -395,8 +404,10 @@ static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_
     /* BigTIFF only if 32-bit offsets might not do, since fewer programs read it. */
     TIFF *tiff = open_stream(&s, lc_packed_size(pixels->shape) > 4000000000 ? "w8" : "w");
     bool good = tiff && write_strips(tiff, pixels);
-    if (tiff)
+    if (tiff) {
+        TIFFSetMode(tiff, O_RDONLY); /* or closing would try to finish a file that has failed */
         TIFFClose(tiff);
+    }
     if (!good || *s.fault)
         return lc_fail(err, LC_ERR_DATA, "cannot encode the TIFF data: %s", s.fault);
     return LC_OK;
