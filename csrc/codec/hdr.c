@@ -7,6 +7,8 @@
 
 #include <stb/stb_image.h>
 
+#define HEADER "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n"
+
 enum { BIAS = 128, MANTISSA_BITS = 8, MAX_PIXELS_A_BYTE = 16 };
 
 static bool matches(lc_span file)
@@ -58,9 +60,7 @@ static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_
     (void)quality;
     lc_shape shape = pixels->shape;
     char header[80];
-    size_t start = snprintf(header, sizeof header,
-                            "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", shape.height,
-                            shape.width);
+    size_t start = snprintf(header, sizeof header, HEADER, shape.height, shape.width);
     LC_TRY(lc_bytes_allocate(out, start + (size_t)4 * shape.width * shape.height, err));
     memcpy(out->data, header, start);
     uint8_t *to = out->data + start;
