@@ -1,0 +1,28 @@
+/* A growing array of pointers. All zero is valid and empty; free(list.items) ends it. */
+#ifndef LC_BASE_LIST_H
+#define LC_BASE_LIST_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+typedef struct {
+    void **items;
+    int count, capacity;
+} lc_list;
+
+/* False without memory, and then the list is as it was. */
+static inline bool lc_list_add(lc_list *list, void *item)
+{
+    if (list->count == list->capacity) {
+        int capacity = list->capacity ? 2 * list->capacity : 8;
+        void **items = reallocarray(list->items, capacity, sizeof *items);
+        if (!items)
+            return false;
+        list->items = items;
+        list->capacity = capacity;
+    }
+    list->items[list->count++] = item;
+    return true;
+}
+
+#endif

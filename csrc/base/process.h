@@ -1,0 +1,15 @@
+/* Facts about the running process. */
+#ifndef LC_BASE_PROCESS_H
+#define LC_BASE_PROCESS_H
+
+/* A number that changes in the child of a fork. Threads and CUDA do not survive one, so whoever
+ * starts them notes this number and compares it later. */
+unsigned lc_fork_count(void);
+
+/* The cores that this process may run on. */
+int lc_core_count(void);
+
+/* Seconds on a clock that never goes back. */
+double lc_now(void);
+
+#endif

@@ -1,0 +1,98 @@
+/* Straight-line programs over the instructions of kernels/arith.h: what happens to one pixel. Each
+ * instruction makes one value, named by its index. The code is the program's structure and decides
+ * its kernel; the user's numbers are kept apart, as parameters. */
+#ifndef LC_EXPR_EXPR_H
+#define LC_EXPR_EXPR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arith.h"
+
+/* The longest program. Compile time grows faster than length, so longer chains are cut. */
+#define LC_MAX_CODE 512
+/* Interleaving two images' columns makes two pixels at once. */
+#define LC_MAX_OUTPUTS 8
+
+#define LC_OPCODE(NAME, ...) LC_##NAME,
+typedef enum {
+    LC_INPUT,  /* channel arg[1] of input arg[0] */
+    LC_LOOKUP, /* channel arg[2] of the entry of input arg[1] whose index is the value arg[0] */
+    LC_CORE,   /* channel arg[1] of the skeleton's result */
+    LC_PARAM,  /* parameter arg[0] */
+    LC_CONST,  /* the bits arg[1] << 16 | arg[0] */
+    LC_X,      /* the pixel's coordinates; in a pass, through the map of load arg[0] */
+    LC_Y,
+    LC_INSTRUCTIONS(LC_OPCODE, LC_OPCODE, LC_OPCODE) LC_OPCODE_COUNT
+} lc_opcode;
+#undef LC_OPCODE
+
+typedef uint16_t lc_value;
+
+typedef struct {
+    uint8_t opcode;
+    bool is_int; /* else its value is a float */
+    uint16_t arg[3];
+} lc_instruction;
+
+typedef struct {
+    const char *function; /* in kernels/arith.h; NULL for the opcodes listed above */
+    int arity;            /* how many of the first args are values */
+    bool is_int, takes_int[3];
+} lc_opcode_info;
+
+extern const lc_opcode_info lc_opcodes[LC_OPCODE_COUNT];
+
+typedef struct {
+    int count, param_count, output_count;
+    lc_instruction *code;
+    uint32_t *params;
+    lc_value outputs[LC_MAX_OUTPUTS];
+} lc_expr;
+
+/* Room in which to write a program. It points into itself, so it must not be copied. */
+typedef struct {
+    lc_expr expr;
+    lc_instruction code[LC_MAX_CODE];
+    uint32_t params[LC_MAX_CODE];
+} lc_draft;
+
+lc_expr *lc_draft_begin(lc_draft *draft);
+
+/* These add to a draft's program. */
+lc_value lc_append(lc_expr *expr, lc_instruction instruction);
+lc_value lc_param_bits(lc_expr *expr, uint32_t bits, bool is_int);
+void lc_output(lc_expr *expr, lc_value value);
+
+/* An instruction of kernels/arith.h. An int given where it takes a float is converted. */
+lc_value lc_emit3(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b, lc_value c);
+lc_value lc_emit2(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b);
+lc_value lc_emit1(lc_expr *expr, lc_opcode opcode, lc_value a);
+lc_value lc_as_float(lc_expr *expr, lc_value value);
+
+/* A number that may change without a new kernel. */
+lc_value lc_param(lc_expr *expr, double value);
+lc_value lc_int_param(lc_expr *expr, int32_t value);
+/* A number that is part of an operation's definition, and is compiled in. */
+lc_value lc_const(lc_expr *expr, float value);
+lc_value lc_int_const(lc_expr *expr, int32_t value);
+
+static inline bool lc_is_int(const lc_expr *expr, lc_value value)
+{
+    return expr->code[value].is_int;
+}
+
+static inline uint32_t lc_const_bits(lc_instruction instruction)
+{
+    return (uint32_t)instruction.arg[1] << 16 | instruction.arg[0];
+}
+
+/* Drops the instructions and parameters that no output needs. */
+void lc_expr_prune(lc_expr *expr);
+
+/* A copy whose code and parameters lie in `storage`: lc_expr_size bytes, aligned for uint32_t. */
+lc_expr lc_expr_copy(const lc_expr *expr, void *storage);
+size_t lc_expr_size(const lc_expr *expr);
+
+#endif

@@ -1,0 +1,19 @@
+/* Instructions that CUDA C++ has no spelling for. All inline PTX is in this file. */
+#pragma once
+
+#include "portable.h"
+
+/* Four ints saturated to bytes, `a` lowest. From sm_86 on, the assembler merges this with a
+ * rounding conversion before it, so two floats become two bytes in one instruction. */
+LC_INLINE unsigned pack_bytes(int a, int b, int c, int d)
+{
+#if __CUDA_ARCH__ >= 720
+    unsigned high, all;
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(high) : "r"(d), "r"(c));
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(all) : "r"(b), "r"(a), "r"(high));
+    return all;
+#else
+    auto byte = [](int v) { return (unsigned)min(max(v, 0), 255); };
+    return byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24;
+#endif
+}
