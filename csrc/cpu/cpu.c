@@ -1,0 +1,126 @@
+#include "cpu/cpu.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/copy.h"
+#include "base/process.h"
+#include "cpu/job.h"
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+typedef struct {
+    lc_device device;
+    lc_workers *workers;
+    double marks[LC_MARKS];
+} cpu_device;
+
+static cpu_device *cpu(lc_device *device)
+{
+    return (cpu_device *)device;
+}
+
+static lc_status allocate(lc_device *device, size_t size, uintptr_t *address, lc_error *err)
+{
+    (void)device;
+    void *memory;
+    if (posix_memalign(&memory, size < 2 * HUGE_PAGE ? 64 : HUGE_PAGE, size) != 0)
+        return lc_fail(err, LC_ERR_MEMORY, "out of memory: the system refused %zu bytes", size);
+    if (size >= 2 * HUGE_PAGE) /* faulting in small pages costs more than most passes */
+        madvise(memory, size, MADV_HUGEPAGE);
+    *address = (uintptr_t)memory;
+    return LC_OK;
+}
+
+static void release(lc_device *device, uintptr_t address, size_t size)
+{
+    (void)device, (void)size;
+    free((void *)address);
+}
+
+static lc_status transfer(lc_device *device, const lc_pixels *pixels, uintptr_t address,
+                          size_t pitch, bool to_address)
+{
+    lc_window window = {(uint8_t *)address, pitch, 0, lc_extent(pixels->shape, pitch)};
+    lc_copy_window(cpu(device)->workers, pixels, window, to_address);
+    return LC_OK;
+}
+
+static lc_status upload(lc_device *device, const lc_pixels *from, uintptr_t address, size_t pitch,
+                        lc_error *err)
+{
+    (void)err;
+    return transfer(device, from, address, pitch, true);
+}
+
+static lc_status download(lc_device *device, uintptr_t address, size_t pitch, const lc_pixels *into,
+                          lc_error *err)
+{
+    (void)err;
+    return transfer(device, into, address, pitch, false);
+}
+
+static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t size, lc_error *err)
+{
+    (void)err;
+    lc_pixels row = {{(int)size, 1, 1, LC_U8}, (uint8_t *)from, size};
+    return transfer(device, &row, to, size, true);
+}
+
+static lc_status run(lc_device *device, const lc_pass *pass, const struct lc_launch *launch,
+                     lc_error *err)
+{
+    (void)launch;
+    return lc_cpu_run(cpu(device)->workers, pass) ? LC_OK : lc_fail_memory(err);
+}
+
+static lc_status wait_for(lc_device *device, lc_error *err)
+{
+    (void)device, (void)err;
+    return LC_OK;
+}
+
+static lc_status mark(lc_device *device, int index, lc_error *err)
+{
+    (void)err;
+    cpu(device)->marks[index] = lc_now();
+    return LC_OK;
+}
+
+static lc_status between(lc_device *device, int index, double *ms, lc_error *err)
+{
+    (void)err;
+    *ms = 1e3 * (cpu(device)->marks[index + 1] - cpu(device)->marks[index]);
+    return LC_OK;
+}
+
+static void close_device(lc_device *device)
+{
+    free(device);
+}
+
+lc_device *lc_cpu_open(lc_counters *counters, lc_workers *workers)
+{
+    static const lc_backend backend = {.allocate = allocate,
+                                       .release = release,
+                                       .upload = upload,
+                                       .download = download,
+                                       .copy = copy,
+                                       .run = run,
+                                       .wait = wait_for,
+                                       .mark = mark,
+                                       .between = between,
+                                       .close = close_device};
+    cpu_device *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (cpu_device){.device = {.backend = &backend,
+                                    .counters = counters,
+                                    .id = "cpu",
+                                    .memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                                    .is_host = true},
+                         .workers = workers};
+    snprintf(self->device.name, sizeof self->device.name, "CPU, %d cores", lc_core_count());
+    return &self->device;
+}

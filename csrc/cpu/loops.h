@@ -1,0 +1,46 @@
+/* The inner loops of the CPU back end, over planes: runs of one 32-bit value a pixel. Files in
+ * cpu/vector are compiled twice, as portable C and for x86-64-v3, and LC_VARIANT names each copy.
+ */
+#ifndef LC_CPU_LOOPS_H
+#define LC_CPU_LOOPS_H
+
+#include "base/shape.h"
+#include "expr/expr.h"
+
+#ifdef LC_BUILD_V3
+#define LC_VARIANT(name) name##_v3
+#else
+#define LC_VARIANT(name) name##_portable
+#endif
+
+/* LC_VARIANTS declares both copies of a table of loops; LC_BEST is the one for this processor. */
+#define LC_VARIANTS(type, name) extern const type name##_portable, name##_v3
+#ifdef __x86_64__
+#define LC_BEST(name)                                                                              \
+    (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&                            \
+             __builtin_cpu_supports("bmi2")                                                        \
+         ? &name##_v3                                                                              \
+         : &name##_portable)
+#else
+#define LC_BEST(name) (&name##_portable)
+#endif
+
+/* No output overlaps an input. */
+typedef void lc_instruction_loop(void *out, const void *a, const void *b, const void *c, int n);
+/* Pixels `step` apart, from `first`, to a plane for each channel. */
+typedef void lc_load_loop(void *const *planes, const void *first, ptrdiff_t step, int n);
+/* Rounds, saturates and interleaves a plane for each of `channels`, which may be up to 8. */
+typedef void lc_store_loop(void *first, const void *const *planes, int channels, int n);
+typedef void lc_lookup_loop(void *out, const int *index, const void *table, int entries, int stride,
+                            int n);
+
+typedef struct {
+    lc_instruction_loop *instruction[LC_OPCODE_COUNT];
+    lc_load_loop *load[4][LC_MAX_CHANNELS]; /* by type and channels - 1 */
+    lc_store_loop *store[4];
+    lc_lookup_loop *lookup[4];
+} lc_loops;
+
+LC_VARIANTS(lc_loops, lc_loops);
+
+#endif

@@ -1,0 +1,22 @@
+#include "cuda/card.h"
+
+#include "cuda/driver.h"
+
+lc_status lc_card_read(int index, lc_card *out, lc_error *err)
+{
+    LC_TRY(lc_driver_usable(err));
+    int version = 0;
+    CUresult result = lc_cu.device(&out->handle, index);
+    result = result ? result : lc_cu.version(&version);
+    result = result ? result : lc_cu.device_name(out->name, sizeof out->name, out->handle);
+    result = result ? result : lc_cu.device_memory(&out->memory_bytes, out->handle);
+#define FACT(field, attribute) {&out->field, LC_CU_DEVICE_ATTRIBUTE_##attribute},
+    const struct {
+        int *field;
+        CUdevice_attribute attribute;
+    } facts[] = {LC_CARD_FACTS(FACT)};
+    for (size_t i = 0; result == 0 && i < sizeof facts / sizeof *facts; i++)
+        result = lc_cu.device_attribute(facts[i].field, facts[i].attribute, out->handle);
+    out->driver_major = version / 1000;
+    return lc_driver_check(result, "ask the driver about a card", err);
+}

@@ -1,0 +1,167 @@
+#include "cuda/cuda.h"
+
+#include <stdio.h>
+
+#include "cuda/gpu.h"
+
+lc_status lc_gpu_enter(lc_gpu *gpu, lc_error *err)
+{
+    LC_TRY(lc_driver_usable(err));
+    return lc_driver_check(lc_cu.context_push(gpu->context), "use the GPU's context", err);
+}
+
+lc_status lc_gpu_leave(lc_status status)
+{
+    lc_cu.context_pop(&(CUcontext){NULL});
+    return status;
+}
+
+static lc_status leave_with(CUresult result, const char *what, lc_error *err)
+{
+    return lc_gpu_leave(lc_driver_check(result, what, err));
+}
+
+static lc_status allocate(lc_device *device, size_t size, uintptr_t *address, lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    CUdeviceptr pointer = 0;
+    CUresult result = lc_cu.allocate(&pointer, size);
+    *address = pointer;
+    if (result == LC_CUDA_ERROR_OUT_OF_MEMORY)
+        return lc_gpu_leave(lc_fail(err, LC_ERR_MEMORY,
+                                    "out of memory: %s has no room for %zu bytes more", device->id,
+                                    size));
+    return leave_with(result, "allocate memory on the GPU", err);
+}
+
+static void release(lc_device *device, uintptr_t address, size_t size)
+{
+    (void)size;
+    lc_gpu *gpu = (lc_gpu *)device;
+    lc_error ignored;
+    if (lc_gpu_enter(gpu, &ignored) != LC_OK)
+        return;
+    lc_driver_check(lc_cu.stream_wait(gpu->stream), "", &ignored); /* queued work may read it */
+    leave_with(lc_cu.release(address), "", &ignored);
+}
+
+static lc_status upload(lc_device *device, const lc_pixels *from, uintptr_t address, size_t pitch,
+                        lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    return lc_gpu_leave(lc_staging_upload((lc_gpu *)device, from, address, pitch, err));
+}
+
+static lc_status download(lc_device *device, uintptr_t address, size_t pitch, const lc_pixels *into,
+                          lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    return lc_gpu_leave(lc_staging_download((lc_gpu *)device, address, pitch, into, err));
+}
+
+static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t size, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return leave_with(lc_cu.copy(to, from, size, gpu->stream), "copy on the GPU", err);
+}
+
+static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *launch, lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    return lc_gpu_leave(lc_kernels_run((lc_gpu *)device, pass, launch, err));
+}
+
+static lc_status wait_for(lc_device *device, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return leave_with(lc_cu.stream_wait(gpu->stream), "wait for the GPU", err);
+}
+
+static lc_status mark(lc_device *device, int index, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    CUresult result = gpu->marks[index] ? 0 : lc_cu.event_create(&gpu->marks[index], 0);
+    result = result ? result : lc_cu.event_record(gpu->marks[index], gpu->stream);
+    return leave_with(result, "time the GPU", err);
+}
+
+static lc_status between(lc_device *device, int index, double *ms, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    float elapsed = 0;
+    CUevent first = gpu->marks[index], second = gpu->marks[index + 1];
+    CUresult result = lc_cu.event_wait(second);
+    result = result ? result : lc_cu.event_elapsed(&elapsed, first, second);
+    *ms = elapsed;
+    return leave_with(result, "time the GPU", err);
+}
+
+static void close_device(lc_device *device)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    lc_error ignored;
+    bool entered = gpu->context && lc_gpu_enter(gpu, &ignored) == LC_OK;
+    if (entered && gpu->stream)
+        lc_cu.stream_wait(gpu->stream);
+    lc_kernels_close(gpu, entered);
+    if (entered) {
+        lc_staging_close(gpu);
+        for (int i = 0; i < LC_MARKS; i++)
+            if (gpu->marks[i])
+                lc_cu.event_destroy(gpu->marks[i]);
+        if (gpu->stream)
+            lc_cu.stream_destroy(gpu->stream);
+        lc_gpu_leave(LC_OK);
+    }
+    if (gpu->context && lc_driver_usable(&ignored) == LC_OK)
+        lc_cu.context_release(gpu->card.handle);
+    free(gpu);
+}
+
+static const lc_backend backend = {.allocate = allocate,
+                                   .release = release,
+                                   .upload = upload,
+                                   .download = download,
+                                   .copy = copy,
+                                   .run = run,
+                                   .wait = wait_for,
+                                   .mark = mark,
+                                   .between = between,
+                                   .close = close_device};
+
+static lc_status connect(lc_gpu *gpu, int index, lc_error *err)
+{
+    LC_TRY(lc_card_read(index, &gpu->card, err));
+    snprintf(gpu->device.id, sizeof gpu->device.id, "cuda:%d", index);
+    snprintf(gpu->device.name, sizeof gpu->device.name, "%s", gpu->card.name);
+    gpu->device.memory = gpu->card.memory_bytes;
+    LC_TRY(lc_driver_check(lc_cu.context_retain(&gpu->context, gpu->card.handle),
+                           "open the GPU; nvidia-smi shows whether it is full or taken", err));
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return leave_with(lc_cu.stream_create(&gpu->stream, LC_CU_STREAM_NON_BLOCKING),
+                      "make a stream on the GPU", err);
+}
+
+lc_status lc_cuda_open(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
+                       lc_error *err)
+{
+    lc_gpu *gpu = malloc(sizeof *gpu);
+    if (!gpu)
+        return lc_fail_memory(err);
+    *gpu = (lc_gpu){.device = {.backend = &backend, .counters = counters}, .workers = workers};
+    lc_status status = connect(gpu, index, err);
+    if (status == LC_OK)
+        *out = &gpu->device;
+    else
+        close_device(&gpu->device);
+    return status;
+}
+
+const lc_card *lc_cuda_card(const lc_device *device)
+{
+    return device->backend == &backend ? &((const lc_gpu *)device)->card : NULL;
+}

@@ -1,0 +1,17 @@
+/* The CUDA back end. */
+#ifndef LC_CUDA_CUDA_H
+#define LC_CUDA_CUDA_H
+
+#include "base/workers.h"
+#include "cuda/card.h"
+#include "graph/device.h"
+
+/* Opens one of the cards that lc_driver_start counted, with a stream of its own. `workers` copy
+ * pixels to and from pinned memory. */
+lc_status lc_cuda_open(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
+                       lc_error *err);
+
+/* NULL if the device is not a GPU. */
+const lc_card *lc_cuda_card(const lc_device *device);
+
+#endif

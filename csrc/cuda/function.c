@@ -1,0 +1,45 @@
+/* Loading and launching one kernel. */
+#include "cuda/gpu.h"
+
+/* Shared memory that any kernel may have without asking. */
+enum { PLAIN_SHARED = 48 << 10 };
+
+lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err)
+{
+    *out = (lc_function){0};
+    LC_TRY(lc_driver_check(lc_cu.module_load(&out->module, image), "load a kernel", err));
+    CUresult result = lc_cu.module_function(&out->function, out->module, name);
+    if (result == 0)
+        result = lc_cu.function_attribute(&out->static_shared,
+                                          LC_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, out->function);
+    if (result != 0)
+        lc_cu.module_unload(out->module);
+    out->dynamic_shared = PLAIN_SHARED - out->static_shared;
+    return lc_driver_check(result, "load a kernel", err);
+}
+
+static lc_status allow_shared(const lc_gpu *gpu, lc_function *function, int bytes, lc_error *err)
+{
+    int limit = gpu->card.shared_per_block - function->static_shared;
+    if (bytes > limit)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "shared is %d bytes, and the limit for this kernel on the %s is %d", bytes,
+                       gpu->card.name, limit);
+    CUresult result = lc_cu.set_function_attribute(
+        function->function, LC_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+    LC_TRY(lc_driver_check(result, "give a kernel more shared memory", err));
+    function->dynamic_shared = bytes;
+    return LC_OK;
+}
+
+lc_status lc_function_launch(lc_gpu *gpu, lc_function *function, const lc_launch *launch,
+                             void **arguments, lc_error *err)
+{
+    if (launch->shared > function->dynamic_shared)
+        LC_TRY(allow_shared(gpu, function, launch->shared, err));
+    const int *grid = launch->grid, *block = launch->block;
+    CUresult result =
+        lc_cu.launch(function->function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                     launch->shared, gpu->stream, arguments, NULL);
+    return lc_driver_check(result, "launch a kernel", err);
+}

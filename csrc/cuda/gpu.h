@@ -1,0 +1,57 @@
+/* The inside of the CUDA back end: one card, as one Lua state uses it. */
+#ifndef LC_CUDA_GPU_H
+#define LC_CUDA_GPU_H
+
+#include "base/workers.h"
+#include "cuda/driver.h"
+#include "cuda/recipe.h"
+
+enum { LC_STAGING_SLOTS = 4, LC_KERNEL_BUCKETS = 256 };
+
+/* Pinned memory that transfers pass through, a slot at a time. */
+typedef struct {
+    uint8_t *memory;
+    CUevent done[LC_STAGING_SLOTS]; /* recorded after each slot's last copy */
+    unsigned next;
+} lc_staging;
+
+/* A loaded kernel. */
+typedef struct {
+    CUmodule module;
+    CUfunction function;
+    int static_shared, dynamic_shared; /* the second is the most that it has been allowed */
+} lc_function;
+
+typedef struct {
+    lc_device device;
+    lc_card card;
+    lc_workers *workers;
+    CUcontext context; /* the primary one, which other CUDA libraries in the process share */
+    CUstream stream;
+    CUevent marks[LC_MARKS];
+    lc_staging staging;
+    struct lc_pass_kernel *kernels[LC_KERNEL_BUCKETS];
+    int kernel_count;
+} lc_gpu;
+
+/* Makes the context current on this thread; lc_gpu_leave undoes that, and passes `status` on. All
+ * that follows here must be called between the two. */
+lc_status lc_gpu_enter(lc_gpu *gpu, lc_error *err);
+lc_status lc_gpu_leave(lc_status status);
+
+lc_status lc_staging_upload(lc_gpu *gpu, const lc_pixels *from, CUdeviceptr address, size_t pitch,
+                            lc_error *err);
+lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, const lc_pixels *into,
+                              lc_error *err);
+void lc_staging_close(lc_gpu *gpu);
+
+lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err);
+lc_status lc_function_launch(lc_gpu *gpu, lc_function *function, const lc_launch *launch,
+                             void **arguments, lc_error *err);
+
+/* Launches a pass's kernel, compiling and loading it first if this is its first use. */
+lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, lc_error *err);
+/* Forgets them all; and unloads them, unless CUDA can no longer be called. */
+void lc_kernels_close(lc_gpu *gpu, bool unload);
+
+#endif

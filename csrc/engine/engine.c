@@ -1,0 +1,103 @@
+#include "engine/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/process.h"
+#include "cpu/cpu.h"
+#include "cuda/cuda.h"
+#include "cuda/driver.h"
+
+lc_status lc_engine_open(lc_engine *engine, lc_error *err)
+{
+    const char *trace = getenv("LUCIDA_TRACE");
+    *engine = (lc_engine){.counters = {.memory_limit = SIZE_MAX},
+                          .workers = lc_workers_new(lc_core_count()),
+                          .fuse = true,
+                          .trace = trace && *trace && strcmp(trace, "0") != 0};
+    if (engine->workers)
+        engine->cpu = lc_cpu_open(&engine->counters, engine->workers);
+    return engine->cpu ? LC_OK : lc_fail_memory(err);
+}
+
+/* The open devices, for i from 0 to LC_MAX_CARDS; NULL for those that are not. */
+static lc_device *device_at(const lc_engine *engine, int i)
+{
+    return i < LC_MAX_CARDS ? engine->cards[i] : engine->cpu;
+}
+
+void lc_engine_trim(lc_engine *engine)
+{
+    for (int i = 0; i <= LC_MAX_CARDS; i++)
+        if (device_at(engine, i))
+            lc_pool_trim(device_at(engine, i));
+}
+
+void lc_engine_close(lc_engine *engine)
+{
+    lc_engine_trim(engine);
+    for (int i = 0; i <= LC_MAX_CARDS; i++)
+        if (device_at(engine, i))
+            device_at(engine, i)->backend->close(device_at(engine, i));
+    lc_workers_free(engine->workers);
+    *engine = (lc_engine){0};
+}
+
+lc_status lc_engine_wait(lc_engine *engine, lc_error *err)
+{
+    for (int i = 0; i <= LC_MAX_CARDS; i++)
+        if (device_at(engine, i))
+            LC_TRY(device_at(engine, i)->backend->wait(device_at(engine, i), err));
+    return LC_OK;
+}
+
+/* The N of "cuda:N", 0 for "cuda", and -1 for anything else. */
+static int card_index(const char *id)
+{
+    if (strcmp(id, "cuda") == 0)
+        return 0;
+    size_t digits = strncmp(id, "cuda:", 5) == 0 ? strspn(id + 5, "0123456789") : 0;
+    return digits > 0 && digits < 9 && id[5 + digits] == 0 ? (int)strtol(id + 5, NULL, 10) : -1;
+}
+
+lc_status lc_engine_device(lc_engine *engine, const char *id, lc_device **out, lc_error *err)
+{
+    if (strcmp(id, "cpu") == 0) {
+        *out = engine->cpu;
+        return LC_OK;
+    }
+    int index = card_index(id), cards;
+    if (index < 0)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "\"%s\" is not a device: use \"cpu\", \"cuda\" or \"cuda:N\"", id);
+    LC_TRY(lc_driver_start(&cards, err));
+    if (cards == 0)
+        return lc_fail(err, LC_ERR_DEVICE, "there is no %s, only \"cpu\": %s", id, err->message);
+    if (index >= LC_MIN(cards, LC_MAX_CARDS))
+        return lc_fail(err, LC_ERR_DEVICE, "there is no %s: the last card is cuda:%d", id,
+                       LC_MIN(cards, LC_MAX_CARDS) - 1);
+    if (!engine->cards[index])
+        LC_TRY(lc_cuda_open(index, &engine->counters, engine->workers, &engine->cards[index], err));
+    *out = engine->cards[index];
+    return LC_OK;
+}
+
+static lc_status choose_default(lc_engine *engine, lc_error *err)
+{
+    const char *id = getenv("LUCIDA_DEVICE");
+    if (id && *id) {
+        lc_status status = lc_engine_device(engine, id, &engine->current, err);
+        return status == LC_OK ? LC_OK : lc_fail(err, status, "LUCIDA_DEVICE: %s", err->message);
+    }
+    int cards;
+    LC_TRY(lc_driver_start(&cards, err));
+    return lc_engine_device(engine, cards > 0 ? "cuda" : "cpu", &engine->current, err);
+}
+
+lc_status lc_engine_current(lc_engine *engine, lc_device **out, lc_error *err)
+{
+    if (!engine->current)
+        LC_TRY(choose_default(engine, err));
+    *out = engine->current;
+    return LC_OK;
+}

@@ -1,0 +1,36 @@
+/* All that belongs to one Lua state: its devices, threads, counters and settings. One thread uses
+ * an engine at a time. */
+#ifndef LC_ENGINE_ENGINE_H
+#define LC_ENGINE_ENGINE_H
+
+#include "base/workers.h"
+#include "graph/device.h"
+
+#define LC_MAX_CARDS 64
+
+typedef struct {
+    lc_counters counters;
+    lc_workers *workers;
+    lc_device *cpu;                 /* NULL unless the engine is open */
+    lc_device *cards[LC_MAX_CARDS]; /* each NULL until first used */
+    lc_device *current;             /* NULL until first needed */
+    uint64_t calls;
+    bool fuse, trace;
+} lc_engine;
+
+/* Starts no thread and touches no GPU, so it is safe before a fork. */
+lc_status lc_engine_open(lc_engine *engine, lc_error *err);
+
+/* Every node must have been released. Closing twice is harmless. */
+void lc_engine_close(lc_engine *engine);
+
+/* The device named "cpu", "cuda" or "cuda:N". */
+lc_status lc_engine_device(lc_engine *engine, const char *id, lc_device **out, lc_error *err);
+
+/* Where new images go: at first $LUCIDA_DEVICE, else the first card, else the CPU. */
+lc_status lc_engine_current(lc_engine *engine, lc_device **out, lc_error *err);
+
+lc_status lc_engine_wait(lc_engine *engine, lc_error *err);
+void lc_engine_trim(lc_engine *engine);
+
+#endif
