@@ -1,0 +1,245 @@
+#include "bind/arguments.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "bind/image.h"
+#include "bind/words.h"
+
+/* The most numbers in a list or a matrix. */
+enum { MAX_VALUES = 1 << 24 };
+
+typedef struct {
+    lua_State *L;
+    lc_call *call;
+    const lc_parameter *param;
+    int place[2]; /* the list and row being read, from 1; 0 outside them */
+} reader;
+
+static lc_status mismatch(const reader *r, int index, int accepts)
+{
+    char place[32] = "";
+    if (r->place[0])
+        snprintf(place, sizeof place, r->place[1] ? "[%d][%d]" : "[%d]", r->place[0], r->place[1]);
+    return lc_refuse(r->call, "%s%s must be %s, got %s", r->param->name, place,
+                     lc_describe_wanted(r->param, accepts).text,
+                     lc_describe_value(r->L, lc_state_of(r->L), index).text);
+}
+
+static bool read_number(const reader *r, int index, double *out)
+{
+    const lc_parameter *param = r->param;
+    if (lua_type(r->L, index) != LUA_TNUMBER)
+        return false;
+    double number = *out = lua_tonumber(r->L, index);
+    return (isfinite(number) || param->accepts & LC_ANY_REAL) &&
+           (number == floor(number) || !(param->accepts & LC_WHOLE)) &&
+           (number > 0 || !(param->accepts & LC_POSITIVE)) &&
+           (param->min >= param->max || (number >= param->min && number <= param->max));
+}
+
+static int to_int(double number)
+{
+    return fabs(number) <= INT_MAX ? (int)number : 0;
+}
+
+/* Reads the list at `index`; `place` is the one of r->place that counts along it. */
+static lc_status read_numbers(reader *r, int index, int count, int *place, double *values)
+{
+    int entry = LC_NUMBER | (r->param->accepts & (LC_WHOLE | LC_ANY_REAL | LC_POSITIVE));
+    for (*place = 1; *place <= count; ++*place) {
+        lua_rawgeti(r->L, index, *place);
+        if (!read_number(r, -1, values++))
+            return mismatch(r, -1, entry);
+        lua_pop(r->L, 1);
+    }
+    *place = 0;
+    return LC_OK;
+}
+
+static lc_status read_rows(reader *r, int index, const lc_arg *arg, double *values)
+{
+    for (r->place[0] = 1; r->place[0] <= arg->count; r->place[0]++) {
+        lua_rawgeti(r->L, index, r->place[0]);
+        size_t columns = lua_istable(r->L, -1) ? lua_rawlen(r->L, -1) : 0;
+        if (columns == 0)
+            return mismatch(r, -1, LC_LIST);
+        if (columns != (size_t)arg->columns)
+            return lc_refuse(r->call, "%s is ragged: row %d has %zu numbers, and the first has %d",
+                             arg->name, r->place[0], columns, arg->columns);
+        LC_TRY(read_numbers(r, lua_gettop(r->L), arg->columns, &r->place[1], values));
+        values += arg->columns;
+        lua_pop(r->L, 1);
+    }
+    r->place[0] = 0;
+    return LC_OK;
+}
+
+static lc_status read_list(reader *r, int index, int accepts, lc_arg *arg)
+{
+    lua_rawgeti(r->L, index, 1);
+    bool nested = lua_istable(r->L, -1);
+    size_t count = lua_rawlen(r->L, index), columns = nested ? lua_rawlen(r->L, -1) : 1;
+    lua_pop(r->L, 1);
+    arg->kind = accepts & LC_ROWS && (nested || !(accepts & LC_LIST)) ? LC_ROWS : LC_LIST;
+    if (count == 0)
+        return mismatch(r, index, accepts);
+    if (count > MAX_VALUES || columns > MAX_VALUES / count)
+        return lc_refuse(r->call, "%s has more than %d numbers", arg->name, MAX_VALUES);
+    arg->count = (int)count;
+    arg->columns = arg->kind == LC_ROWS ? (int)columns : 1;
+    double *values = lc_scratch(r->call, count * arg->columns + 1, sizeof *values);
+    if (!(arg->values = values))
+        return r->call->err->status;
+    return arg->kind == LC_ROWS ? read_rows(r, index, arg, values)
+                                : read_numbers(r, index, arg->count, &r->place[0], values);
+}
+
+/* The kind that the string at `index` is read as, or 0. */
+static int read_string(const reader *r, int index, int accepts, lc_arg *arg)
+{
+    arg->text = lua_tolstring(r->L, index, &arg->size);
+    if (accepts & LC_BYTES)
+        return LC_BYTES;
+    if (strlen(arg->text) != arg->size)
+        return 0;
+    for (arg->whole = 0; accepts & LC_CHOICE && r->param->choices[arg->whole]; arg->whole++)
+        if (strcmp(r->param->choices[arg->whole], arg->text) == 0)
+            return LC_CHOICE;
+    return accepts & LC_TEXT;
+}
+
+static lc_status read_value(reader *r, int index, int accepts, lc_arg *arg)
+{
+    lua_State *L = r->L;
+    const lc_image *image = accepts & LC_IMAGE ? lc_test_image(L, lc_state_of(L), index) : NULL;
+    arg->index = index;
+    if (image && image->node) {
+        if (!lc_list_add(&r->call->scope->nodes, image->node))
+            return lc_fail_memory(r->call->err);
+        arg->kind = LC_IMAGE;
+        arg->image = lc_retain(image->node);
+    } else if (accepts & (LC_NUMBER | LC_WHOLE) && read_number(r, index, &arg->number)) {
+        arg->kind = accepts & (LC_NUMBER | LC_WHOLE);
+        arg->whole = to_int(arg->number);
+    } else if (lua_type(L, index) == LUA_TSTRING) {
+        arg->kind = read_string(r, index, accepts, arg);
+    } else if (lua_isboolean(L, index)) {
+        arg->kind = accepts & LC_BOOLEAN;
+        arg->whole = lua_toboolean(L, index);
+    } else if (lua_istable(L, index) && accepts & (LC_LIST | LC_ROWS)) {
+        return read_list(r, index, accepts, arg);
+    } else {
+        arg->kind = accepts & (lua_istable(L, index)      ? LC_TABLE
+                               : lua_isfunction(L, index) ? LC_FUNCTION
+                                                          : 0);
+    }
+    return arg->kind ? LC_OK : mismatch(r, index, accepts);
+}
+
+/* Reads `count` values: those of the list at `index`, or those on the stack from there. */
+static lc_status read_many(reader *r, int index, bool in_list, size_t count, lc_arg *arg)
+{
+    if (count == 0 || count > MAX_VALUES)
+        return mismatch(r, index, r->param->accepts);
+    lc_arg *items = lc_scratch(r->call, count, sizeof *items);
+    if (!items)
+        return r->call->err->status;
+    *arg = (lc_arg){.name = r->param->name, .kind = LC_MANY, .count = (int)count, .items = items};
+    for (int i = 0; i < arg->count; i++) {
+        if (in_list)
+            lua_rawgeti(r->L, index, i + 1);
+        else
+            lua_pushvalue(r->L, index + i);
+        r->place[0] = i + 1;
+        items[i].name = arg->name;
+        LC_TRY(
+            read_value(r, lua_gettop(r->L), r->param->accepts & ~(LC_MANY | LC_REST), &items[i]));
+        lua_pop(r->L, 1);
+    }
+    return LC_OK;
+}
+
+lc_status lc_read_rest(lua_State *L, lc_call *call, const lc_parameter *param, int first, int count,
+                       lc_arg *out)
+{
+    bool in_list = count == 1 && lua_istable(L, first);
+    return read_many(&(reader){L, call, param, {0}}, first, in_list,
+                     in_list ? lua_rawlen(L, first) : (size_t)count, out);
+}
+
+static lc_status read_param(lua_State *L, lc_call *call, const lc_parameter *param, int index,
+                            lc_arg *arg)
+{
+    reader r = {L, call, param, {0}};
+    if (param->accepts & LC_MANY)
+        return read_many(&r, index, true, lua_istable(L, index) ? lua_rawlen(L, index) : 0, arg);
+    return read_value(&r, index, param->accepts, arg);
+}
+
+static lc_status read_options(lua_State *L, lc_call *call, const lc_parameter *options, int table)
+{
+    for (lua_pushnil(L); lua_next(L, table);) {
+        const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
+        int i = 0;
+        while (options[i].name && strcmp(options[i].name, key) != 0)
+            i++;
+        if (!options[i].name || call->opt[i].kind)
+            return lc_refuse(
+                call, "unknown option %s: %s", lc_describe_value(L, lc_state_of(L), -2).text,
+                options->name ? lc_describe_options(options, key).text : "this function has none");
+        lua_insert(L, -2); /* the value stays on the stack, which keeps its text alive */
+        LC_TRY(read_param(L, call, &options[i], lua_gettop(L) - 1, &call->opt[i]));
+    }
+    return LC_OK;
+}
+
+/* A last table holds options, unless it stands where the signature takes a table and could be that
+ * argument: it holds a list, or the argument cannot be left out. */
+static bool holds_options(lua_State *L, const lc_signature *signature, int count, int last)
+{
+    if (last == 0 || !lua_istable(L, last))
+        return false;
+    if (last > count)
+        return count == 0 || !(signature->params[count - 1].accepts & LC_REST);
+    const lc_parameter *param = &signature->params[last - 1];
+    return param->optional && lua_rawlen(L, last) == 0;
+}
+
+static int preset(const lc_parameter *params, lc_arg *args, int room)
+{
+    int count = 0;
+    for (; params[count].name; count++)
+        args[count] = (lc_arg){.name = params[count].name,
+                               .number = params[count].preset,
+                               .whole = to_int(params[count].preset)};
+    memset(args + count, 0, (room - count) * sizeof *args);
+    return count;
+}
+
+lc_status lc_read_arguments(lua_State *L, lc_call *call, const lc_signature *signature, int given)
+{
+    luaL_checkstack(L, LC_MAX_OPTIONS + 8, NULL);
+    int count = preset(signature->params, call->arg, LC_MAX_PARAMS);
+    preset(signature->options, call->opt, LC_MAX_OPTIONS);
+    while (given > 0 && lua_isnil(L, given))
+        given--;
+    int options = holds_options(L, signature, count, given) ? given-- : 0;
+    lua_pushnil(L);
+    int nothing = lua_gettop(L);
+
+    for (int i = 0; i < count; i++) {
+        const lc_parameter *param = &signature->params[i];
+        int index = i < given ? i + 1 : nothing;
+        if (param->accepts & LC_REST)
+            return lc_read_rest(L, call, param, index, LC_MAX(given - i, 1), &call->arg[i]);
+        if (!(param->optional && lua_isnil(L, index)))
+            LC_TRY(read_param(L, call, param, index, &call->arg[i]));
+    }
+    if (given > count)
+        return lc_refuse(call, "argument %d is %s, and must be %s", count + 1,
+                         lc_describe_value(L, lc_state_of(L), count + 1).text,
+                         signature->options->name ? "a table of options, and the last"
+                                                  : "left out");
+    return options ? read_options(L, call, signature->options, options) : LC_OK;
+}

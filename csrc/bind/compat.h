@@ -1,0 +1,33 @@
+/* The one place where Lua 5.1, 5.3, 5.4, 5.5 and LuaJIT differ. */
+#ifndef LC_BIND_COMPAT_H
+#define LC_BIND_COMPAT_H
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <stdbool.h>
+
+#if LUA_VERSION_NUM == 501
+#define lua_rawlen lua_objlen
+#define luaL_checkversion(L) ((void)(L))
+#endif
+
+/* Lua 5.1 cannot tell. */
+static inline bool lc_collector_stopped(lua_State *L)
+{
+#ifdef LUA_GCISRUNNING
+    return lua_gc(L, LUA_GCISRUNNING, 0) == 0;
+#else
+    return (void)L, false;
+#endif
+}
+
+static inline void lc_collector_step(lua_State *L)
+{
+#if LUA_VERSION_NUM >= 505
+    lua_gc(L, LUA_GCSTEP, (size_t)0);
+#else
+    lua_gc(L, LUA_GCSTEP, 0);
+#endif
+}
+
+#endif

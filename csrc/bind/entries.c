@@ -1,0 +1,35 @@
+/* Every function that Lua can call. */
+#include "bind/function.h"
+#include "ops/table.h"
+
+#define FUNCTIONS(X)                                                                               \
+    X(info, LC_IN_AND_OUT)                                                                         \
+    X(encode, LC_IN_AND_OUT)                                                                       \
+    X(bytes, LC_IN_AND_OUT)                                                                        \
+    X(from_table, LC_IN_AND_OUT)                                                                   \
+    X(to_table, LC_IN_AND_OUT)                                                                     \
+    X(pixel, LC_IN_AND_OUT)                                                                        \
+    X(compute, LC_IN_AND_OUT)                                                                      \
+    X(sync, LC_IN_AND_OUT)                                                                         \
+    X(map, LC_PIXELS)                                                                              \
+    X(explain, LC_LAUNCHES)                                                                        \
+    X(time, LC_LAUNCHES)                                                                           \
+    X(device, LC_DEVICES)                                                                          \
+    X(use, LC_DEVICES)                                                                             \
+    X(devices, LC_DEVICES)                                                                         \
+    X(counters, LC_DEVICES)                                                                        \
+    X(configure, LC_DEVICES)                                                                       \
+    X(trim, LC_DEVICES)                                                                            \
+    X(signatures, NULL)                                                                            \
+    X(card, NULL)                                                                                  \
+    X(resources, NULL)                                                                             \
+    X(write_file, NULL)                                                                            \
+    X(is_terminal, NULL)                                                                           \
+    X(now, NULL)
+
+#define DECLARE(id, group) extern const lc_lua_function lc_lua_##id;
+FUNCTIONS(DECLARE)
+
+#define OP(id, group) {&lc_op_##id, NULL, group},
+#define FUNCTION(id, group) {NULL, &lc_lua_##id, group},
+const lc_entry lc_entries[] = {LC_OPS(OP) FUNCTIONS(FUNCTION){0}};

@@ -1,0 +1,104 @@
+#include "bind/image.h"
+
+enum { WIDTH, HEIGHT, CHANNELS, TYPE, WHITE, DEVICE };
+static const char *const field_names[] = {"width", "height", "channels", "type", "white", "device"};
+
+void lc_push_image(lua_State *L, const lc_state *state, lc_node *node)
+{
+    lc_image *image = lc_push_userdata(L, sizeof *image, state->image_meta);
+    image->node = lc_retain(node);
+}
+
+static const lc_node *live_node(lua_State *L)
+{
+    const lc_state *state = lc_state_of(L);
+    const lc_image *image = lc_test_image(L, state, 1);
+    return image && lc_state_is_open(state) ? image->node : NULL;
+}
+
+/* The table of methods, upvalue 2, holds a number for each field. */
+static int image_index(lua_State *L)
+{
+    lua_settop(L, 2);
+    lua_rawget(L, lua_upvalueindex(2));
+    if (lua_type(L, -1) != LUA_TNUMBER)
+        return 1;
+    int field = (int)lua_tointeger(L, -1);
+    const lc_node *node = live_node(L);
+    if (!node)
+        return luaL_error(L, "%s: the image has been freed", field_names[field]);
+    switch (field) {
+    case WIDTH: lua_pushinteger(L, node->shape.width); break;
+    case HEIGHT: lua_pushinteger(L, node->shape.height); break;
+    case CHANNELS: lua_pushinteger(L, node->shape.channels); break;
+    case TYPE: lua_pushstring(L, lc_type_names[node->shape.type]); break;
+    case WHITE: lua_pushinteger(L, (lua_Integer)node->white); break;
+    default: lua_pushstring(L, node->device->id);
+    }
+    return 1;
+}
+
+static int image_release(lua_State *L)
+{
+    const lc_state *state = lc_state_of(L);
+    lc_image *image = lc_test_image(L, state, 1);
+    if (!image)
+        return luaL_error(L, "free: image must be an image, got %s", luaL_typename(L, 1));
+    if (lc_state_is_open(state))
+        lc_release(image->node);
+    image->node = NULL;
+    return 0;
+}
+
+static int image_tostring(lua_State *L)
+{
+    const lc_node *node = live_node(L);
+    char text[96] = "image (freed)";
+    if (node)
+        snprintf(text, sizeof text, "image %dx%dx%d %s on %s", node->shape.width,
+                 node->shape.height, node->shape.channels, lc_type_names[node->shape.type],
+                 node->device->id);
+    lua_pushstring(L, text);
+    return 1;
+}
+
+static int refuse_order(lua_State *L)
+{
+    return luaL_error(L, "<, <=, > and >= give one boolean, so they cannot compare pixels: make a "
+                         "mask with :lt, :le, :gt or :ge, and choose with lc.where");
+}
+
+static int refuse_assignment(lua_State *L)
+{
+    return luaL_error(L, "an image cannot be changed: operations return a new one");
+}
+
+void lc_open_images(lua_State *L, int state_index)
+{
+    lua_newtable(L);
+    for (int i = 0; i < LC_COUNT(field_names); i++) {
+        lua_pushinteger(L, i);
+        lua_setfield(L, -2, field_names[i]);
+    }
+    lc_set_function(L, state_index, "free", image_release);
+
+    lua_newtable(L);
+    lua_pushvalue(L, state_index);
+    lua_pushvalue(L, -3);
+    lua_pushcclosure(L, image_index, 2);
+    lua_setfield(L, -2, "__index");
+    lc_set_function(L, state_index, "__gc", image_release);
+    lc_set_function(L, state_index, "__close", image_release);
+    lc_set_function(L, state_index, "__tostring", image_tostring);
+    lc_set_function(L, state_index, "__lt", refuse_order);
+    lc_set_function(L, state_index, "__le", refuse_order);
+    lc_set_function(L, state_index, "__newindex", refuse_assignment);
+    lua_pushliteral(L, "lucida.Image");
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, "__name");
+    lua_setfield(L, -2, "__metatable");
+
+    lc_state *state = lua_touserdata(L, state_index);
+    lua_pushvalue(L, -1);
+    state->image_meta = luaL_ref(L, LUA_REGISTRYINDEX);
+}

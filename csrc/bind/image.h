@@ -1,0 +1,23 @@
+/* The userdata that scripts hold: one reference to a node. */
+#ifndef LC_BIND_IMAGE_H
+#define LC_BIND_IMAGE_H
+
+#include "bind/state.h"
+#include "graph/node.h"
+
+typedef struct {
+    lc_node *node; /* NULL once freed */
+} lc_image;
+
+static inline lc_image *lc_test_image(lua_State *L, const lc_state *state, int index)
+{
+    return lc_test_userdata(L, index, state->image_meta);
+}
+
+/* The caller keeps `node` alive until this returns. */
+void lc_push_image(lua_State *L, const lc_state *state, lc_node *node);
+
+/* Pushes the images' table of methods, then their metatable. */
+void lc_open_images(lua_State *L, int state_index);
+
+#endif

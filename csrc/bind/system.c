@@ -1,0 +1,32 @@
+/* What lucida's Lua code needs of the system, and Lua lacks. */
+#include <unistd.h>
+
+#include "base/process.h"
+#include "bind/function.h"
+
+static lc_status write_file(lua_State *L, lc_call *call)
+{
+    (void)L;
+    return lc_file_write(call->arg[0].text, call->arg[1].text, call->arg[1].size, call->err);
+}
+
+const lc_lua_function lc_lua_write_file = {
+    {.name = "write_file", .params = {{"path", LC_TEXT}, {"bytes", LC_BYTES}}}, write_file};
+
+static lc_status is_terminal(lua_State *L, lc_call *call)
+{
+    (void)call;
+    lua_pushboolean(L, isatty(STDERR_FILENO));
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_is_terminal = {{.name = "is_terminal"}, is_terminal};
+
+static lc_status now(lua_State *L, lc_call *call)
+{
+    (void)call;
+    lua_pushnumber(L, lc_now());
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_now = {{.name = "now"}, now};

@@ -1,0 +1,95 @@
+#include "ops/convert.h"
+
+static lc_node *cast_rounding(lc_call *call, lc_node *image, lc_type type, int rounding)
+{
+    if (!image)
+        return NULL;
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, type);
+    for (int c = 0; c < image->shape.channels; c++) {
+        if (rounding == LC_TO_FLOOR && image->shape.type == LC_F32)
+            lc_put(&p, lc_emit1(e, LC_FLOOR, lc_sample(&p, image, c)));
+        else
+            lc_output(e, lc_moved(&p, image, c));
+    }
+    return lc_point_end(&p);
+}
+
+lc_node *lc_cast(lc_call *call, lc_node *image, lc_type type)
+{
+    return cast_rounding(call, image, type, LC_TO_NEAREST);
+}
+
+static lc_status cast(lc_call *call)
+{
+    return lc_give(call,
+                   cast_rounding(call, call->arg[0].image, call->arg[1].whole, call->opt[0].whole));
+}
+
+const lc_op lc_op_cast = {
+    {.name = "cast",
+     .doc = "The same values in another type, rounded and saturated.",
+     .params = {LC_SELF, {"type", LC_CHOICE, "the new type", .choices = lc_type_names}},
+     .options = {LC_ROUND_OPTION}},
+    cast};
+
+/* Going down is a division, so that 255 becomes exactly 1 and 51 the f32 nearest to 0.2. */
+lc_node *lc_convert(lc_call *call, lc_node *image, lc_type type)
+{
+    double white = lc_type_white(type);
+    if (!image || image->white == white)
+        return lc_cast(call, image, type);
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, type);
+    bool up = white > image->white;
+    lc_value ratio = lc_param(e, up ? white / image->white : image->white / white);
+    for (int c = 0; c < image->shape.channels; c++)
+        lc_put(&p, lc_emit2(e, up ? LC_MUL : LC_DIV, lc_sample(&p, image, c), ratio));
+    return lc_whiten(lc_point_end(&p), white);
+}
+
+static lc_status convert(lc_call *call)
+{
+    return lc_give(call, lc_convert(call, call->arg[0].image, call->arg[1].whole));
+}
+
+const lc_op lc_op_convert = {
+    {.name = "convert",
+     .doc = "The same picture in another type: the image's white is scaled to that type's own.",
+     .params = {LC_SELF, {"type", LC_CHOICE, "the new type", .choices = lc_type_names}}},
+    convert};
+
+lc_node *lc_with_channels(lc_call *call, lc_node *image, int channels)
+{
+    if (!image || image->shape.channels == channels)
+        return image;
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, image->shape.type);
+    bool is_colour = image->shape.channels >= 3;
+    if (is_colour && channels < 3)
+        lc_put(&p, lc_weighted_sum(&p, image, lc_bt601, 3));
+    else
+        for (int c = 0; c < (channels < 3 ? 1 : 3); c++)
+            lc_output(e, lc_sample(&p, image, is_colour ? c : 0));
+    if (channels % 2 == 0)
+        lc_output(e, lc_has_alpha(image) ? lc_sample(&p, image, image->shape.channels - 1)
+                                         : lc_typed_param(&p, image->white, p.type));
+    return lc_point_end(&p);
+}
+
+lc_node *lc_flatten(lc_call *call, lc_node *image, const lc_arg *background, lc_type type)
+{
+    if (!image || !lc_has_alpha(image))
+        return lc_cast(call, image, type);
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, type);
+    int colours = image->shape.channels - 1;
+    lc_value alpha = lc_sample(&p, image, colours);
+    lc_value cover = lc_emit2(e, LC_DIV, alpha, lc_param(e, image->white));
+    lc_value rest = lc_emit2(e, LC_SUB, lc_const(e, 1), cover);
+    for (int c = 0; c < colours; c++) {
+        lc_value behind = lc_emit2(e, LC_MUL, lc_operand(&p, background, c), rest);
+        lc_put(&p, lc_emit3(e, LC_FMA, lc_sample(&p, image, c), cover, behind));
+    }
+    return lc_point_end(&p);
+}

@@ -1,0 +1,80 @@
+/* New channels as weighted sums of the old. */
+#include "ops/convert.h"
+
+const double lc_bt601[3] = {0.299, 0.587, 0.114};
+static const double bt709[3] = {0.2126, 0.7152, 0.0722};
+
+lc_value lc_weighted_sum(lc_point *p, lc_node *image, const double *weights, int count)
+{
+    lc_value sum = 0;
+    for (int c = 0; c < count; c++) {
+        lc_value v = lc_sample(p, image, c);
+        lc_value term = lc_emit2(p->e, LC_MUL, v, lc_param(p->e, weights[c]));
+        sum = c == 0 ? term : lc_emit2(p->e, LC_ADD, sum, term);
+    }
+    return sum;
+}
+
+enum { WEIGHTS = LC_OPT_TYPE + 1, ROUND, KEEP_ALPHA };
+
+static lc_status greyscale(lc_call *call)
+{
+    lc_node *image = call->arg[0].image;
+    const lc_arg *given = &call->opt[WEIGHTS];
+    if (given->kind == LC_LIST && given->count != 3)
+        return lc_refuse(call, "weights is a list of %d, and must have 3: red, green and blue",
+                         given->count);
+    const double *weights = given->kind == LC_LIST ? given->values
+                            : given->whole         ? bt709
+                                                   : lc_bt601;
+
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, lc_result_type(call, image->shape.type));
+    lc_value grey = image->shape.channels >= 3 ? lc_weighted_sum(&p, image, weights, 3)
+                                               : lc_sample(&p, image, 0);
+    if (call->opt[ROUND].whole == LC_TO_FLOOR && !lc_is_int(e, grey))
+        grey = lc_emit1(e, LC_FLOOR, grey);
+    lc_put(&p, grey);
+    if (call->opt[KEEP_ALPHA].whole && lc_has_alpha(image))
+        lc_output(e, lc_moved(&p, image, image->shape.channels - 1));
+    return lc_give(call, lc_point_end(&p));
+}
+
+const lc_op lc_op_greyscale = {
+    {.name = "greyscale",
+     .alias = "grayscale",
+     .doc = "One channel, `(wr * r + wg * g) + wb * b`, each step rounded to f32. Grey passes "
+            "through.",
+     .params = {LC_SELF},
+     .options = {LC_TYPE_OPTION,
+                 [WEIGHTS] = {"weights", LC_CHOICE | LC_LIST,
+                              "a standard's, or three numbers; \"bt601\" is 0.299, 0.587, 0.114",
+                              .choices = (const char *const[]){"bt601", "bt709", NULL}},
+                 [ROUND] = LC_ROUND_OPTION,
+                 [KEEP_ALPHA] = {"keep_alpha", LC_BOOLEAN, "keeps alpha as a second channel"}}},
+    greyscale};
+
+static lc_status recomb(lc_call *call)
+{
+    lc_node *image = call->arg[0].image;
+    const lc_arg *matrix = &call->arg[1];
+    if (matrix->columns != image->shape.channels)
+        return lc_refuse(call, "the matrix's rows have %d weights, and must have %d: one a channel",
+                         matrix->columns, image->shape.channels);
+    if (matrix->count > LC_MAX_CHANNELS)
+        return lc_refuse(call, "the matrix has %d rows, and an image has at most %d channels",
+                         matrix->count, LC_MAX_CHANNELS);
+    lc_point p;
+    lc_point_begin(&p, call, lc_result_type(call, image->shape.type));
+    for (int c = 0; c < matrix->count; c++)
+        lc_put(&p,
+               lc_weighted_sum(&p, image, matrix->values + c * matrix->columns, matrix->columns));
+    return lc_give(call, lc_point_end(&p));
+}
+
+const lc_op lc_op_recomb = {
+    {.name = "recomb",
+     .doc = "Makes each new channel as a weighted sum of the old ones.",
+     .params = {LC_SELF, {"matrix", LC_ROWS, "a row of weights for each new channel"}},
+     .options = {LC_TYPE_OPTION}},
+    recomb};

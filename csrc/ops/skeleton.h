@@ -1,0 +1,26 @@
+/* Writing an operation that needs a skeleton. */
+#ifndef LC_OPS_SKELETON_H
+#define LC_OPS_SKELETON_H
+
+#include "ops/point.h"
+
+extern const char *const lc_border_names[];
+
+/* clang-format off */
+#define LC_BORDER_OPTION(usual) \
+    {"border", LC_CHOICE | LC_PIXEL | LC_ANY_REAL, \
+     "what lies outside the image: a rule, a number or a pixel; " usual " if left out", \
+     .choices = lc_border_names}
+/* clang-format on */
+
+/* The border that an LC_BORDER_OPTION asks for around `image`; `usual` if it was left out, which
+ * for LC_CONSTANT is 0. */
+lc_status lc_read_border(lc_call *call, const lc_arg *option, const lc_node *image,
+                         lc_border_mode usual, lc_border *out);
+
+/* A skeleton's node over inputs[0], with the other inputs as its tables. Takes NULL as a failure.
+ */
+lc_node *lc_skeleton_node(lc_call *call, const lc_skeleton *skeleton, lc_shape shape,
+                          lc_node *const *inputs, int input_count);
+
+#endif

@@ -1,0 +1,12 @@
+-- lucida: GPU image pipelines. The operations are in C; this gathers them with what is in Lua.
+local core = require "lucida.core"
+
+local lc = {}
+for name, operation in pairs(core.functions) do
+  lc[name] = operation
+end
+
+core.plan_metatable.__tostring = require "lucida.plan"
+lc.launch = require "lucida.launch"
+
+return lc

@@ -1,0 +1,39 @@
+-- How the result of `img:explain()` prints.
+local text = require "lucida.text"
+
+---@class lucida.Pass
+---@field ops string[] the operations fused into it, in the order they were called
+---@field bytes integer that it must read and write
+---@field launch lucida.Launch
+---@field source string its CUDA C++, which includes the files of kernels/
+---@field kernel string the name of the kernel in `source`
+---@field width integer pieces of work across, each for one thread
+---@field height integer pieces of work down
+---@field element_bytes integer that a thread moves side by side in the widest of its images
+
+---@class lucida.Plan
+---@field device string
+---@field passes lucida.Pass[]
+
+local function sides(list)
+  local last = list[3] > 1 and 3 or list[2] > 1 and 2 or 1
+  return table.concat(list, "x", 1, last)
+end
+
+---@param plan lucida.Plan
+---@return string
+return function(plan)
+  local count = #plan.passes
+  if count == 0 then
+    return "no passes: the image is already computed on " .. plan.device
+  end
+  local rows = {}
+  for i, pass in ipairs(plan.passes) do
+    rows[i] = { "  " .. i, table.concat(pass.ops, " > "), text.bytes(pass.bytes) }
+    if plan.device ~= "cpu" then
+      rows[i][4] = ("<<<%s, %s>>>"):format(sides(pass.launch.grid), sides(pass.launch.block))
+    end
+  end
+  local heading = ("%d %s on %s\n"):format(count, count == 1 and "pass" or "passes", plan.device)
+  return heading .. text.columns(rows, "rlrl")
+end
