@@ -1,0 +1,175 @@
+/* The benchmark's jobs in NPP 13. Rows are packed, and a warning counts as a failure, since most
+ * mean that nothing was done. */
+#include <npp.h>
+
+#include "peer.h"
+
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        NppStatus status = (call);                                                                 \
+        if (status != NPP_SUCCESS)                                                                 \
+            return status;                                                                         \
+    } while (0)
+
+static NppStreamContext context;
+static const NppiPoint origin = {0, 0};
+
+void peer_prepare(void)
+{
+    struct cudaDeviceProp card;
+    peer_check(cudaGetDeviceProperties(&card, 0));
+    context = (NppStreamContext){.nMultiProcessorCount = card.multiProcessorCount,
+                                 .nMaxThreadsPerMultiProcessor = card.maxThreadsPerMultiProcessor,
+                                 .nMaxThreadsPerBlock = card.maxThreadsPerBlock,
+                                 .nSharedMemPerBlock = card.sharedMemPerBlock,
+                                 .nCudaDevAttrComputeCapabilityMajor = card.major,
+                                 .nCudaDevAttrComputeCapabilityMinor = card.minor};
+}
+
+static NppiSize square(int side)
+{
+    return (NppiSize){side, side};
+}
+
+static NppiRect whole(int side)
+{
+    return (NppiRect){0, 0, side, side};
+}
+
+static int grey_rgba(const peer_images *im)
+{
+    int n = im->side;
+    return nppiRGBToGray_8u_AC4C1R_Ctx(im->source, 4 * n, im->result, n, square(n), context);
+}
+
+static int grey(const peer_images *im)
+{
+    int n = im->side;
+    return nppiRGBToGray_8u_C3C1R_Ctx(im->source, 3 * n, im->result, n, square(n), context);
+}
+
+static int grey_darken(const peer_images *im)
+{
+    TRY(grey(im));
+    return nppiMulC_8u_C1IRSfs_Ctx(154, im->result, im->side, square(im->side), 8, context);
+}
+
+static int split_rows(const peer_images *im)
+{
+    int n = im->side;
+    const Npp32s *from = (const Npp32s *)im->source;
+    Npp32s *to = (Npp32s *)im->result;
+    NppiSize half = {n, n / 2};
+    TRY(nppiCopy_32s_C1R_Ctx(from, 8 * n, to, 4 * n, half, context));
+    return nppiCopy_32s_C1R_Ctx(from + n, 8 * n, to + (size_t)n * (n / 2), 4 * n, half, context);
+}
+
+static int blur_one(const Npp8u *from, Npp8u *to, int n)
+{
+    return nppiFilterGaussBorder_8u_C1R_Ctx(from, n, square(n), origin, to, n, square(n),
+                                            NPP_MASK_SIZE_5_X_5, NPP_BORDER_REPLICATE, context);
+}
+
+static int blur_three(const peer_images *im, NppiMaskSize mask)
+{
+    int n = im->side;
+    return nppiFilterGaussBorder_8u_C3R_Ctx(im->source, 3 * n, square(n), origin, im->result, 3 * n,
+                                            square(n), mask, NPP_BORDER_REPLICATE, context);
+}
+
+static int blur5_grey(const peer_images *im)
+{
+    return blur_one(im->source, im->result, im->side);
+}
+
+static int blur5(const peer_images *im)
+{
+    return blur_three(im, NPP_MASK_SIZE_5_X_5);
+}
+
+static int blur13(const peer_images *im)
+{
+    return blur_three(im, NPP_MASK_SIZE_13_X_13);
+}
+
+/* Without a border rule, which favours NPP: it reads the spare rows. */
+static int median3(const peer_images *im)
+{
+    int n = im->side;
+    Npp32u scratch;
+    TRY(nppiFilterMedianGetBufferSize_8u_C1R_Ctx(square(n), square(3), &scratch, context));
+    if (scratch > 3 * im->size)
+        return NPP_MEMORY_ALLOCATION_ERR;
+    return nppiFilterMedian_8u_C1R_Ctx(im->source, n, im->result, n, square(n), square(3),
+                                       (NppiPoint){1, 1}, im->result + im->size, context);
+}
+
+static int resize(const peer_images *im, double scale, int filter)
+{
+    int n = im->side, m = (int)(n * scale);
+    return nppiResize_8u_C3R_Ctx(im->source, 3 * n, square(n), whole(n), im->result, 3 * m,
+                                 square(m), whole(m), filter, context);
+}
+
+static int quarter_box(const peer_images *im)
+{
+    return resize(im, 0.25, NPPI_INTER_SUPER);
+}
+
+static int quarter_lanczos(const peer_images *im)
+{
+    return resize(im, 0.25, NPPI_INTER_LANCZOS);
+}
+
+static int shrink(const peer_images *im)
+{
+    return resize(im, 0.37, NPPI_INTER_LANCZOS);
+}
+
+static int enlarge(const peer_images *im)
+{
+    return resize(im, 2, NPPI_INTER_LANCZOS);
+}
+
+static int transpose(const peer_images *im)
+{
+    int n = im->side;
+    return nppiTranspose_8u_C3R_Ctx(im->source, 3 * n, im->result, 3 * n, square(n), context);
+}
+
+/* One Sobel mask where lucida takes the magnitude of two, which favours NPP. */
+static int edges(const peer_images *im)
+{
+    int n = im->side;
+    Npp8u *a = im->result, *b = im->result + im->size;
+    TRY(grey(im));
+    TRY(blur_one(a, b, n));
+    TRY(nppiFilterSobelHorizBorder_8u_C1R_Ctx(b, n, square(n), origin, a, n, square(n),
+                                              NPP_BORDER_REPLICATE, context));
+    return nppiCompareC_8u_C1R_Ctx(a, n, 40, b, n, square(n), NPP_CMP_GREATER, context);
+}
+
+static int warp(const peer_images *im)
+{
+    int n = im->side;
+    const double turn[2][3] = {{0.985, -0.174, 0.0945 * n}, {0.174, 0.985, -0.0795 * n}};
+    return nppiWarpAffine_8u_C3R_Ctx(im->source, square(n), 3 * n, whole(n), im->result, 3 * n,
+                                     whole(n), turn, NPPI_INTER_LINEAR, context);
+}
+
+const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
+                              {"grey", grey},
+                              {"grey_darken", grey_darken},
+                              {"split_rows", split_rows},
+                              {"blur5_grey", blur5_grey},
+                              {"blur5", blur5},
+                              {"blur13", blur13},
+                              {"median3", median3},
+                              {"quarter_box", quarter_box},
+                              {"quarter_lanczos", quarter_lanczos},
+                              {"shrink", shrink},
+                              {"enlarge", enlarge},
+                              {"transpose", transpose},
+                              {"edges", edges},
+                              {"warp", warp},
+                              {0}};

@@ -1,0 +1,27 @@
+-- Chains that several topics time.
+local work = {}
+
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+---A chain of one call.
+---@param name string
+---@param ... any its arguments
+---@return function
+function work.method(name, ...)
+  local arguments = { ... }
+  return function(img)
+    return assert(img[name], "there is no " .. name)(img, unpack(arguments))
+  end
+end
+
+---@param scale number
+---@param filter string
+---@return function
+function work.resize(scale, filter)
+  return function(img)
+    local width, height = math.floor(img.width * scale), math.floor(img.height * scale)
+    return img:resize(width, height, { filter = filter })
+  end
+end
+
+return work
