@@ -1,7 +1,9 @@
 # make deps demo    install what is missing, build, and run the main job (PICTURE=photo.jpg)
 # make deps test    likewise, then the specs (SPECS=spec/ops); with a GPU, on both back ends
+# make test-standin the specs on the GPU path too, over a stand-in for the driver
 # make install PREFIX=DIR LUA=lua5.4
 # make lint         linters and type checks
+# make docs         writes the reference page and the editor's stubs from the op table
 # make bench        lucida beside a plain copy and its peers
 #
 # LUA is the interpreter to build for: lua5.1, lua5.3, lua5.4 or luajit.
@@ -46,7 +48,7 @@ endif
 # Runs a command with this checkout's lucida first on the path of any Lua.
 WITH_LUCIDA = LUA=$(LUA) LUCIDA_BUILD=$(abspath $(LUA_BUILD)) $(CURDIR)/.ci/with-lucida
 
-.PHONY: all deps demo test install clean
+.PHONY: all deps demo test test-standin docs install clean
 all: $(MODULE)
 
 # lua_close unloads modules; nodelete keeps this one, whose fork handler must outlive that.
@@ -71,7 +73,7 @@ $(OBJECTS): | $(filter deps,$(MAKECMDGOALS))
 -include $(OBJECTS:.o=.d)
 
 deps:
-	.ci/deps $(notdir $(LUA))
+	@.ci/deps $(LUA)
 
 demo: $(MODULE)
 	@mkdir -p $(BUILD)/demo
@@ -79,16 +81,30 @@ demo: $(MODULE)
 
 SPECS ?= spec
 BUSTED = $(LUA) "$$(command -v busted)" $(BUSTED_FLAGS)
+# The specs start from an empty kernel cache of their own.
 test: $(MODULE)
-	$(WITH_LUCIDA) $(BUSTED) $(SPECS)
+	@rm -rf $(LUA_BUILD)/cache
+	LUCIDA_CACHE=$(abspath $(LUA_BUILD))/cache $(WITH_LUCIDA) $(BUSTED) $(SPECS)
+
+test-standin: $(MODULE) standin
+	STANDIN_CACHE=$${STANDIN_CACHE:-$(abspath $(BUILD))/standin-cache} \
+	  $(WITH_LUCIDA) spec/standin/run $(BUILD)/standin $(BUSTED) $(SPECS)
+
+docs: $(MODULE)
+	$(WITH_LUCIDA) $(LUA) docs/generate/main.lua
 
 LUA_DIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 LIB_DIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
+BIN_DIR ?= $(PREFIX)/bin
 install: $(MODULE)
 	install -D $(MODULE) "$(DESTDIR)$(LIB_DIR)/lucida/core.so"
 	for file in $$(cd lua && find . -name '*.lua'); do \
 	  install -D -m 644 lua/$$file "$(DESTDIR)$(LUA_DIR)/$$file" || exit; \
 	done
+ifneq ($(wildcard lua/lucida/cli/main.lua),)
+	.ci/wrapper $(LUA) "$(LUA_DIR)" "$(LIB_DIR)" >$(LUA_BUILD)/command
+	install -D $(LUA_BUILD)/command "$(DESTDIR)$(BIN_DIR)/lucida"
+endif
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,7 @@
 -- lucida: GPU image pipelines. The operations are in C; this gathers them with what is in Lua.
 local core = require "lucida.core"
 
+---@class lucida: lucida.Functions
 local lc = {}
 for name, operation in pairs(core.functions) do
   lc[name] = operation

@@ -16,25 +16,38 @@ def noise():
     return pyvips.Image.new_from_memory(os.urandom(SIDE * SIDE * 3), SIDE, SIDE, 3, "uchar")
 
 
+def job(chain):
+    """The result goes to memory that is reused, as lucida's does."""
+
+    def make():
+        image = noise()
+        shape = chain(image)
+        size = (shape.width, shape.height, shape.bands)
+        return image, bytearray(math.prod(size)), size
+
+    def work(made):
+        image, memory, size = made
+        chain(image).write(pyvips.Image.new_from_memory(memory, *size, "uchar"))
+
+    return make, work
+
+
 def blur(sigma, radius):
     cut_off = math.exp(-(((radius + 0.5) / sigma) ** 2) / 2)
-    return lambda image: image.gaussblur(sigma, min_ampl=cut_off).copy_memory()
+    return job(lambda image: image.gaussblur(sigma, min_ampl=cut_off))
 
 
 def resize(scale):
-    return lambda image: image.resize(scale).copy_memory()
-
-
-def grey_darken(image):
-    return image.recomb(LUMA).linear(0.6, 0.5, uchar=True).copy_memory()
+    """Without a gap it is Lanczos all the way, as lucida's is."""
+    return job(lambda image: image.resize(scale, gap=0))
 
 
 peer.main({
-    "grey_darken": (noise, grey_darken),
-    "blur5": (noise, blur(1, 2)),
-    "blur13": (noise, blur(2, 6)),
-    "blur61": (noise, blur(10, 30)),
-    "quarter_lanczos": (noise, resize(0.25)),
-    "shrink": (noise, resize(0.37)),
-    "enlarge": (noise, resize(2)),
+    "grey_darken": job(lambda image: image.recomb(LUMA).linear(0.6, 0.5, uchar=True)),
+    "blur5": blur(1, 2),
+    "blur13": blur(2, 6),
+    "blur61": blur(10, 30),
+    "quarter_lanczos": resize(0.25),
+    "shrink": resize(0.37),
+    "enlarge": resize(2),
 })

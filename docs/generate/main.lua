@@ -1,0 +1,5 @@
+-- `make docs`: writes the files that come from the op table.
+local core = require "lucida.core"
+
+core.write_file("docs/reference.md", require "docs.generate.reference"())
+core.write_file("lua/lucida/stubs.lua", require "docs.generate.stubs"())

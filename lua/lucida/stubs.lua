@@ -1,0 +1,962 @@
+---@meta lucida.core
+-- Written by `make docs` from the descriptors in csrc/, for lua-language-server. It is never run.
+
+---@class lucida.Functions
+local lc = {}
+
+---An immutable, lazy image.
+---@class lucida.Image
+---@field width integer in pixels
+---@field height integer in pixels
+---@field channels integer 1 to 4, interleaved; the last of 2 or 4 is alpha
+---@field type "u8"|"u16"|"i32"|"f32" of each sample
+---@field white number the value of full brightness
+---@field device string where the pixels are: "cpu" or "cuda:N"
+---@operator add(lucida.Image|number|number[]): lucida.Image
+---@operator sub(lucida.Image|number|number[]): lucida.Image
+---@operator mul(lucida.Image|number|number[]): lucida.Image
+---@operator div(lucida.Image|number|number[]): lucida.Image
+---@operator mod(lucida.Image|number|number[]): lucida.Image
+---@operator pow(lucida.Image|number|number[]): lucida.Image
+---@operator unm: lucida.Image
+local Image = {}
+
+---@class lucida.options.load
+---@field orient? boolean false ignores the EXIF orientation
+---@field channels? integer converts to grey (1), grey and alpha (2), RGB (3) or RGBA (4)
+---@field max_pixels? number a larger picture is refused before it is decoded; 2^28 if left out
+
+---Reads an image file now. The format is found by content; 16-bit samples stay u16, HDR is f32, and colour profiles are ignored.
+---@param path string the file
+---@param options? lucida.options.load
+---@return lucida.Image
+function lc.load(path, options) end
+
+---@class lucida.options.decode
+---@field orient? boolean false ignores the EXIF orientation
+---@field channels? integer converts to grey (1), grey and alpha (2), RGB (3) or RGBA (4)
+---@field max_pixels? number a larger picture is refused before it is decoded; 2^28 if left out
+
+---Like `load`, from a file's bytes.
+---@param bytes string the whole file
+---@param options? lucida.options.decode
+---@return lucida.Image
+function lc.decode(bytes, options) end
+
+---@class lucida.options.save
+---@field quality? integer of JPEG and WebP; 90 if left out
+---@field format? string overrides the extension
+
+---Writes an image file, whole or not at all. A type that the format lacks is converted, and alpha that it lacks is flattened on white.
+---@param image lucida.Image the input
+---@param path string ends in png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr
+---@param options? lucida.options.save
+function lc.save(image, path, options) end
+
+---Writes an image file, whole or not at all. A type that the format lacks is converted, and alpha that it lacks is flattened on white.
+---@param path string ends in png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr
+---@param options? lucida.options.save
+function Image:save(path, options) end
+
+---An image from a string of packed rows, in native byte order.
+---@param bytes string exactly the image's samples
+---@param width integer in pixels
+---@param height integer in pixels
+---@param channels? integer 1 if left out
+---@param type? "u8"|"u16"|"i32"|"f32" of the samples; "u8" if left out
+---@return lucida.Image
+function lc.from_bytes(bytes, width, height, channels, type) end
+
+---An image of one colour.
+---@param width integer in pixels
+---@param height integer in pixels
+---@param pixel? number|number[] a number for each channel; 0 if left out
+---@param type? "u8"|"u16"|"i32"|"f32" of the samples; "u8" if left out
+---@return lucida.Image
+function lc.new(width, height, pixel, type) end
+
+---Two f32 images that hold each pixel's x and y.
+---@param width integer in pixels
+---@param height integer in pixels
+---@return lucida.Image x
+---@return lucida.Image y
+function lc.coords(width, height) end
+
+---Uniform noise from 0 to white. The same seed gives the same pixels on every device.
+---@param width integer in pixels
+---@param height integer in pixels
+---@param channels? integer 1 if left out
+---@param type? "u8"|"u16"|"i32"|"f32" of the samples; "u8" if left out
+---@param seed? integer 0 if left out
+---@return lucida.Image
+function lc.noise(width, height, channels, type, seed) end
+
+---@class lucida.options.greyscale
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field weights? number[]|"bt601"|"bt709" a standard's, or three numbers; "bt601" is 0.299, 0.587, 0.114
+---@field round? "nearest"|"floor" "floor" cuts the fraction off
+---@field keep_alpha? boolean keeps alpha as a second channel
+
+---One channel, `(wr * r + wg * g) + wb * b`, each step rounded to f32. Grey passes through.
+---@param image lucida.Image the input
+---@param options? lucida.options.greyscale
+---@return lucida.Image
+function lc.greyscale(image, options) end
+
+---One channel, `(wr * r + wg * g) + wb * b`, each step rounded to f32. Grey passes through.
+---@param options? lucida.options.greyscale
+---@return lucida.Image
+function Image:greyscale(options) end
+
+---One channel, `(wr * r + wg * g) + wb * b`, each step rounded to f32. Grey passes through.
+---@param image lucida.Image the input
+---@param options? lucida.options.greyscale
+---@return lucida.Image
+function lc.grayscale(image, options) end
+
+---One channel, `(wr * r + wg * g) + wb * b`, each step rounded to f32. Grey passes through.
+---@param options? lucida.options.greyscale
+---@return lucida.Image
+function Image:grayscale(options) end
+
+---@class lucida.options.darken
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---`v * factor`. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param factor number|number[] 0.6 keeps 60% of the brightness
+---@param options? lucida.options.darken
+---@return lucida.Image
+function lc.darken(image, factor, options) end
+
+---`v * factor`. Leaves alpha alone.
+---@param factor number|number[] 0.6 keeps 60% of the brightness
+---@param options? lucida.options.darken
+---@return lucida.Image
+function Image:darken(factor, options) end
+
+---@class lucida.options.linear
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---`v * a + b`, as one fused multiply-add. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param a number|number[] the factor
+---@param b? number|number[]|lucida.options.linear the offset; 0 if left out
+---@param options? lucida.options.linear
+---@return lucida.Image
+function lc.linear(image, a, b, options) end
+
+---`v * a + b`, as one fused multiply-add. Leaves alpha alone.
+---@param a number|number[] the factor
+---@param b? number|number[]|lucida.options.linear the offset; 0 if left out
+---@param options? lucida.options.linear
+---@return lucida.Image
+function Image:linear(a, b, options) end
+
+---@class lucida.options.invert
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---`white - v`. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param options? lucida.options.invert
+---@return lucida.Image
+function lc.invert(image, options) end
+
+---`white - v`. Leaves alpha alone.
+---@param options? lucida.options.invert
+---@return lucida.Image
+function Image:invert(options) end
+
+---@class lucida.options.gamma
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---`white * (v / white) ^ (1 / g)`. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param g number|number[] above 1 brightens
+---@param options? lucida.options.gamma
+---@return lucida.Image
+function lc.gamma(image, g, options) end
+
+---`white * (v / white) ^ (1 / g)`. Leaves alpha alone.
+---@param g number|number[] above 1 brightens
+---@param options? lucida.options.gamma
+---@return lucida.Image
+function Image:gamma(g, options) end
+
+---@class lucida.options.threshold
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---White where `v > t`, else 0. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param t number|number[] in the image's units
+---@param options? lucida.options.threshold
+---@return lucida.Image
+function lc.threshold(image, t, options) end
+
+---White where `v > t`, else 0. Leaves alpha alone.
+---@param t number|number[] in the image's units
+---@param options? lucida.options.threshold
+---@return lucida.Image
+function Image:threshold(t, options) end
+
+---@class lucida.options.clamp
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---Limits every channel to a range.
+---@param image lucida.Image the input
+---@param lo number|number[] the lowest value kept
+---@param hi number|number[] the highest value kept
+---@param options? lucida.options.clamp
+---@return lucida.Image
+function lc.clamp(image, lo, hi, options) end
+
+---Limits every channel to a range.
+---@param lo number|number[] the lowest value kept
+---@param hi number|number[] the highest value kept
+---@param options? lucida.options.clamp
+---@return lucida.Image
+function Image:clamp(lo, hi, options) end
+
+---@class lucida.options.cast
+---@field round? "nearest"|"floor" "floor" cuts the fraction off
+
+---The same values in another type, rounded and saturated.
+---@param image lucida.Image the input
+---@param type "u8"|"u16"|"i32"|"f32" the new type
+---@param options? lucida.options.cast
+---@return lucida.Image
+function lc.cast(image, type, options) end
+
+---The same values in another type, rounded and saturated.
+---@param type "u8"|"u16"|"i32"|"f32" the new type
+---@param options? lucida.options.cast
+---@return lucida.Image
+function Image:cast(type, options) end
+
+---The same picture in another type: the image's white is scaled to that type's own.
+---@param image lucida.Image the input
+---@param type "u8"|"u16"|"i32"|"f32" the new type
+---@return lucida.Image
+function lc.convert(image, type) end
+
+---The same picture in another type: the image's white is scaled to that type's own.
+---@param type "u8"|"u16"|"i32"|"f32" the new type
+---@return lucida.Image
+function Image:convert(type) end
+
+---A one-channel image for each channel.
+---@param image lucida.Image the input
+---@return lucida.Image ...
+function lc.split_channels(image) end
+
+---A one-channel image for each channel.
+---@return lucida.Image ...
+function Image:split_channels() end
+
+---One image with the channels of all these, in order.
+---@param ... lucida.Image|number|(lucida.Image|number)[] images of one size and type; a number is a constant channel
+---@return lucida.Image
+function lc.merge_channels(...) end
+
+---One image with the channels of all these, in order.
+---@param ... lucida.Image|number|(lucida.Image|number)[] images of one size and type; a number is a constant channel
+---@return lucida.Image
+function Image:merge_channels(...) end
+
+---Picks, repeats and reorders channels.
+---@param image lucida.Image the input
+---@param order string a letter for each new channel: r, g, b (the first three), a (alpha), 0 (black) or 1 (white)
+---@return lucida.Image
+function lc.swizzle(image, order) end
+
+---Picks, repeats and reorders channels.
+---@param order string a letter for each new channel: r, g, b (the first three), a (alpha), 0 (black) or 1 (white)
+---@return lucida.Image
+function Image:swizzle(order) end
+
+---@class lucida.options.lut
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---`table[v + 1]`, for u8 and u16 images. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param table number[]|number[][] 256 or 65536 entries: numbers, or lists with one for each colour (which colour a grey image)
+---@param options? lucida.options.lut
+---@return lucida.Image
+function lc.lut(image, table, options) end
+
+---`table[v + 1]`, for u8 and u16 images. Leaves alpha alone.
+---@param table number[]|number[][] 256 or 65536 entries: numbers, or lists with one for each colour (which colour a grey image)
+---@param options? lucida.options.lut
+---@return lucida.Image
+function Image:lut(table, options) end
+
+---@class lucida.options.recomb
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---Makes each new channel as a weighted sum of the old ones.
+---@param image lucida.Image the input
+---@param matrix number[][] a row of weights for each new channel
+---@param options? lucida.options.recomb
+---@return lucida.Image
+function lc.recomb(image, matrix, options) end
+
+---Makes each new channel as a weighted sum of the old ones.
+---@param matrix number[][] a row of weights for each new channel
+---@param options? lucida.options.recomb
+---@return lucida.Image
+function Image:recomb(matrix, options) end
+
+---@class lucida.options.add
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a + b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.add
+---@return lucida.Image
+function lc.add(a, b, options) end
+
+---`a + b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.add
+---@return lucida.Image
+function Image:add(b, options) end
+
+---@class lucida.options.sub
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a - b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.sub
+---@return lucida.Image
+function lc.sub(a, b, options) end
+
+---`a - b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.sub
+---@return lucida.Image
+function Image:sub(b, options) end
+
+---@class lucida.options.mul
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a * b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.mul
+---@return lucida.Image
+function lc.mul(a, b, options) end
+
+---`a * b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.mul
+---@return lucida.Image
+function Image:mul(b, options) end
+
+---@class lucida.options.div
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a / b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.div
+---@return lucida.Image
+function lc.div(a, b, options) end
+
+---`a / b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.div
+---@return lucida.Image
+function Image:div(b, options) end
+
+---@class lucida.options.mod
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a % b`, which has the sign of `b`, as in Lua. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.mod
+---@return lucida.Image
+function lc.mod(a, b, options) end
+
+---`a % b`, which has the sign of `b`, as in Lua. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.mod
+---@return lucida.Image
+function Image:mod(b, options) end
+
+---@class lucida.options.pow
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a ^ b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.pow
+---@return lucida.Image
+function lc.pow(a, b, options) end
+
+---`a ^ b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.pow
+---@return lucida.Image
+function Image:pow(b, options) end
+
+---@class lucida.options.neg
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`-image`. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.neg
+---@return lucida.Image
+function lc.neg(image, options) end
+
+---`-image`. Gives f32.
+---@param options? lucida.options.neg
+---@return lucida.Image
+function Image:neg(options) end
+
+---@class lucida.options.abs
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The absolute value. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.abs
+---@return lucida.Image
+function lc.abs(image, options) end
+
+---The absolute value. Gives f32.
+---@param options? lucida.options.abs
+---@return lucida.Image
+function Image:abs(options) end
+
+---@class lucida.options.sqrt
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The square root. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.sqrt
+---@return lucida.Image
+function lc.sqrt(image, options) end
+
+---The square root. Gives f32.
+---@param options? lucida.options.sqrt
+---@return lucida.Image
+function Image:sqrt(options) end
+
+---@class lucida.options.floor
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The nearest whole number that is not above. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.floor
+---@return lucida.Image
+function lc.floor(image, options) end
+
+---The nearest whole number that is not above. Gives f32.
+---@param options? lucida.options.floor
+---@return lucida.Image
+function Image:floor(options) end
+
+---@class lucida.options.round
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The nearest whole number; ties go to even. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.round
+---@return lucida.Image
+function lc.round(image, options) end
+
+---The nearest whole number; ties go to even. Gives f32.
+---@param options? lucida.options.round
+---@return lucida.Image
+function Image:round(options) end
+
+---@class lucida.options.exp
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---e to the power of each sample. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.exp
+---@return lucida.Image
+function lc.exp(image, options) end
+
+---e to the power of each sample. Gives f32.
+---@param options? lucida.options.exp
+---@return lucida.Image
+function Image:exp(options) end
+
+---@class lucida.options.log
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The natural logarithm. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.log
+---@return lucida.Image
+function lc.log(image, options) end
+
+---The natural logarithm. Gives f32.
+---@param options? lucida.options.log
+---@return lucida.Image
+function Image:log(options) end
+
+---@class lucida.options.sin
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The sine of an angle in radians. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.sin
+---@return lucida.Image
+function lc.sin(image, options) end
+
+---The sine of an angle in radians. Gives f32.
+---@param options? lucida.options.sin
+---@return lucida.Image
+function Image:sin(options) end
+
+---@class lucida.options.cos
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The cosine of an angle in radians. Gives f32.
+---@param image lucida.Image the input
+---@param options? lucida.options.cos
+---@return lucida.Image
+function lc.cos(image, options) end
+
+---The cosine of an angle in radians. Gives f32.
+---@param options? lucida.options.cos
+---@return lucida.Image
+function Image:cos(options) end
+
+---@class lucida.options.atan2
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The angle, in radians, of the point with y = `a` and x = `b`. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.atan2
+---@return lucida.Image
+function lc.atan2(a, b, options) end
+
+---The angle, in radians, of the point with y = `a` and x = `b`. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.atan2
+---@return lucida.Image
+function Image:atan2(b, options) end
+
+---@class lucida.options.minimum
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The smaller of `a` and `b`; a NaN is ignored. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.minimum
+---@return lucida.Image
+function lc.minimum(a, b, options) end
+
+---The smaller of `a` and `b`; a NaN is ignored. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.minimum
+---@return lucida.Image
+function Image:minimum(b, options) end
+
+---@class lucida.options.maximum
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The larger of `a` and `b`; a NaN is ignored. Gives f32.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.maximum
+---@return lucida.Image
+function lc.maximum(a, b, options) end
+
+---The larger of `a` and `b`; a NaN is ignored. Gives f32.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.maximum
+---@return lucida.Image
+function Image:maximum(b, options) end
+
+---A u8 mask: 255 where `a < b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.lt(a, b) end
+
+---A u8 mask: 255 where `a < b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:lt(b) end
+
+---A u8 mask: 255 where `a <= b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.le(a, b) end
+
+---A u8 mask: 255 where `a <= b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:le(b) end
+
+---A u8 mask: 255 where `a > b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.gt(a, b) end
+
+---A u8 mask: 255 where `a > b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:gt(b) end
+
+---A u8 mask: 255 where `a >= b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.ge(a, b) end
+
+---A u8 mask: 255 where `a >= b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:ge(b) end
+
+---A u8 mask: 255 where `a == b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.eq(a, b) end
+
+---A u8 mask: 255 where `a == b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:eq(b) end
+
+---A u8 mask: 255 where `a ~= b`, else 0.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function lc.ne(a, b) end
+
+---A u8 mask: 255 where `a ~= b`, else 0.
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@return lucida.Image
+function Image:ne(b) end
+
+---@class lucida.options.where
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---`a` where the mask is not 0, else `b`. The result has the type that their images share, else f32; a number is rounded to that type.
+---@param mask lucida.Image its white does not count
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.where
+---@return lucida.Image
+function lc.where(mask, a, b, options) end
+
+---`a` where the mask is not 0, else `b`. The result has the type that their images share, else f32; a number is rounded to that type.
+---@param a lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param b lucida.Image|number|number[] an image, a number, or a number for each channel
+---@param options? lucida.options.where
+---@return lucida.Image
+function Image:where(a, b, options) end
+
+---@class lucida.options.split_rows
+---@field stacked? boolean gives one image instead, evens first
+
+---The even rows and the odd ones. The first is even, so of an odd count `even` has one more.
+---@param image lucida.Image the input
+---@param options? lucida.options.split_rows
+---@return lucida.Image even
+---@return lucida.Image odd
+function lc.split_rows(image, options) end
+
+---The even rows and the odd ones. The first is even, so of an odd count `even` has one more.
+---@param options? lucida.options.split_rows
+---@return lucida.Image even
+---@return lucida.Image odd
+function Image:split_rows(options) end
+
+---@class lucida.options.split_columns
+---@field stacked? boolean gives one image instead, evens first
+
+---The even columns and the odd ones. The first is even, so of an odd count `even` has one more.
+---@param image lucida.Image the input
+---@param options? lucida.options.split_columns
+---@return lucida.Image even
+---@return lucida.Image odd
+function lc.split_columns(image, options) end
+
+---The even columns and the odd ones. The first is even, so of an odd count `even` has one more.
+---@param options? lucida.options.split_columns
+---@return lucida.Image even
+---@return lucida.Image odd
+function Image:split_columns(options) end
+
+---Interleaves two images' rows: the exact inverse of `split_rows`.
+---@param even lucida.Image rows 0, 2, 4 and so on
+---@param odd lucida.Image as many, or one fewer
+---@return lucida.Image
+function lc.merge_rows(even, odd) end
+
+---Interleaves two images' rows: the exact inverse of `split_rows`.
+---@param odd lucida.Image as many, or one fewer
+---@return lucida.Image
+function Image:merge_rows(odd) end
+
+---Interleaves two images' columns: the exact inverse of `split_columns`.
+---@param even lucida.Image columns 0, 2, 4 and so on
+---@param odd lucida.Image as many, or one fewer
+---@return lucida.Image
+function lc.merge_columns(even, odd) end
+
+---Interleaves two images' columns: the exact inverse of `split_columns`.
+---@param odd lucida.Image as many, or one fewer
+---@return lucida.Image
+function Image:merge_columns(odd) end
+
+---A rectangle that lies wholly inside the image.
+---@param image lucida.Image the input
+---@param x integer the first column kept
+---@param y integer the first row kept
+---@param width integer in pixels
+---@param height integer in pixels
+---@return lucida.Image
+function lc.crop(image, x, y, width, height) end
+
+---A rectangle that lies wholly inside the image.
+---@param x integer the first column kept
+---@param y integer the first row kept
+---@param width integer in pixels
+---@param height integer in pixels
+---@return lucida.Image
+function Image:crop(x, y, width, height) end
+
+---The mirror image.
+---@param image lucida.Image the input
+---@param direction "horizontal"|"vertical" "horizontal" swaps left and right
+---@return lucida.Image
+function lc.flip(image, direction) end
+
+---The mirror image.
+---@param direction "horizontal"|"vertical" "horizontal" swaps left and right
+---@return lucida.Image
+function Image:flip(direction) end
+
+---@class lucida.options.pad
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; 0 if left out
+
+---Adds a margin.
+---@param image lucida.Image the input
+---@param left integer columns added
+---@param top integer rows added
+---@param right integer columns added
+---@param bottom integer rows added
+---@param options? lucida.options.pad
+---@return lucida.Image
+function lc.pad(image, left, top, right, bottom, options) end
+
+---Adds a margin.
+---@param left integer columns added
+---@param top integer rows added
+---@param right integer columns added
+---@param bottom integer rows added
+---@param options? lucida.options.pad
+---@return lucida.Image
+function Image:pad(left, top, right, bottom, options) end
+
+---Lays images side by side, or one under another.
+---@param images lucida.Image[] of one type and number of channels
+---@param direction "horizontal"|"vertical" "horizontal" needs one height, "vertical" one width
+---@return lucida.Image
+function lc.join(images, direction) end
+
+---The image on another device. It is computed and copied now.
+---@param image lucida.Image the input
+---@param device string "cpu", "cuda" or "cuda:N"
+---@return lucida.Image
+function lc.to(image, device) end
+
+---The image on another device. It is computed and copied now.
+---@param device string "cpu", "cuda" or "cuda:N"
+---@return lucida.Image
+function Image:to(device) end
+
+---@class lucida.options.info
+---@field orient? boolean false ignores the EXIF orientation
+---@field channels? integer converts to grey (1), grey and alpha (2), RGB (3) or RGBA (4)
+
+---What `load` would give, without decoding the picture.
+---@param path string the file
+---@param options? lucida.options.info
+---@return {width: integer, height: integer, channels: integer, type: string, format: string}
+function lc.info(path, options) end
+
+---@class lucida.options.encode
+---@field quality? integer of JPEG and WebP; 90 if left out
+
+---Like `save`, to a string.
+---@param image lucida.Image the input
+---@param format string png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr
+---@param options? lucida.options.encode
+---@return string
+function lc.encode(image, format, options) end
+
+---Like `save`, to a string.
+---@param format string png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr
+---@param options? lucida.options.encode
+---@return string
+function Image:encode(format, options) end
+
+---The samples as a string of packed rows, in native byte order.
+---@param image lucida.Image the input
+---@return string
+function lc.bytes(image) end
+
+---The samples as a string of packed rows, in native byte order.
+---@return string
+function Image:bytes() end
+
+---An image from numbers, which are rounded and saturated to its type.
+---@param rows table `rows[y + 1][x + 1]` is a number, or a list of channels
+---@param type? "u8"|"u16"|"i32"|"f32" of the samples; "u8" if left out
+---@return lucida.Image
+function lc.from_table(rows, type) end
+
+---The pixels as rows: `rows[y + 1][x + 1]` is a number, or a list of channels.
+---@param image lucida.Image the input
+---@return table
+function lc.to_table(image) end
+
+---The pixels as rows: `rows[y + 1][x + 1]` is a number, or a list of channels.
+---@return table
+function Image:to_table() end
+
+---One value for each channel. The image is computed once, so a loop is quick.
+---@param image lucida.Image the input
+---@param x integer from 0 at the left
+---@param y integer from 0 at the top
+---@return number ...
+function lc.pixel(image, x, y) end
+
+---One value for each channel. The image is computed once, so a loop is quick.
+---@param x integer from 0 at the left
+---@param y integer from 0 at the top
+---@return number ...
+function Image:pixel(x, y) end
+
+---@class lucida.options.compute
+---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out
+---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
+---@field shared? integer bytes of dynamic shared memory for each block
+
+---Starts computing the image, keeps its pixels, and returns it. The options force a launch, which the CPU checks and then ignores.
+---@param image lucida.Image the input
+---@param options? lucida.options.compute
+---@return lucida.Image
+function lc.compute(image, options) end
+
+---Starts computing the image, keeps its pixels, and returns it. The options force a launch, which the CPU checks and then ignores.
+---@param options? lucida.options.compute
+---@return lucida.Image
+function Image:compute(options) end
+
+---Waits until all the work that was started is done.
+function lc.sync() end
+
+---@class lucida.options.map
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type.
+---@param image lucida.Image the input
+---@param fn function as in `function(r, g, b) return b, g, r * 0.5 end`
+---@param options? lucida.options.map
+---@return lucida.Image
+function lc.map(image, fn, options) end
+
+---Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type.
+---@param fn function as in `function(r, g, b) return b, g, r * 0.5 end`
+---@param options? lucida.options.map
+---@return lucida.Image
+function Image:map(fn, options) end
+
+---@class lucida.options.explain
+---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out
+---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
+---@field shared? integer bytes of dynamic shared memory for each block
+
+---The passes that computing the image would run; it runs nothing, and prints as a table. On the CPU, `launch` and `source` are those that a GPU would use.
+---@param image lucida.Image the input
+---@param options? lucida.options.explain
+---@return lucida.Plan
+function lc.explain(image, options) end
+
+---The passes that computing the image would run; it runs nothing, and prints as a table. On the CPU, `launch` and `source` are those that a GPU would use.
+---@param options? lucida.options.explain
+---@return lucida.Plan
+function Image:explain(options) end
+
+---@class lucida.options.time
+---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out
+---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
+---@field shared? integer bytes of dynamic shared memory for each block
+
+---The median time of a lazy chain on its device, after a warm-up. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
+---@param image lucida.Image the input
+---@param options? lucida.options.time
+---@return {ms: number, bytes: integer, gbps: number, of_copy: number}
+function lc.time(image, options) end
+
+---The median time of a lazy chain on its device, after a warm-up. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
+---@param options? lucida.options.time
+---@return {ms: number, bytes: integer, gbps: number, of_copy: number}
+function Image:time(options) end
+
+---The id of the device where new images go: `LUCIDA_DEVICE`, else the first card, else the CPU, until `use` is called.
+---@return string
+function lc.device() end
+
+---Chooses the device where new images go. Those that exist stay where they are.
+---@param device string "cpu", "cuda" or "cuda:N"
+function lc.use(device) end
+
+---The CPU and each card, with its memory in bytes.
+---@return {id: string, name: string, memory: integer}[]
+function lc.devices() end
+
+---Passes run, kernels compiled (not those found on disk), and the bytes of pixels that this Lua state holds and has held at most, on all devices.
+---@return {passes: integer, compiles: integer, bytes_live: integer, bytes_peak: integer}
+function lc.counters() end
+
+---@class lucida.options.configure
+---@field threads? integer for the CPU's work; 0 is one for each core
+---@field memory_limit? number|boolean bytes of pixels on all devices; 0, false or `math.huge` is none
+---@field fuse? boolean false runs each step as a pass of its own
+
+---Changes the settings that are given, and returns them all.
+---@param options? lucida.options.configure
+---@return {threads: integer, memory_limit: number, fuse: boolean}
+function lc.configure(options) end
+
+---Gives the memory that is pooled for reuse back to the system.
+function lc.trim() end
+
+---Drops this handle now, as leaving the scope of `local image <close>` does. Images that were built on it stay valid, and a second call is harmless.
+---@param image lucida.Image the handle
+function lc.free(image) end
+
+---Drops this handle now, as leaving the scope of `local image <close>` does. Images that were built on it stay valid, and a second call is harmless.
+function Image:free() end
+
+---@class lucida.Core
+---@field functions lucida.Functions
+---@field methods table<string, function>
+---@field [string] any what lucida's own Lua code builds on
+local core = {}
+
+return core
