@@ -8,7 +8,7 @@
 #define LC_MAX_SIDE (1 << 24)
 #define LC_MAX_CHANNELS 4
 
-#define LC_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+#define LC_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define LC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LC_DIV_UP(a, b) (((a) + (b)-1) / (b))

@@ -43,6 +43,7 @@ lc_value lc_emit3(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b, lc_va
 {
     const lc_opcode_info *info = &lc_opcodes[opcode];
     lc_instruction instruction = {opcode, info->is_int, {a, b, c}};
+    assert(info->arity <= 3);
     for (int i = 0; i < info->arity; i++) {
         if (!info->takes_int[i])
             instruction.arg[i] = lc_as_float(expr, instruction.arg[i]);
