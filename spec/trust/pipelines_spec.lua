@@ -1,0 +1,56 @@
+local compare = require "spec.trust.random.compare"
+local pipeline = require "spec.trust.random.pipeline"
+local standin = require "spec.standin.control"
+local support = require "spec.support"
+
+local function check(seed, favoured, gpu)
+  local steps = pipeline.draw(seed, favoured)
+  assert(#favoured == 0 or pipeline.has_any(steps, favoured),
+    "no draw was accepted: spec/trust/random/arguments.lua needs a hint")
+  local fault, script = compare.check(steps, gpu)
+  assert(not fault, ("seed %d: %s\n%s"):format(seed, tostring(fault), tostring(script)))
+end
+
+-- From the name, so that a new operation leaves the others' seeds alone.
+local function seed_of(name)
+  local seed = 0
+  for i = 1, #name do
+    seed = (seed * 31 + name:byte(i)) % 100000
+  end
+  return seed
+end
+
+describe("random pipelines", function()
+  for _, name in ipairs(pipeline.operations) do
+    it("with " .. name .. " give the same bytes fused and step by step", function()
+      for i = 1, 3 do
+        check(seed_of(name) + i, { name })
+      end
+    end)
+
+    support.on_gpu("with " .. name .. " give the same bytes on cuda #slow", function(gpu)
+      check(seed_of(name), { name }, gpu)
+      assert.equal(0, standin and standin.counts().misuses or 0)
+    end)
+  end
+
+  it("are printed as scripts that stand alone", function()
+    local script = compare.script(pipeline.draw(1, { "add" }))
+    assert.same({ "", 0 }, { support.child(script) })
+  end)
+
+  it("are caught and shrunk when the ways disagree", function()
+    local function step(name, text)
+      return { names = { name }, result = name, text = text }
+    end
+    local fault, script = compare.check {
+      step("v1", 'input(9, 4, 3, "u8", "plain", 1)'),
+      step("v2", "lc.invert(v1)"),
+      step("v3", "lc.darken(v2, lc.configure().fuse and 0.5 or 0.6)"),
+      step("v4", "lc.sqrt(v3)"),
+    }
+    assert.matches("cpu fused differs", fault)
+    assert.is_nil(script:find("invert") or script:find("sqrt"))
+    assert.matches("cpu fused differs", (support.child(script)))
+  end)
+end)
