@@ -9,5 +9,10 @@ end
 
 core.plan_metatable.__tostring = require "lucida.plan"
 lc.launch = require "lucida.launch"
+lc.kernel = require "lucida.kernel"
+lc.output = require("lucida.kernel.output").new
+lc.sweep = require "lucida.sweep"
+lc.tune = require "lucida.tune"
+core.methods.sweep, core.methods.tune = lc.sweep, lc.tune
 
 return lc

@@ -23,6 +23,12 @@
     X(signatures, NULL)                                                                            \
     X(card, NULL)                                                                                  \
     X(resources, NULL)                                                                             \
+    X(compile_kernel, NULL)                                                                        \
+    X(load_kernel, NULL)                                                                           \
+    X(run_kernel, NULL)                                                                            \
+    X(real_bytes, NULL)                                                                            \
+    X(trial, NULL)                                                                                 \
+    X(keep_launch, NULL)                                                                           \
     X(write_file, NULL)                                                                            \
     X(is_terminal, NULL)                                                                           \
     X(now, NULL)

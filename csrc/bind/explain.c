@@ -2,7 +2,7 @@
  * plan is first copied out into the call's scope. */
 #include "bind/launch.h"
 #include "cuda/cuda.h"
-#include "cuda/source.h"
+#include "cuda/tuning.h"
 #include "plan/plan.h"
 
 /* The card for which an image on the CPU shows its kernels. */
@@ -18,8 +18,11 @@ typedef struct {
 
 static lc_status summarise(lc_call *call, lc_pass *pass, const lc_launch *launch, summary *out)
 {
-    const lc_card *card = lc_cuda_card(pass->target->device);
-    LC_TRY(lc_recipe_make(pass, card ? card : &usual_card, launch, &out->recipe, call->err));
+    lc_device *device = pass->target->device;
+    lc_structure structure;
+    LC_TRY(lc_cuda_card(device)
+               ? lc_tuned_recipe(device, pass, launch, &out->recipe, &structure, call->err)
+               : lc_recipe_make(pass, &usual_card, launch, &out->recipe, call->err));
     if (!(out->ops = lc_scratch(call, pass->steps.count, sizeof *out->ops)))
         return call->err->status;
     out->op_count = lc_pass_ops(pass, out->ops);

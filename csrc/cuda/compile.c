@@ -1,4 +1,5 @@
-/* A binary's bytes, in memory and in the cache, are its image, its log, and the image's size. */
+/* A binary's bytes, in memory and in the cache, are its parts, each followed by a zero byte, and
+ * then their sizes. */
 #include "cuda/compile.h"
 
 #include <inttypes.h>
@@ -7,11 +8,13 @@
 #include <string.h>
 
 #include "base/cache.h"
-#include "base/hash.h"
 #include "cuda/headers.h"
 #include "cuda/nvrtc.h"
 
+enum { IMAGE, LOG, SYMBOL, PTX, PARTS };
+
 typedef struct {
+    const lc_compile_request *request;
     const lc_nvrtc *nvrtc;
     bool as_ptx;
     char arch[32];
@@ -19,16 +22,16 @@ typedef struct {
     int count;
 } options;
 
-static void choose_options(const lc_nvrtc *nvrtc, int arch, options *out)
+static void choose_options(const lc_nvrtc *nvrtc, const lc_compile_request *request, options *out)
 {
-    int known = nvrtc->arch_list[0];
+    int arch = request->arch, known = nvrtc->arch_list[0];
     for (const int *listed = nvrtc->arch_list; *listed && *listed <= arch; listed++)
         known = *listed;
-    *out = (options){.nvrtc = nvrtc, .as_ptx = known != arch};
+    *out = (options){.request = request, .nvrtc = nvrtc, .as_ptx = known != arch};
     snprintf(out->arch, sizeof out->arch, "-arch=%s_%d", out->as_ptx ? "compute" : "sm", known);
     out->list[out->count++] = out->arch;
     out->list[out->count++] = "--std=c++17";
-    out->list[out->count++] = "--fmad=false";
+    out->list[out->count++] = request->contract ? "--fmad=true" : "--fmad=false";
     out->list[out->count++] = "-Xptxas=-v";
     /* NVRTC's own cache starts CUDA, which a later fork would not survive, and loses the log. */
     if (nvrtc->major * 100 + nvrtc->minor >= 1209)
@@ -36,33 +39,59 @@ static void choose_options(const lc_nvrtc *nvrtc, int arch, options *out)
 }
 
 /* All that decides the binary, as text; NULL without memory. */
-static char *cache_key(const options *chosen, const char *source)
+static char *cache_key(const options *chosen)
 {
-    uint64_t hash = 0;
-    for (int i = 0; i < lc_header_count; i++)
-        hash = lc_hash_bytes(hash, lc_header_texts[i], strlen(lc_header_texts[i]) + 1);
-    for (int i = 0; i < chosen->count; i++)
-        hash = lc_hash_bytes(hash, chosen->list[i], strlen(chosen->list[i]) + 1);
+    const lc_compile_request *request = chosen->request;
+    uint64_t hash = lc_hash_texts(0, lc_header_texts, lc_header_count);
+    hash = lc_hash_texts(hash, chosen->list, chosen->count);
+    hash = lc_hash_texts(hash, request->blank_headers, request->blank_count);
     char *key;
-    return asprintf(&key, "kernel %s NVRTC %d.%d %016" PRIx64 "\n%s", chosen->arch,
-                    chosen->nvrtc->major, chosen->nvrtc->minor, hash, source) < 0
+    return asprintf(&key, "kernel %s NVRTC %d.%d %016" PRIx64 " %s\n%s", chosen->arch,
+                    chosen->nvrtc->major, chosen->nvrtc->minor, hash,
+                    request->kernel ? request->kernel : "", request->source) < 0
                ? NULL
                : key;
 }
 
+/* Finds the parts; false if the bytes are not a binary's. */
+static bool split(const lc_bytes *bytes, char *parts[PARTS], size_t sizes[PARTS])
+{
+    if (bytes->size < PARTS * sizeof *sizes)
+        return false;
+    size_t at = 0, end = bytes->size - PARTS * sizeof *sizes;
+    memcpy(sizes, bytes->data + end, PARTS * sizeof *sizes);
+    for (int i = 0; i < PARTS; at += sizes[i++] + 1) {
+        if (sizes[i] >= end - at || bytes->data[at + sizes[i]] != 0)
+            return false;
+        parts[i] = (char *)bytes->data + at;
+    }
+    return at == end;
+}
+
 static bool unpack(lc_binary *binary)
 {
-    uint64_t image_size;
-    const lc_bytes *bytes = &binary->bytes;
-    if (bytes->size <= sizeof image_size)
+    char *parts[PARTS];
+    size_t sizes[PARTS];
+    if (!split(&binary->bytes, parts, sizes))
         return false;
-    size_t end = bytes->size - sizeof image_size;
-    memcpy(&image_size, bytes->data + end, sizeof image_size);
-    if (image_size >= end || bytes->data[end - 1] != 0)
-        return false;
-    binary->image = bytes->data;
-    binary->log = (const char *)bytes->data + image_size;
+    binary->image = parts[IMAGE];
+    binary->image_size = sizes[IMAGE];
+    binary->log = parts[LOG];
+    binary->symbol = parts[SYMBOL];
+    binary->ptx = parts[PTX];
     return true;
+}
+
+/* Makes bytes with room for parts of these sizes. */
+static bool lay_out(size_t sizes[PARTS], lc_bytes *out, char *parts[PARTS])
+{
+    size_t end = 0;
+    for (int i = 0; i < PARTS; i++)
+        end += sizes[i] + 1;
+    *out = (lc_bytes){calloc(end + PARTS * sizeof *sizes, 1), end + PARTS * sizeof *sizes};
+    if (out->data)
+        memcpy(out->data + end, sizes, PARTS * sizeof *sizes);
+    return out->data && split(out, parts, sizes);
 }
 
 static lc_status refused(const options *chosen, nvrtcResult result, const char *log, lc_error *err)
@@ -77,40 +106,66 @@ static lc_status refused(const options *chosen, nvrtcResult result, const char *
     return lc_fail(err, LC_ERR_DEVICE, "cannot compile a kernel (NVRTC error %u)\n%s", result, log);
 }
 
-/* Takes the image and the log from a program; `result` is what compiling it gave. */
+/* Takes the parts from a program; `result` is what compiling it gave. */
 static lc_status collect(const options *chosen, nvrtcProgram program, nvrtcResult result,
                          lc_binary *out, lc_error *err)
 {
     const lc_nvrtc *nvrtc = chosen->nvrtc;
-    size_t image_size = 0, log_size = 0;
+    const char *kernel = chosen->request->kernel, *symbol = "";
+    size_t sizes[PARTS] = {0};
     if (result == 0)
-        result = (chosen->as_ptx ? nvrtc->ptx_size : nvrtc->cubin_size)(program, &image_size);
-    nvrtcResult logged = nvrtc->log_size(program, &log_size);
+        result = (chosen->as_ptx ? nvrtc->ptx_size : nvrtc->cubin_size)(program, &sizes[IMAGE]);
+    if (result == 0 && kernel)
+        result = nvrtc->ptx_size(program, &sizes[PTX]);
+    if (result == 0 && kernel)
+        result = nvrtc->lowered_name(program, kernel, &symbol);
+    nvrtcResult logged = nvrtc->log_size(program, &sizes[LOG]);
+    sizes[SYMBOL] = result == 0 ? strlen(symbol) : 0;
 
-    uint64_t trailer = image_size;
-    size_t size = image_size + log_size + 1 + sizeof trailer;
-    char *data = calloc(size, 1);
-    if (!data)
+    char *parts[PARTS];
+    if (!lay_out(sizes, &out->bytes, parts))
         return lc_fail_memory(err);
-    out->bytes = (lc_bytes){(uint8_t *)data, size};
-    memcpy(data + size - sizeof trailer, &trailer, sizeof trailer);
     if (logged == 0)
-        logged = nvrtc->log(program, data + image_size);
+        logged = nvrtc->log(program, parts[LOG]);
+    result = result ? result : logged;
     if (result == 0)
-        result = logged ? logged : (chosen->as_ptx ? nvrtc->ptx : nvrtc->cubin)(program, data);
+        result = (chosen->as_ptx ? nvrtc->ptx : nvrtc->cubin)(program, parts[IMAGE]);
+    if (result == 0 && kernel)
+        result = nvrtc->ptx(program, parts[PTX]);
+    if (result != 0)
+        return refused(chosen, result, parts[LOG], err);
+    memcpy(parts[SYMBOL], symbol, sizes[SYMBOL]);
     unpack(out);
-    return result == 0 ? LC_OK : refused(chosen, result, data + image_size, err);
+    return LC_OK;
 }
 
-static lc_status compile(const options *chosen, const char *source, lc_binary *out, lc_error *err)
+static lc_status create(const options *chosen, nvrtcProgram *program, lc_error *err)
+{
+    const lc_compile_request *request = chosen->request;
+    int count = lc_header_count + request->blank_count;
+    const char **names = calloc(2 * (size_t)count, sizeof *names);
+    if (!names)
+        return lc_fail_memory(err);
+    const char **texts = names + count;
+    for (int i = 0; i < count; i++) {
+        bool ours = i < lc_header_count;
+        names[i] = ours ? lc_header_names[i] : request->blank_headers[i - lc_header_count];
+        texts[i] = ours ? lc_header_texts[i] : "\n";
+    }
+    nvrtcResult result =
+        chosen->nvrtc->create(program, request->source, "lucida.cu", count, texts, names);
+    free(names);
+    return result == 0 ? LC_OK : refused(chosen, result, "", err);
+}
+
+static lc_status compile(const options *chosen, lc_binary *out, lc_error *err)
 {
     const lc_nvrtc *nvrtc = chosen->nvrtc;
+    const char *kernel = chosen->request->kernel;
     nvrtcProgram program;
-    nvrtcResult result = nvrtc->create(&program, source, "lucida.cu", lc_header_count,
-                                       lc_header_texts, lc_header_names);
-    if (result != 0)
-        return refused(chosen, result, "", err);
-    result = nvrtc->compile(program, chosen->count, chosen->list);
+    LC_TRY(create(chosen, &program, err));
+    nvrtcResult result = kernel ? nvrtc->add_name(program, kernel) : 0;
+    result = result ? result : nvrtc->compile(program, chosen->count, chosen->list);
     lc_status status = collect(chosen, program, result, out, err);
     nvrtc->destroy(&program);
     if (status != LC_OK)
@@ -123,8 +178,8 @@ lc_status lc_compile(const lc_compile_request *request, lc_binary *out, lc_error
     const lc_nvrtc *nvrtc;
     LC_TRY(lc_nvrtc_open(request->arch, request->driver_major, &nvrtc, err));
     options chosen;
-    choose_options(nvrtc, request->arch, &chosen);
-    char *key = cache_key(&chosen, request->source);
+    choose_options(nvrtc, request, &chosen);
+    char *key = cache_key(&chosen);
     if (!key)
         return lc_fail_memory(err);
 
@@ -133,7 +188,7 @@ lc_status lc_compile(const lc_compile_request *request, lc_binary *out, lc_error
     out->was_cached = lc_cache_get(key, &out->bytes) && unpack(out);
     if (!out->was_cached) {
         lc_bytes_clear(&out->bytes);
-        status = compile(&chosen, request->source, out, err);
+        status = compile(&chosen, out, err);
         if (status == LC_OK)
             lc_cache_put(key, out->bytes.data, out->bytes.size);
     }

@@ -10,12 +10,19 @@ typedef struct {
     const char *source; /* may include the files of kernels/ */
     int arch;           /* 10 * major + minor */
     int driver_major;   /* the CUDA version of the driver that will load it; INT_MAX for any */
+
+    /* For a user's kernel. */
+    const char *kernel; /* as C++ names it; with it, the binary has a `symbol` and `ptx` */
+    bool contract;      /* a * b + c may become one fused multiply-add */
+    int blank_count;
+    const char *const *blank_headers; /* names that may be included, to no effect */
 } lc_compile_request;
 
 typedef struct {
     lc_bytes bytes;    /* owns what follows */
     const void *image; /* a cubin; PTX for a card that is newer than NVRTC */
-    const char *log;
+    size_t image_size;
+    const char *log, *symbol, *ptx;
     bool was_cached;
 } lc_binary;
 

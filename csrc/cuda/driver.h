@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 #ifndef CUDA_VERSION /* else cuda.h has declared the real ones */
-typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute;
+typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUmemorytype;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -16,6 +16,19 @@ typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
+typedef struct {
+    size_t srcXInBytes, srcY;
+    CUmemorytype srcMemoryType;
+    const void *srcHost;
+    CUdeviceptr srcDevice;
+    struct CUarray_st *srcArray;
+    size_t srcPitch, dstXInBytes, dstY;
+    CUmemorytype dstMemoryType;
+    void *dstHost;
+    CUdeviceptr dstDevice;
+    struct CUarray_st *dstArray;
+    size_t dstPitch, WidthInBytes, Height;
+} CUDA_MEMCPY2D;
 #endif
 
 /* Each is LC_ followed by its name in cuda.h. */
@@ -23,6 +36,7 @@ typedef struct CUfunc_st *CUfunction;
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                 \
     X(CUDA_ERROR_STUB_LIBRARY, 34)                                                                 \
     X(CUDA_ERROR_NO_DEVICE, 100)                                                                   \
+    X(CU_MEMORYTYPE_DEVICE, 2)                                                                     \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
     X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                                                          \
@@ -73,11 +87,14 @@ typedef struct CUfunc_st *CUfunction;
     X(upload, cuMemcpyHtoDAsync_v2, (CUdeviceptr, const void *, size_t, CUstream))                 \
     X(download, cuMemcpyDtoHAsync_v2, (void *, CUdeviceptr, size_t, CUstream))                     \
     X(copy, cuMemcpyDtoDAsync_v2, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                    \
+    X(copy_rows, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *, CUstream))                            \
+    X(fill, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                       \
     X(module_load, cuModuleLoadData, (CUmodule *, const void *))                                   \
     X(module_unload, cuModuleUnload, (CUmodule))                                                   \
     X(module_function, cuModuleGetFunction, (CUfunction *, CUmodule, const char *))                \
     X(function_attribute, cuFuncGetAttribute, (int *, CUfunction_attribute, CUfunction))           \
     X(set_function_attribute, cuFuncSetAttribute, (CUfunction, CUfunction_attribute, int))         \
+    X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))    \
     X(launch, cuLaunchKernel,                                                                      \
       (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, CUstream, \
        void **, void **))

@@ -9,9 +9,14 @@ lc_status lc_function_load(const void *image, const char *name, lc_function *out
     *out = (lc_function){0};
     LC_TRY(lc_driver_check(lc_cu.module_load(&out->module, image), "load a kernel", err));
     CUresult result = lc_cu.module_function(&out->function, out->module, name);
-    if (result == 0)
-        result = lc_cu.function_attribute(&out->static_shared,
-                                          LC_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, out->function);
+    const struct {
+        int *field;
+        CUfunction_attribute attribute;
+    } facts[] = {{&out->static_shared, LC_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES},
+                 {&out->registers, LC_CU_FUNC_ATTRIBUTE_NUM_REGS},
+                 {&out->max_threads, LC_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK}};
+    for (int i = 0; result == 0 && i < LC_COUNT(facts); i++)
+        result = lc_cu.function_attribute(facts[i].field, facts[i].attribute, out->function);
     if (result != 0)
         lc_cu.module_unload(out->module);
     out->dynamic_shared = PLAIN_SHARED - out->static_shared;
@@ -32,11 +37,23 @@ static lc_status allow_shared(const lc_gpu *gpu, lc_function *function, int byte
     return LC_OK;
 }
 
+lc_status lc_function_admit(const lc_gpu *gpu, lc_function *function, const lc_launch *launch,
+                            lc_error *err)
+{
+    if (lc_block_threads(launch) > function->max_threads)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "a block has %d threads, and the limit for this kernel, at %d registers a "
+                       "thread, is %d",
+                       lc_block_threads(launch), function->registers, function->max_threads);
+    return launch->shared > function->dynamic_shared
+               ? allow_shared(gpu, function, launch->shared, err)
+               : LC_OK;
+}
+
 lc_status lc_function_launch(lc_gpu *gpu, lc_function *function, const lc_launch *launch,
                              void **arguments, lc_error *err)
 {
-    if (launch->shared > function->dynamic_shared)
-        LC_TRY(allow_shared(gpu, function, launch->shared, err));
+    LC_TRY(lc_function_admit(gpu, function, launch, err));
     const int *grid = launch->grid, *block = launch->block;
     CUresult result =
         lc_cu.launch(function->function, grid[0], grid[1], grid[2], block[0], block[1], block[2],

@@ -4,7 +4,7 @@
 
 #include "base/workers.h"
 #include "cuda/driver.h"
-#include "cuda/recipe.h"
+#include "cuda/source.h"
 
 enum { LC_STAGING_SLOTS = 4, LC_KERNEL_BUCKETS = 256 };
 
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     CUmodule module;
     CUfunction function;
+    int registers, max_threads;
     int static_shared, dynamic_shared; /* the second is the most that it has been allowed */
 } lc_function;
 
@@ -30,8 +31,9 @@ typedef struct {
     CUstream stream;
     CUevent marks[LC_MARKS];
     lc_staging staging;
-    struct lc_pass_kernel *kernels[LC_KERNEL_BUCKETS];
-    int kernel_count;
+    struct lc_loaded *kernels[LC_KERNEL_BUCKETS];
+    struct lc_tuning *tunings[LC_KERNEL_BUCKETS];
+    int kernel_count, tuning_count;
 } lc_gpu;
 
 /* Makes the context current on this thread; lc_gpu_leave undoes that, and passes `status` on. All
@@ -46,11 +48,18 @@ lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, co
 void lc_staging_close(lc_gpu *gpu);
 
 lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err);
+/* Refuses a launch that this kernel cannot take, and lets it have the shared memory. */
+lc_status lc_function_admit(const lc_gpu *gpu, lc_function *function, const lc_launch *launch,
+                            lc_error *err);
 lc_status lc_function_launch(lc_gpu *gpu, lc_function *function, const lc_launch *launch,
                              void **arguments, lc_error *err);
 
 /* Launches a pass's kernel, compiling and loading it first if this is its first use. */
 lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, lc_error *err);
+/* A kernel of a compiled image, loaded if this is its first use, and good until the next is loaded.
+ * The `size` bytes at `image` must tell it from every other kernel, of that image too. */
+lc_status lc_kernels_load(lc_gpu *gpu, const void *image, size_t size, const char *symbol,
+                          lc_function **out, lc_error *err);
 /* Forgets them all; and unloads them, unless CUDA can no longer be called. */
 void lc_kernels_close(lc_gpu *gpu, bool unload);
 

@@ -1,5 +1,8 @@
 #include "cuda/headers.h"
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "base/shape.h"
 
 /* The Makefile defines LC_KERNEL_FILES as X(identifier, "name") for each file. */
@@ -18,3 +21,10 @@ const char *const lc_header_names[] = {LC_KERNEL_FILES};
 const char *const lc_header_texts[] = {LC_KERNEL_FILES};
 
 const int lc_header_count = LC_COUNT(lc_header_names);
+
+uint64_t lc_hash_texts(uint64_t seed, const char *const *texts, int count)
+{
+    for (int i = 0; i < count; i++)
+        seed = lc_hash_bytes(seed, texts[i], strlen(texts[i]) + 1);
+    return seed;
+}

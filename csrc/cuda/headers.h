@@ -2,8 +2,13 @@
 #ifndef LC_CUDA_HEADERS_H
 #define LC_CUDA_HEADERS_H
 
+#include <stdint.h>
+
 extern const int lc_header_count;
 extern const char *const lc_header_names[];
 extern const char *const lc_header_texts[];
+
+/* lc_hash_bytes over a list of texts, such as these. */
+uint64_t lc_hash_texts(uint64_t seed, const char *const *texts, int count);
 
 #endif

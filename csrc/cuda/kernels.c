@@ -1,20 +1,21 @@
-/* The kernels that a card has loaded, found by the structure of their passes. */
+/* The kernels that a card has loaded, found by a key: for lucida's own the structure of their
+ * passes, and for a user's the compiled image. */
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "cuda/compile.h"
 #include "cuda/gpu.h"
-#include "cuda/source.h"
+#include "cuda/tuning.h"
 
 /* Past this many, all are unloaded; those still in use come back from the disk cache. */
 enum { MAX_KERNELS = 2048, MAX_TABLES = 4 };
 
-typedef struct lc_pass_kernel {
-    struct lc_pass_kernel *next;
+typedef struct lc_loaded {
+    struct lc_loaded *next;
     lc_function function;
     size_t size;
-    uint8_t structure[];
+    uint8_t key[];
 } kernel;
 
 void lc_kernels_close(lc_gpu *gpu, bool unload)
@@ -27,6 +28,7 @@ void lc_kernels_close(lc_gpu *gpu, bool unload)
         }
     }
     gpu->kernel_count = 0;
+    lc_tunings_forget(gpu);
 }
 
 static lc_status build(lc_gpu *gpu, const lc_pass *pass, const lc_recipe *recipe, lc_function *out,
@@ -49,43 +51,62 @@ static lc_status build(lc_gpu *gpu, const lc_pass *pass, const lc_recipe *recipe
     return status;
 }
 
-static lc_status find(lc_gpu *gpu, const lc_pass *pass, const lc_recipe *recipe, kernel **out,
-                      lc_error *err)
+static kernel **bucket_of(lc_gpu *gpu, const void *key, size_t size)
 {
-    lc_structure structure;
-    lc_source_structure(pass, recipe, &structure);
-    uint64_t hash = lc_hash_bytes(0, structure.bytes, structure.size);
-    kernel **bucket = &gpu->kernels[(hash >> 32) % LC_KERNEL_BUCKETS];
-    for (*out = *bucket; *out; *out = (*out)->next)
-        if ((*out)->size == structure.size &&
-            memcmp((*out)->structure, structure.bytes, structure.size) == 0)
-            return LC_OK;
+    return &gpu->kernels[(lc_hash_bytes(0, key, size) >> 32) % LC_KERNEL_BUCKETS];
+}
 
-    if (gpu->kernel_count == MAX_KERNELS) {
-        LC_TRY(lc_driver_check(lc_cu.stream_wait(gpu->stream), "wait for the GPU", err));
+static lc_function *find(lc_gpu *gpu, const void *key, size_t size)
+{
+    for (kernel *k = *bucket_of(gpu, key, size); k; k = k->next)
+        if (k->size == size && memcmp(k->key, key, size) == 0)
+            return &k->function;
+    return NULL;
+}
+
+/* Takes over a function that was just loaded, even on failure. */
+static lc_status keep(lc_gpu *gpu, const void *key, size_t size, const lc_function *function,
+                      lc_function **out, lc_error *err)
+{
+    lc_status status = LC_OK;
+    if (gpu->kernel_count == MAX_KERNELS)
+        status = lc_driver_check(lc_cu.stream_wait(gpu->stream), "wait for the GPU", err);
+    kernel *k = status == LC_OK ? malloc(sizeof *k + size) : NULL;
+    if (!k) {
+        lc_cu.module_unload(function->module);
+        return status == LC_OK ? lc_fail_memory(err) : status;
+    }
+    if (gpu->kernel_count == MAX_KERNELS)
         lc_kernels_close(gpu, true);
-    }
-    kernel *k = malloc(sizeof *k + structure.size);
-    if (!k)
-        return lc_fail_memory(err);
-    *k = (kernel){.next = *bucket, .size = structure.size};
-    memcpy(k->structure, structure.bytes, structure.size);
-    lc_status status = build(gpu, pass, recipe, &k->function, err);
-    if (status != LC_OK) {
-        free(k);
-        return status;
-    }
+    kernel **bucket = bucket_of(gpu, key, size);
+    *k = (kernel){*bucket, *function, size};
+    memcpy(k->key, key, size);
+    *bucket = k;
     gpu->kernel_count++;
-    *out = *bucket = k;
+    *out = &k->function;
     return LC_OK;
+}
+
+lc_status lc_kernels_load(lc_gpu *gpu, const void *image, size_t size, const char *symbol,
+                          lc_function **out, lc_error *err)
+{
+    if ((*out = find(gpu, image, size)))
+        return LC_OK;
+    lc_function function;
+    LC_TRY(lc_function_load(image, symbol, &function, err));
+    return keep(gpu, image, size, &function, out, err);
 }
 
 lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, lc_error *err)
 {
     lc_recipe recipe;
-    kernel *k;
-    LC_TRY(lc_recipe_make(pass, &gpu->card, launch, &recipe, err));
-    LC_TRY(find(gpu, pass, &recipe, &k, err));
+    lc_structure structure;
+    LC_TRY(lc_tuned_recipe(&gpu->device, pass, launch, &recipe, &structure, err));
+    lc_function built, *function = find(gpu, structure.bytes, structure.size);
+    if (!function) {
+        LC_TRY(build(gpu, pass, &recipe, &built, err));
+        LC_TRY(keep(gpu, structure.bytes, structure.size, &built, &function, err));
+    }
 
     lc_stage_argument before, after;
     lc_target target = lc_pass_target(pass);
@@ -99,5 +120,5 @@ lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *laun
             arguments[5 + i] = &tables[i];
         }
     }
-    return lc_function_launch(gpu, &k->function, &recipe.launch, arguments, err);
+    return lc_function_launch(gpu, function, &recipe.launch, arguments, err);
 }

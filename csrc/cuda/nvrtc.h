@@ -19,6 +19,8 @@ typedef struct _nvrtcProgram *nvrtcProgram; /* NOLINT(bugprone-reserved-identifi
     X(create, nvrtcCreateProgram,                                                                  \
       (nvrtcProgram *, const char *, const char *, int, const char *const *, const char *const *)) \
     X(destroy, nvrtcDestroyProgram, (nvrtcProgram *))                                              \
+    X(add_name, nvrtcAddNameExpression, (nvrtcProgram, const char *))                              \
+    X(lowered_name, nvrtcGetLoweredName, (nvrtcProgram, const char *, const char **))              \
     X(compile, nvrtcCompileProgram, (nvrtcProgram, int, const char *const *))                      \
     X(log_size, nvrtcGetProgramLogSize, (nvrtcProgram, size_t *))                                  \
     X(log, nvrtcGetProgramLog, (nvrtcProgram, char *))                                             \

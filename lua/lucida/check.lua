@@ -34,6 +34,28 @@ function check.fail(who, format, ...)
   error(users_line() .. who .. ": " .. format:format(...), 0)
 end
 
+local function relay(who, ok, ...)
+  if not ok then
+    check.fail(who, "%s", (tostring((...)):gsub("^[%w_]+: ", "")))
+  end
+  return ...
+end
+
+---Calls a function of the C module, and raises its error under the name `who`.
+---@param who string
+---@param action function
+---@param ... any
+---@return any ...
+function check.call(who, action, ...)
+  return relay(who, pcall(action, ...))
+end
+
+---@param value any
+---@return boolean
+function check.is_image(value)
+  return type(value) == "userdata" and getmetatable(value) == "lucida.Image"
+end
+
 ---A value as an error message shows it: short, on one line, and alike in every Lua.
 ---@param value any
 ---@return string

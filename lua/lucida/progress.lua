@@ -89,4 +89,21 @@ function progress.start(options)
   return self
 end
 
+local function finish(shown, ok, ...)
+  shown:clear()
+  if not ok then
+    error((...), 0)
+  end
+  return ...
+end
+
+---Runs `work` with a progress line, which is erased however that ends.
+---@param options lucida.ProgressOptions
+---@param work fun(bar: lucida.Progress): ...
+---@return any ... what `work` returns
+function progress.during(options, work)
+  local shown = progress.start(options)
+  return finish(shown, pcall(work, shown))
+end
+
 return progress

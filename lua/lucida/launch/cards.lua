@@ -16,6 +16,8 @@ local cards = {}
 ---@field l2_bytes integer
 ---@field clock_khz integer
 ---@field peak_gbps number memory bandwidth on paper
+---@field id? string the device, if this is a real card
+---@field driver_major? integer the CUDA version of its driver
 ---@field assumed? boolean no card was named, and there is none to read
 
 local KIB = 1024
@@ -102,14 +104,15 @@ end
 
 ---The named card, or else the current one, or else an H100 marked `assumed`.
 ---@param who string the caller, for errors
----@param gpu? string case, spaces and hyphens do not count
+---@param gpu? string a profile, where case, spaces and hyphens do not count; or a device's id
 ---@return lucida.Card
 function cards.find(who, gpu)
-  if gpu ~= nil then
+  local is_device = type(gpu) == "string" and gpu:find("^cuda")
+  if gpu ~= nil and not is_device then
     local key = check.type(who, "gpu", gpu, "string"):lower():gsub("[ _-]", "")
     return from_profile(by_key[key] or by_key[check.choice(who, "gpu", gpu, cards.names())])
   end
-  local facts = require("lucida.core").card()
+  local facts = check.call(who, require("lucida.core").card, gpu)
   local card = facts and from_driver(facts) or from_profile(by_key[DEFAULT])
   card.assumed = not facts
   return card

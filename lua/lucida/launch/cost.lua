@@ -47,8 +47,8 @@ local function copy_rate(card)
 end
 
 local function latency(job)
-  local fits = job.elements and 2 * job.elements * job.element_bytes <= job.card.l2_bytes
-  return fits and L2_SECONDS or MEMORY_SECONDS
+  local bytes = job.bytes or job.elements and 2 * job.elements * job.element_bytes
+  return bytes and bytes <= job.card.l2_bytes and L2_SECONDS or MEMORY_SECONDS
 end
 
 ---The threads that must each have an element in flight for memory to run at the copy rate.

@@ -21,6 +21,7 @@ local job = {}
 ---@field gpu? string one of `lc.launch.gpus()` (default: the current card)
 
 ---@class lucida.ExplainOptions: lucida.Launch, lucida.Work
+---@field bytes? integer read and written in all (default: each element once each way)
 ---@field loops? boolean the kernel strides over the elements, so that any grid covers them
 ---@field flat? boolean thread i of the launch takes element i (default: only in a 1-D launch)
 
@@ -47,6 +48,7 @@ local job = {}
 ---@field blocks number
 ---@field block_threads number
 ---@field threads number
+---@field bytes? integer
 ---@field loops boolean
 ---@field flat boolean
 
@@ -183,7 +185,7 @@ end
 
 local KEYS = {
   "grid", "block", "shared", "width", "height", "element_bytes", "registers", "gpu",
-  "loops", "flat",
+  "loops", "flat", "bytes",
 }
 
 ---@param who string
@@ -197,6 +199,7 @@ function job.parse(who, options, kernel)
   local grid = options.grid == nil and work.width
     and job.covering_grid(work, block, options.flat) or job.dims(who, "grid", options.grid)
   local parsed = job.launched(work, grid, block)
+  parsed.bytes = optional(who, options, "bytes", 0)
   parsed.loops = flag(who, options, "loops", false)
   parsed.flat = flag(who, options, "flat", parsed.flat)
   return parsed

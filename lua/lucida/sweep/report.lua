@@ -55,6 +55,22 @@ function Sweep:save(path)
   require("lucida.core").write_file(path, format(self))
 end
 
+---Appends the rows of another sweep, to show several kernels in one table or chart. Their outputs
+---are not compared with this sweep's.
+---@param other lucida.Sweep
+---@return lucida.Sweep self
+function Sweep:add(other)
+  if getmetatable(self) ~= Sweep or getmetatable(other) ~= Sweep then
+    check.fail("add", "it joins two sweeps, as in sweep:add(other)")
+  end
+  for i = 1, #other do
+    self[#self + 1] = other[i]
+  end
+  self.facts.fits_l2 = self.facts.fits_l2 and other.facts.fits_l2
+  self.facts.bytes = self.facts.bytes == other.facts.bytes and self.facts.bytes or nil
+  return self
+end
+
 ---@param list lucida.SweepRow[] becomes the result
 ---@param facts lucida.SweepFacts
 ---@return lucida.Sweep

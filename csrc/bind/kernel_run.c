@@ -1,0 +1,181 @@
+/* Running and timing a user's kernel, whose arguments lua/lucida/kernel/ has checked. */
+#include <string.h>
+
+#include "bind/image.h"
+#include "bind/kernel.h"
+#include "engine/compute.h"
+
+enum { VALUES = 2, ROLES, MODE };
+enum { RUN, TIME, TIME_AFRESH };
+static const char *const modes[] = {"run", "time", "time_afresh", NULL};
+
+/* A letter for each argument. A VALUE is a string of its bytes; the others are images, of which a
+ * ZEROED one gives only its shape. */
+enum { VALUE = 'v', READ = 'r', COPIED = 'c', UPDATED = 'u', ZEROED = 'z' };
+
+typedef struct {
+    char role;
+    lc_node *image;
+    lc_node *packed; /* for its memory; the image itself where that will do */
+    uint64_t address;
+} buffer;
+
+typedef struct {
+    lc_user_launch kernel;
+    buffer *buffers;
+    int count;
+    size_t bytes;
+} job;
+
+static lc_rows padded_rows(const lc_node *node)
+{
+    return (lc_rows){node->block->address, lc_pitch(node->shape)};
+}
+
+static lc_rows packed_rows(const lc_node *node)
+{
+    return (lc_rows){node->block->address, lc_row_size(node->shape)};
+}
+
+static bool is_packed(lc_shape shape)
+{
+    return lc_pitch(shape) == lc_row_size(shape);
+}
+
+static lc_status fill(const buffer *b, lc_error *err)
+{
+    lc_device *device = b->packed->device;
+    lc_shape shape = b->packed->shape;
+    if (b->role == ZEROED)
+        return lc_cuda_fill(device, b->address, 0, lc_packed_size(shape), err);
+    return b->packed == b->image ? LC_OK
+                                 : lc_cuda_copy_rows(device, packed_rows(b->packed),
+                                                     padded_rows(b->image), shape, err);
+}
+
+static lc_status prepare(lc_call *call, lc_device *device, buffer *b)
+{
+    lc_shape shape = b->image->shape;
+    if (b->role != ZEROED) {
+        if (b->image->device != device)
+            return lc_refuse(call,
+                             "an image is on %s and the kernel on %s: move it with :to(\"%s\")",
+                             b->image->device->id, device->id, device->id);
+        LC_TRY(lc_compute(call->engine, b->image, NULL, call->err));
+    }
+    b->packed = b->role == READ && is_packed(shape) ? b->image : lc_blank(call, device, shape);
+    if (!b->packed)
+        return call->err->status;
+    b->address = b->packed->block->address;
+    return fill(b, call->err);
+}
+
+static lc_status read_job(lc_call *call, job *out)
+{
+    const lc_arg *values = &call->arg[VALUES], *roles = &call->arg[ROLES];
+    *out = (job){.count = values->count};
+    LC_TRY(lc_read_user_launch(call, &out->kernel));
+    out->buffers = lc_scratch(call, out->count + 1, sizeof *out->buffers);
+    out->kernel.arguments = lc_scratch(call, out->count + 1, sizeof(void *));
+    if (!out->buffers || !out->kernel.arguments)
+        return call->err->status;
+    for (int i = 0; i < out->count; i++) {
+        const lc_arg *value = &values->items[i];
+        buffer *b = &out->buffers[i];
+        *b = (buffer){(size_t)i < roles->size ? roles->text[i] : (char)VALUE, value->image};
+        if ((b->role == VALUE) != !b->image)
+            return lc_refuse(call, "argument %d does not suit its role", i + 1);
+        out->kernel.arguments[i] = b->image ? (void *)&b->address : (void *)value->text;
+        if (b->image) {
+            LC_TRY(prepare(call, out->kernel.device, b));
+            out->bytes += (b->role == UPDATED ? 2 : 1) * lc_packed_size(b->image->shape);
+        }
+    }
+    return LC_OK;
+}
+
+static lc_status push_result(lua_State *L, lc_call *call, const buffer *b)
+{
+    lc_device *device = b->packed->device;
+    lc_shape shape = b->packed->shape;
+    lc_node *result = is_packed(shape) ? b->packed : lc_blank(call, device, shape);
+    if (!result)
+        return call->err->status;
+    if (result != b->packed)
+        LC_TRY(lc_cuda_copy_rows(device, padded_rows(result), packed_rows(b->packed), shape,
+                                 call->err));
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lc_push_image(L, lc_state_of(L), lc_whiten(result, b->image->white));
+    return LC_OK;
+}
+
+/* Puts back all that the kernel may have written; an lc_timed. */
+static lc_status refill(void *context, lc_error *err)
+{
+    const job *j = context;
+    for (int i = 0; i < j->count; i++)
+        if (j->buffers[i].image && j->buffers[i].role != READ)
+            LC_TRY(fill(&j->buffers[i], err));
+    return LC_OK;
+}
+
+static lc_status time_once(job *j, double *ms, lc_error *err)
+{
+    lc_device *device = j->kernel.device;
+    LC_TRY(refill(j, err));
+    LC_TRY(device->backend->mark(device, 0, err));
+    LC_TRY(lc_user_start(&j->kernel, err));
+    LC_TRY(device->backend->mark(device, 1, err));
+    return device->backend->between(device, 0, ms, err);
+}
+
+/* For a kernel that must not meet its own results: each run gets fresh buffers, and marks of its
+ * own. Timing the refill gives the copy rate, and wakes the card. */
+static lc_status time_afresh(job *j, lc_timing *out, lc_error *err)
+{
+    enum { MAX_SAMPLES = 15, BUDGET_MS = 300 };
+    double ms, spent = 0, sorted[MAX_SAMPLES];
+    LC_TRY(lc_time_work(j->kernel.device, refill, j, j->bytes, out, err));
+    LC_TRY(time_once(j, &ms, err));
+    int count = 0;
+    do {
+        LC_TRY(time_once(j, &ms, err));
+        int at = count++;
+        for (; at > 0 && sorted[at - 1] > ms; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = ms;
+        spent += ms;
+    } while (count < MAX_SAMPLES && spent < BUDGET_MS);
+    out->ms = LC_MAX(sorted[count / 2], 1e-6);
+    out->gbps = 1e-6 * (double)j->bytes / out->ms;
+    out->of_copy = out->gbps / j->kernel.device->copy_gbps;
+    return LC_OK;
+}
+
+static lc_status run_kernel(lua_State *L, lc_call *call)
+{
+    job j;
+    lc_timing timing;
+    LC_TRY(read_job(call, &j));
+    if (call->arg[MODE].whole != RUN) {
+        LC_TRY(call->arg[MODE].whole == TIME_AFRESH
+                   ? time_afresh(&j, &timing, call->err)
+                   : lc_time_work(j.kernel.device, lc_user_start, &j.kernel, j.bytes, &timing,
+                                  call->err));
+        lc_push_timing(L, &timing);
+        return LC_OK;
+    }
+    LC_TRY(lc_user_start(&j.kernel, call->err));
+    for (int i = 0; i < j.count; i++)
+        if (j.buffers[i].role == UPDATED || j.buffers[i].role == ZEROED)
+            LC_TRY(push_result(L, call, &j.buffers[i]));
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_run_kernel = {
+    {.name = "run_kernel",
+     .params = {LC_KERNEL_PARAMS,
+                [VALUES] = {"arguments", LC_IMAGE | LC_BYTES | LC_MANY, .optional = true},
+                [ROLES] = {"roles", LC_TEXT}, [MODE] = {"mode", LC_CHOICE, .choices = modes}},
+     .options = {LC_LAUNCH_OPTIONS}},
+    run_kernel};

@@ -1,0 +1,79 @@
+#include "cuda/user.h"
+
+#include <string.h>
+
+#include "cuda/gpu.h"
+
+static lc_status load(lc_gpu *gpu, lc_user_code code, lc_function **out, lc_error *err)
+{
+    const char *gap = code.size > 1 ? memrchr(code.bytes, 0, code.size - 1) : NULL;
+    if (!gap || code.bytes[code.size - 1] != 0)
+        return lc_fail(err, LC_ERR_ARGUMENT, "that is not a compiled kernel");
+    return lc_kernels_load(gpu, code.bytes, code.size, gap + 1, out, err);
+}
+
+static lc_status describe(lc_gpu *gpu, lc_user_code code, const lc_launch *launch,
+                          lc_user_facts *out, lc_error *err)
+{
+    lc_function *function;
+    LC_TRY(load(gpu, code, &function, err));
+    *out = (lc_user_facts){function->registers, function->static_shared, function->max_threads};
+    if (lc_block_threads(launch) == 0)
+        return LC_OK;
+    LC_TRY(lc_function_admit(gpu, function, launch, err));
+    CUresult result = lc_cu.occupancy(&out->blocks_per_sm, function->function,
+                                      lc_block_threads(launch), launch->shared);
+    return lc_driver_check(result, "ask the driver about occupancy", err);
+}
+
+lc_status lc_user_describe(lc_device *device, lc_user_code code, const lc_launch *launch,
+                           lc_user_facts *out, lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    return lc_gpu_leave(describe((lc_gpu *)device, code, launch, out, err));
+}
+
+static lc_status start(lc_gpu *gpu, lc_user_launch *job, lc_error *err)
+{
+    lc_function *function = job->function;
+    if (!function)
+        LC_TRY(load(gpu, job->code, &function, err));
+    job->function = function;
+    return lc_function_launch(gpu, function, &job->launch, job->arguments, err);
+}
+
+lc_status lc_user_start(void *launch, lc_error *err)
+{
+    lc_user_launch *job = launch;
+    LC_TRY(lc_gpu_enter((lc_gpu *)job->device, err));
+    return lc_gpu_leave(start((lc_gpu *)job->device, job, err));
+}
+
+lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
+                            lc_error *err)
+{
+    if (to.pitch == from.pitch)
+        return device->backend->copy(device, to.address, from.address, to.pitch * shape.height,
+                                     err);
+    lc_gpu *gpu = (lc_gpu *)device;
+    CUDA_MEMCPY2D copy = {.srcMemoryType = (CUmemorytype)LC_CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = from.address,
+                          .srcPitch = from.pitch,
+                          .dstMemoryType = (CUmemorytype)LC_CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = to.address,
+                          .dstPitch = to.pitch,
+                          .WidthInBytes = lc_row_size(shape),
+                          .Height = shape.height};
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return lc_gpu_leave(
+        lc_driver_check(lc_cu.copy_rows(&copy, gpu->stream), "copy rows on the GPU", err));
+}
+
+lc_status lc_cuda_fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
+                       lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return lc_gpu_leave(lc_driver_check(lc_cu.fill(address, byte, size, gpu->stream),
+                                        "fill memory on the GPU", err));
+}

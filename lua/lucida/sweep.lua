@@ -1,0 +1,55 @@
+-- `img:sweep`: a chain under many launches.
+local chain = require "lucida.launch.chain"
+local check = require "lucida.check"
+local core = require "lucida.core"
+local model = require "lucida.launch.model"
+local sweeps = require "lucida.sweep.run"
+
+local USUAL = {
+  {}, { block = 32 }, { block = 64 }, { block = 128 }, { block = 256 }, { block = 512 },
+  { block = 1024 }, { block = { 32, 8 } }, { block = { 16, 16 } }, { block = { 4, 32 } },
+  { block = { 1, 128 } }, { grid = 16, block = 256 }, { grid = 1024, block = 256 },
+}
+
+local function usual_launches(image)
+  local launches = {}
+  for _, launch in ipairs(image.device == "cpu" and { {} } or USUAL) do
+    launches[#launches + 1] = pcall(image.explain, image, launch) and launch or nil
+  end
+  return launches
+end
+
+local function title(passes)
+  local parts = {}
+  for i, pass in ipairs(passes) do
+    parts[i] = table.concat(pass.ops, " > ")
+  end
+  return table.concat(parts, " | ")
+end
+
+---Times and explains a lazy chain under each launch, and compares its pixels with the first's. The
+---image stays lazy. The CPU ignores launches, so its rows differ by noise and have no findings.
+---@param image lucida.Image
+---@param launches? lucida.Launch[] each may have a `label` (default: a range of blocks and grids)
+---@return lucida.Sweep
+local function sweep(image, launches)
+  local name = title(chain.passes("sweep", image))
+  local card = image.device ~= "cpu" and model.card("sweep", image.device) or nil
+  return sweeps.run(launches == nil and usual_launches(image) or launches, {
+    title = name,
+    device = card and card.name or "the CPU, which ignores launches",
+    l2_bytes = card and card.l2_bytes,
+    explain = function(launch)
+      local passes = chain.passes("sweep", image, launch)
+      return launch, card and chain.findings("sweep", passes, card) or {}
+    end,
+    run = function(launch)
+      return check.call("sweep", core.trial, image, launch)
+    end,
+    time = function(launch)
+      return check.call("sweep", image.time, image, launch)
+    end,
+  })
+end
+
+return sweep
