@@ -118,10 +118,7 @@ local function convert(value, parameter)
 end
 
 local function show(value)
-  if output.is(value) then
-    return "an output of " .. tostring(value.image)
-  end
-  return check.is_image(value) and tostring(value) or check.show(value)
+  return (output.is(value) or check.is_image(value)) and tostring(value) or check.show(value)
 end
 
 -- The work that a launch is taken to cover: the image with the most pixels. An element is a pixel,

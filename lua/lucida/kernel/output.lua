@@ -10,7 +10,7 @@ local output = {}
 local Output = {}
 
 function Output:__tostring()
-  return "an output"
+  return "an output of " .. tostring(self.image)
 end
 
 ---An image for a kernel to write, made anew for each run: zeroed, or a copy of `image`.

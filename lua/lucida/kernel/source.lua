@@ -5,6 +5,7 @@ local prelude = require "lucida.kernel.prelude"
 local source = {}
 
 local USERS_FILE, PROBE_FILE = "kernel.cu", "lucida-probe"
+local MAX_STATIC_SHARED = 48 * 1024
 local IDENTIFIER = "^[%a_][%w_]*$"
 
 local function check_name(name)
@@ -71,6 +72,12 @@ local function kernels_in(text)
 end
 
 local function cause(log, text)
+  for bytes in log:gmatch("(%d+) bytes smem") do -- NVRTC's log may say no more than this
+    if tonumber(bytes) > MAX_STATIC_SHARED then
+      return ("a kernel has %s bytes of static shared memory, and the limit is %d. For more, "
+        .. "declare it extern and give the launch shared="):format(bytes, MAX_STATIC_SHARED)
+    end
+  end
   if log:find("host function") or text:find("%f[%w_]int%s+main%s*%(") then
     return "the source has host code, which cannot be compiled here. Remove main() and whatever "
       .. "else runs on the CPU, and mark the functions that the kernel calls __device__"
