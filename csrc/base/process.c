@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <time.h>
@@ -28,6 +29,14 @@ int lc_core_count(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+bool lc_floats_are_usual(void)
+{
+    static const volatile double least = 0x1p-149, below_half = 1 + 0x1p-25,
+                                 above_half = 1 + 0x3p-25;
+    return fegetexcept() == 0 && (float)least != 0 && (float)below_half == 1 &&
+           (float)above_half > 1;
 }
 
 double lc_now(void)

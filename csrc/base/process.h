@@ -2,12 +2,18 @@
 #ifndef LC_BASE_PROCESS_H
 #define LC_BASE_PROCESS_H
 
+#include <stdbool.h>
+
 /* A number that changes in the child of a fork. Threads and CUDA do not survive one, so whoever
  * starts them notes this number and compares it later. */
 unsigned lc_fork_count(void);
 
 /* The cores that this process may run on. */
 int lc_core_count(void);
+
+/* Whether this thread rounds to nearest, keeps denormals and traps nothing. Costs a few
+ * nanoseconds, which is far less than setting those modes. */
+bool lc_floats_are_usual(void);
 
 /* Seconds on a clock that never goes back. */
 double lc_now(void);

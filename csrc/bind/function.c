@@ -1,5 +1,8 @@
 #include "bind/function.h"
 
+#include <fenv.h>
+
+#include "base/process.h"
 #include "bind/arguments.h"
 #include "bind/image.h"
 #include "engine/compute.h"
@@ -54,13 +57,22 @@ static lc_status perform(lua_State *L, const lc_entry *entry, lc_call *call, int
     return status;
 }
 
-static int dispatch(lua_State *L)
+/* `level` is that of the script's function on the call stack, which errors point to. */
+static int refuse(lua_State *L, int level, const char *name, const char *message)
+{
+    luaL_where(L, level);
+    lua_pushfstring(L, "%s: %s", name, message);
+    lua_concat(L, 2);
+    return lua_error(L);
+}
+
+static int call_entry(lua_State *L, int level)
 {
     lc_state *state = lc_state_of(L);
     const lc_entry *entry = lua_touserdata(L, lua_upvalueindex(2));
     const lc_signature *signature = lc_entry_signature(entry);
     if (!lc_state_is_open(state))
-        return luaL_error(L, "%s: the Lua state is closing", signature->name);
+        return refuse(L, level, signature->name, "the Lua state is closing");
     if (signature->metamethod && !signature->params[1].name && lua_rawequal(L, 1, 2))
         lua_settop(L, 1); /* Lua passes a unary operator its operand twice */
 
@@ -78,9 +90,32 @@ static int dispatch(lua_State *L)
     lua_pushnil(L);
     lua_setmetatable(L, given + 1); /* an empty scope needs no finaliser */
     if (status != LC_OK)
-        return luaL_error(L, "%s: %s", signature->name, err.message);
+        return refuse(L, level, signature->name, err.message);
     lc_press_collector(L, state);
     return results;
+}
+
+static int call_entry_protected(lua_State *L)
+{
+    return call_entry(L, 2);
+}
+
+/* Arguments, weights and pixels are rounded on the caller's thread, so a host that flushes
+ * denormals or rounds otherwise has its modes set aside for the call. */
+static int dispatch(lua_State *L)
+{
+    if (lc_floats_are_usual())
+        return call_entry(L, 1);
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushvalue(L, lua_upvalueindex(2));
+    lua_pushcclosure(L, call_entry_protected, 2);
+    lua_insert(L, 1);
+    fenv_t hosts;
+    fegetenv(&hosts);
+    fesetenv(FE_DFL_ENV);
+    int failed = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    fesetenv(&hosts);
+    return failed ? lua_error(L) : lua_gettop(L);
 }
 
 void lc_push_function(lua_State *L, int state_index, const lc_entry *entry)

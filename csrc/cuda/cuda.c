@@ -16,6 +16,16 @@ lc_status lc_gpu_leave(lc_status status)
     return status;
 }
 
+/* Freeing has no one to report a failure to, and no later chance, so it tries twice. */
+static bool enter_to_free(lc_gpu *gpu)
+{
+    lc_error ignored;
+    for (int tries = 0; gpu->context && tries < 2; tries++)
+        if (lc_gpu_enter(gpu, &ignored) == LC_OK)
+            return true;
+    return false;
+}
+
 static lc_status leave_with(CUresult result, const char *what, lc_error *err)
 {
     return lc_gpu_leave(lc_driver_check(result, what, err));
@@ -39,7 +49,7 @@ static void release(lc_device *device, uintptr_t address, size_t size)
     (void)size;
     lc_gpu *gpu = (lc_gpu *)device;
     lc_error ignored;
-    if (lc_gpu_enter(gpu, &ignored) != LC_OK)
+    if (!enter_to_free(gpu))
         return;
     lc_driver_check(lc_cu.stream_wait(gpu->stream), "", &ignored); /* queued work may read it */
     leave_with(lc_cu.release(address), "", &ignored);
@@ -104,7 +114,7 @@ static void close_device(lc_device *device)
 {
     lc_gpu *gpu = (lc_gpu *)device;
     lc_error ignored;
-    bool entered = gpu->context && lc_gpu_enter(gpu, &ignored) == LC_OK;
+    bool entered = enter_to_free(gpu);
     if (entered && gpu->stream)
         lc_cu.stream_wait(gpu->stream);
     lc_kernels_close(gpu, entered);

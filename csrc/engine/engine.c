@@ -7,6 +7,7 @@
 #include "cpu/cpu.h"
 #include "cuda/cuda.h"
 #include "cuda/driver.h"
+#include "graph/node.h"
 
 lc_status lc_engine_open(lc_engine *engine, lc_error *err)
 {
@@ -35,6 +36,9 @@ void lc_engine_trim(lc_engine *engine)
 
 void lc_engine_close(lc_engine *engine)
 {
+    for (int i = 0; i <= LC_MAX_CARDS; i++)
+        if (device_at(engine, i))
+            lc_release_all(device_at(engine, i));
     lc_engine_trim(engine);
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
@@ -45,6 +49,8 @@ void lc_engine_close(lc_engine *engine)
 
 lc_status lc_engine_wait(lc_engine *engine, lc_error *err)
 {
+    if (engine->current == engine->cpu && lc_driver_usable(err) != LC_OK)
+        return LC_OK; /* the script has left cards that were lost to a fault or a fork */
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
             LC_TRY(device_at(engine, i)->backend->wait(device_at(engine, i), err));

@@ -21,7 +21,8 @@ typedef struct {
 /* Starts no thread and touches no GPU, so it is safe before a fork. */
 lc_status lc_engine_open(lc_engine *engine, lc_error *err);
 
-/* Every node must have been released. Closing twice is harmless. */
+/* Frees the nodes that are left, too: Lua never finalises images that are made while it closes.
+ * Closing twice is harmless. */
 void lc_engine_close(lc_engine *engine);
 
 /* The device named "cpu", "cuda" or "cuda:N". */

@@ -8,6 +8,7 @@
 #include "base/shape.h"
 #include "graph/pool.h"
 
+struct lc_node;
 struct lc_pass;
 struct lc_launch;
 
@@ -54,8 +55,9 @@ struct lc_device {
     size_t memory;
     bool is_host; /* its addresses are pointers */
     lc_pool pool;
-    uint64_t clock;   /* stamps this device's nodes and walks */
-    double copy_gbps; /* 0 until measured */
+    struct lc_node *nodes; /* all that are alive, newest first */
+    uint64_t clock;        /* stamps this device's nodes and walks */
+    double copy_gbps;      /* 0 until measured */
 };
 
 #endif

@@ -17,6 +17,20 @@ static void add_weight(lc_weight *sum, lc_weight part)
     sum->bytes += part.bytes;
 }
 
+static void enlist(lc_node *node)
+{
+    node->link = &node->device->nodes;
+    if ((node->older = *node->link))
+        node->older->link = &node->older;
+    *node->link = node;
+}
+
+static void delist(const lc_node *node)
+{
+    if ((*node->link = node->older))
+        node->older->link = node->link;
+}
+
 lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *const *inputs,
                      int input_count, size_t extra)
 {
@@ -35,6 +49,7 @@ lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *c
                       .serial = ++device->clock,
                       .input_count = input_count,
                       .inputs = recipe};
+    enlist(node);
     node->weight = kind == LC_STORED ? stored_weight(node) : (lc_weight){.steps = 1};
     for (int i = 0; i < input_count; i++) {
         node->inputs[i] = lc_retain(inputs[i]);
@@ -70,6 +85,7 @@ static void bury(lc_node *dead)
         dead = drop_inputs(node, node->next);
         lc_pool_give(node->block);
         lc_pool_give(node->mirror);
+        delist(node);
         free(node);
     }
 }
@@ -79,6 +95,15 @@ void lc_release(lc_node *node)
     if (node && --node->refs == 0) {
         node->next = NULL;
         bury(node);
+    }
+}
+
+/* The newest node is no other's input. */
+void lc_release_all(lc_device *device)
+{
+    while (device->nodes) {
+        device->nodes->refs = 1; /* NOLINT(*.Malloc): a node leaves the list as it is freed */
+        lc_release(device->nodes);
     }
 }
 

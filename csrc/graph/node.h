@@ -30,6 +30,7 @@ struct lc_node {
     int refs;
     lc_kind kind;
     lc_device *device;
+    lc_node *older, **link; /* in the device's list: the next node, and what points to this one */
     lc_shape shape;
     double white;
     const char *op;  /* the operation that made it */
@@ -74,6 +75,9 @@ static inline lc_node *lc_retain(lc_node *node)
 
 /* NULL is harmless. */
 void lc_release(lc_node *node);
+
+/* Frees every node of a device, whoever still refers to it. */
+void lc_release_all(lc_device *device);
 
 /* Rows are padded for 16-byte access, and long ones to start on a cache line. */
 static inline size_t lc_pitch(lc_shape shape)
