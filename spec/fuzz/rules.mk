@@ -4,13 +4,11 @@ FUZZ_SECONDS ?= 180
 FUZZ_CC ?= clang
 FUZZ_LUA ?= $(or $(LUA),lua)
 FUZZ_DIR = $(BUILD)/fuzz
-FUZZ_PACKAGES = libjpeg libpng stb libdeflate libwebp libtiff-4
-FUZZ_FLAGS = -std=c11 -D_GNU_SOURCE -DLC_HAVE_WEBP -DLC_HAVE_TIFF -Icsrc -Ikernels -g -O1 \
-  -fsanitize=address,undefined -fno-sanitize-recover=all \
-  $(shell pkg-config --cflags $(FUZZ_PACKAGES))
+FUZZ_FLAGS = $(SOURCE_FLAGS) -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_NAMES := $(basename $(notdir $(wildcard spec/fuzz/*.c)))
 FUZZ_HEADERS := $(wildcard csrc/base/*.h csrc/codec/*.h spec/fuzz/*.h)
-FUZZ_OBJECTS := $(patsubst csrc/%.c,$(FUZZ_DIR)/%.o,$(wildcard csrc/base/*.c csrc/codec/*.c))
+FUZZ_OBJECTS := $(patsubst csrc/%.c,$(FUZZ_DIR)/%.o,$(wildcard csrc/base/*.c csrc/codec/*.c) \
+  csrc/cuda/headers.c csrc/cuda/nvrtc.c)
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
 fuzz: $(FUZZ_NAMES:%=fuzz-%)
@@ -21,8 +19,9 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: $(FUZZ_DIR)/%
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<. $<.inputs
 
 $(FUZZ_NAMES:%=$(FUZZ_DIR)/%): $(FUZZ_DIR)/%: spec/fuzz/%.c $(FUZZ_DIR)/lucida.a $(FUZZ_HEADERS)
-	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $< $(FUZZ_DIR)/lucida.a \
-	  $(shell pkg-config --libs $(FUZZ_PACKAGES)) -lm
+	$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $< $(FUZZ_DIR)/lucida.a $(PACKAGE_LIBS) -lm
+
+$(FUZZ_DIR)/cache: csrc/cuda/compile.c
 
 $(FUZZ_DIR)/lucida.a: $(FUZZ_OBJECTS)
 	rm -f $@

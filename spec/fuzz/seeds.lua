@@ -13,6 +13,8 @@ local function joined(...)
 end
 
 local seeds = {
+  cache = { "CUBINFunction properties for k\n 8 bytes stack frame\n"
+    .. "Used 32 registers, 64 bytes smem\n\0\5" .. ("\0"):rep(7) },
   exif = { files.exif(6, "II"), "Exif\0\0" .. files.exif(8, "MM") },
   stb = joined("tga", "hdr", "gif"),
 }

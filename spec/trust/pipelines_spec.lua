@@ -22,24 +22,24 @@ end
 
 describe("random pipelines", function()
   for _, name in ipairs(pipeline.operations) do
-    it("with " .. name .. " give the same bytes fused and step by step", function()
+    it("with " .. name .. " give the same bytes fused and step by step on cpu", function()
       for i = 1, 3 do
         check(seed_of(name) + i, { name })
       end
     end)
 
-    support.on_gpu("with " .. name .. " give the same bytes on cuda #slow", function(gpu)
+    support.on_gpu("#slow with " .. name .. " give the same bytes on cuda", function(gpu)
       check(seed_of(name), { name }, gpu)
       assert.equal(0, standin and standin.counts().misuses or 0)
     end)
   end
 
-  it("are printed as scripts that stand alone", function()
+  it("are printed as scripts that stand alone on cpu", function()
     local script = compare.script(pipeline.draw(1, { "add" }))
     assert.same({ "", 0 }, { support.child(script) })
   end)
 
-  it("are caught and shrunk when the ways disagree", function()
+  it("are caught and shrunk when the ways disagree on cpu", function()
     local function step(name, text)
       return { names = { name }, result = name, text = text }
     end

@@ -1,0 +1,52 @@
+-- Whole scripts for the specs to break. Each is given lucida's functions and a folder, and returns
+-- a string that depends on all that it did. libtiff does not survive a failed malloc, so TIFF is
+-- not among the formats.
+local scripts = {}
+
+local function picture(lc)
+  return lc.from_bytes(("lucida, pixel by pixel"):rep(9), 11, 6, 3)
+end
+
+function scripts.chain(lc)
+  local even, odd = picture(lc):greyscale():darken(0.6):split_rows()
+  local joined = lc.join({ even, odd:pad(1, 0, 1, 0, { border = "mirror" }) }, "horizontal")
+  return #joined:explain().passes .. joined:bytes() .. joined:pixel(2, 1)
+end
+
+function scripts.tables(lc)
+  local ramp = {}
+  for v = 0, 255 do
+    ramp[v + 1] = 255 - v
+  end
+  local image = lc.from_table({ { { 1, 2 }, { 3, 4 } } }):lut(ramp):map(function(grey, alpha)
+    return alpha, grey * 0.5
+  end)
+  return table.concat(image:to_table()[1][2], " ") .. image:to("cpu"):bytes()
+end
+
+function scripts.files(lc, folder)
+  local parts = {}
+  for i, format in ipairs { "png", "jpeg", "bmp", "tga", "pnm" } do
+    parts[i] = lc.decode(picture(lc):encode(format)):bytes()
+  end
+  picture(lc):save(folder .. "/picture.png")
+  return table.concat(parts) .. lc.info(folder .. "/picture.png").width
+    .. lc.load(folder .. "/picture.png"):bytes()
+end
+
+function scripts.threads(lc)
+  lc.configure { threads = 3 }
+  return lc.noise(300, 600):invert():compute():crop(290, 590, 10, 10):bytes()
+end
+
+-- Needs a card.
+function scripts.kernel(lc)
+  local kernel = require("lucida").kernel([[
+    __global__ void twice(const unsigned char *in, unsigned char *out) {
+      out[threadIdx.x] = 2 * in[threadIdx.x];
+    }]], "twice")
+  local image = picture(lc)
+  return kernel:run({ grid = 1, block = 198 }, image, require("lucida").output(image)):bytes()
+end
+
+return scripts
