@@ -46,7 +46,7 @@ local growths = {
   { "diamond, levels", 100, to_last_pixel(ramp, function(image)
     return (image + image:flip("horizontal")) * 0.5
   end) },
-  { "lazy sum, frames", 1000, to_last_pixel(ramp, function(sum)
+  { "lazy sum, frames", 4000, to_last_pixel(ramp, function(sum)
     return sum + lc.from_bytes(frame, 64, 64)
   end) },
   { "point chain, rows of 8192", lc.device() == "cpu" and 200 or 2000, function(rows)

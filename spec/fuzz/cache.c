@@ -2,6 +2,7 @@
  * again as the value in a sound one, since no fuzzer guesses a checksum. */
 #include <assert.h>
 
+#include "base/hash.h"
 #include "cuda/compile.c" /* NOLINT(bugprone-suspicious-include): for unpack */
 
 static const char key[] = "key";
@@ -12,9 +13,9 @@ static bool read_entry(lc_bytes entry)
     lc_binary binary = {.bytes = entry};
     bool hit = lc_cache_unwrap(key, &binary.bytes);
     if (hit && unpack(&binary)) {
-        const char *start = (const char *)binary.bytes.data;
-        assert(binary.log >= start && binary.log + strlen(binary.log) < start + binary.bytes.size);
-        lc_binary_resources(&binary, "k");
+        size_t texts = strlen(binary.log) + strlen(binary.symbol) + strlen(binary.ptx);
+        assert(binary.image_size + texts < binary.bytes.size);
+        lc_binary_resources(&binary, binary.symbol);
     }
     lc_bytes_clear(&binary.bytes);
     return hit;

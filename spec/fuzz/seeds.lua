@@ -12,9 +12,17 @@ local function joined(...)
   return all
 end
 
+local function binary(parts)
+  local sizes = ""
+  for _, part in ipairs(parts) do
+    sizes = sizes .. string.char(#part) .. ("\0"):rep(7)
+  end
+  return table.concat(parts, "\0") .. "\0" .. sizes
+end
+
 local seeds = {
-  cache = { "CUBINFunction properties for k\n 8 bytes stack frame\n"
-    .. "Used 32 registers, 64 bytes smem\n\0\5" .. ("\0"):rep(7) },
+  cache = { binary { "CUBIN", "Function properties for k\n8 bytes stack frame\nUsed 32 registers\n",
+    "k", "PTX" } },
   exif = { files.exif(6, "II"), "Exif\0\0" .. files.exif(8, "MM") },
   stb = joined("tga", "hdr", "gif"),
 }
