@@ -180,11 +180,12 @@ static lc_status read_param(lua_State *L, lc_call *call, const lc_parameter *par
 static lc_status read_options(lua_State *L, lc_call *call, const lc_parameter *options, int table)
 {
     for (lua_pushnil(L); lua_next(L, table);) {
-        const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
+        size_t size = 0;
+        const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tolstring(L, -2, &size) : "";
         int i = 0;
         while (options[i].name && strcmp(options[i].name, key) != 0)
             i++;
-        if (!options[i].name || call->opt[i].kind)
+        if (!options[i].name || strlen(key) != size)
             return lc_refuse(
                 call, "unknown option %s: %s", lc_describe_value(L, lc_state_of(L), -2).text,
                 options->name ? lc_describe_options(options, key).text : "this function has none");
@@ -195,7 +196,7 @@ static lc_status read_options(lua_State *L, lc_call *call, const lc_parameter *o
 }
 
 /* A last table holds options, unless it stands where the signature takes a table and could be that
- * argument: it holds a list, or the argument cannot be left out. */
+ * argument: it holds a list, the argument cannot be left out, or there are no options. */
 static bool holds_options(lua_State *L, const lc_signature *signature, int count, int last)
 {
     if (last == 0 || !lua_istable(L, last))
@@ -203,7 +204,7 @@ static bool holds_options(lua_State *L, const lc_signature *signature, int count
     if (last > count)
         return count == 0 || !(signature->params[count - 1].accepts & LC_REST);
     const lc_parameter *param = &signature->params[last - 1];
-    return param->optional && lua_rawlen(L, last) == 0;
+    return signature->options->name && param->optional && lua_rawlen(L, last) == 0;
 }
 
 static int preset(const lc_parameter *params, lc_arg *args, int room)

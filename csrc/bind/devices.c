@@ -103,7 +103,7 @@ static lc_status configure(lua_State *L, lc_call *call)
     if (opt[MEMORY_LIMIT].kind == LC_BOOLEAN && opt[MEMORY_LIMIT].whole)
         return lc_refuse(call, "memory_limit must be a number of bytes or false, got true");
     if (opt[MEMORY_LIMIT].kind) {
-        *limit = bytes > 0 && bytes < 0x1p63 ? (size_t)bytes : SIZE_MAX;
+        *limit = bytes > 0 && bytes < 0x1p63 ? (size_t)ceil(bytes) : SIZE_MAX;
         lc_engine_trim(engine);
     }
     if (opt[THREADS].kind)

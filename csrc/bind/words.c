@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bind/image.h"
@@ -25,6 +26,14 @@ static void say_string(lc_phrase *phrase, const char *text, size_t size)
     say(phrase, size > LONGEST_SHOWN ? "...\"" : "\"");
 }
 
+/* As it was most likely typed, yet never so short that a fraction looks whole. */
+static void say_exactly(lc_phrase *phrase, double number)
+{
+    char brief[32];
+    snprintf(brief, sizeof brief, "%.15g", number);
+    say(phrase, "%.*g", strtod(brief, NULL) == number ? 15 : 17, isnan(number) ? NAN : number);
+}
+
 lc_phrase lc_describe_value(lua_State *L, const lc_state *state, int index)
 {
     lc_phrase phrase = {""};
@@ -34,11 +43,7 @@ lc_phrase lc_describe_value(lua_State *L, const lc_state *state, int index)
     case LUA_TNONE:
     case LUA_TNIL: say(&phrase, "nil"); break;
     case LUA_TBOOLEAN: say(&phrase, lua_toboolean(L, index) ? "true" : "false"); break;
-    case LUA_TNUMBER: {
-        double number = lua_tonumber(L, index);
-        say(&phrase, "%.16g", isnan(number) ? fabs(number) : number);
-        break;
-    }
+    case LUA_TNUMBER: say_exactly(&phrase, lua_tonumber(L, index)); break;
     case LUA_TSTRING: {
         const char *text = lua_tolstring(L, index, &size);
         say_string(&phrase, text, size);

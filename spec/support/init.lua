@@ -60,6 +60,11 @@ function support.fails(action, ...)
   return message
 end
 
+-- Lua source as a function.
+function support.compile(source)
+  return assert((rawget(_G, "loadstring") or load)(source))
+end
+
 function support.read(path)
   local file = assert(io.open(path, "rb"))
   local bytes = file:read("*a")
@@ -102,7 +107,7 @@ function support.tmpdir()
 end
 
 -- The interpreter that runs the specs.
-support.lua = os.getenv("LUA") or "lua"
+support.lua = os.getenv("LUA") or lfs.symlinkattributes("/proc/self/exe", "target")
 
 -- Runs a script, in which `lc` is lucida, in a process of its own with these environment variables.
 -- Returns as support.shell does.
