@@ -77,6 +77,17 @@ lc_node *lc_with_channels(lc_call *call, lc_node *image, int channels)
     return lc_point_end(&p);
 }
 
+lc_value lc_unit_alpha(lc_point *p, lc_node *image)
+{
+    lc_expr *e = p->e;
+    lc_value alpha = lc_sample(p, image, image->shape.channels - 1);
+    lc_value cover = lc_emit2(e, LC_MUL, alpha, lc_param(e, 1 / image->white));
+    if (image->shape.type == LC_U8 || image->shape.type == LC_U16)
+        return cover;
+    lc_value none = lc_const(e, 0), all = lc_const(e, 1);
+    return lc_emit3(e, LC_CLAMP, cover, none, all);
+}
+
 lc_node *lc_flatten(lc_call *call, lc_node *image, const lc_arg *background, lc_type type)
 {
     if (!image || !lc_has_alpha(image))
@@ -84,8 +95,7 @@ lc_node *lc_flatten(lc_call *call, lc_node *image, const lc_arg *background, lc_
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, type);
     int colours = image->shape.channels - 1;
-    lc_value alpha = lc_sample(&p, image, colours);
-    lc_value cover = lc_emit2(e, LC_DIV, alpha, lc_param(e, image->white));
+    lc_value cover = lc_unit_alpha(&p, image);
     lc_value rest = lc_emit2(e, LC_SUB, lc_const(e, 1), cover);
     for (int c = 0; c < colours; c++) {
         lc_value behind = lc_emit2(e, LC_MUL, lc_operand(&p, background, c), rest);
@@ -93,3 +103,26 @@ lc_node *lc_flatten(lc_call *call, lc_node *image, const lc_arg *background, lc_
     }
     return lc_point_end(&p);
 }
+
+static lc_status flatten(lc_call *call)
+{
+    lc_node *image = call->arg[0].image;
+    lc_arg background = call->arg[1];
+    int colours = image->shape.channels - lc_has_alpha(image);
+    if (background.kind == LC_LIST && background.count != colours)
+        return lc_refuse(call,
+                         "background is a list of %d, and the image has %d colour channel%s: give "
+                         "one number, or one for each",
+                         background.count, colours, colours == 1 ? "" : "s");
+    if (!background.kind)
+        background.number = image->white;
+    return lc_give(call,
+                   lc_flatten(call, image, &background, lc_result_type(call, image->shape.type)));
+}
+
+const lc_op lc_op_flatten = {
+    {.name = "flatten",
+     .doc = "Lays the image over a plain colour, and drops its alpha. One without passes through.",
+     .params = {LC_SELF, {"background", LC_PIXEL, "in the image's units; white if left out", true}},
+     .options = {LC_TYPE_OPTION}},
+    flatten};

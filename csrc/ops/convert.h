@@ -13,6 +13,9 @@ lc_node *lc_convert(lc_call *call, lc_node *image, lc_type type);
 /* Grey becomes RGB by repeating and RGB grey by BT.601; alpha is dropped, or added as white. */
 lc_node *lc_with_channels(lc_call *call, lc_node *image, int channels);
 
+/* The last channel as a share of white, limited to 0..1. */
+lc_value lc_unit_alpha(lc_point *p, lc_node *image);
+
 /* An image with alpha laid over a `background` number or pixel, without its alpha. */
 lc_node *lc_flatten(lc_call *call, lc_node *image, const lc_arg *background, lc_type type);
 

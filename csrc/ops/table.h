@@ -33,6 +33,9 @@
     X(swizzle, LC_PIXELS)                                                                          \
     X(lut, LC_PIXELS)                                                                              \
     X(recomb, LC_PIXELS)                                                                           \
+    X(colourspace, LC_PIXELS)                                                                      \
+    X(composite, LC_PIXELS)                                                                        \
+    X(flatten, LC_PIXELS)                                                                          \
     X(add, LC_ARITHMETIC)                                                                          \
     X(sub, LC_ARITHMETIC)                                                                          \
     X(mul, LC_ARITHMETIC)                                                                          \

@@ -312,6 +312,68 @@ function lc.recomb(image, matrix, options) end
 ---@return lucida.Image
 function Image:recomb(matrix, options) end
 
+---Divides by white and changes colour space. Gives f32 with white 1: RGB, S, V, alpha and full-range BT.601 YCbCr in 0..1, hue in degrees, L in 0..100 (D65). Colours outside the gamut are not clipped. Grey stays one channel in sRGB and linear.
+---@param image lucida.Image the input
+---@param from "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the image's space
+---@param to "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the result's
+---@return lucida.Image
+function lc.colourspace(image, from, to) end
+
+---Divides by white and changes colour space. Gives f32 with white 1: RGB, S, V, alpha and full-range BT.601 YCbCr in 0..1, hue in degrees, L in 0..100 (D65). Colours outside the gamut are not clipped. Grey stays one channel in sRGB and linear.
+---@param from "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the image's space
+---@param to "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the result's
+---@return lucida.Image
+function Image:colourspace(from, to) end
+
+---Divides by white and changes colour space. Gives f32 with white 1: RGB, S, V, alpha and full-range BT.601 YCbCr in 0..1, hue in degrees, L in 0..100 (D65). Colours outside the gamut are not clipped. Grey stays one channel in sRGB and linear.
+---@param image lucida.Image the input
+---@param from "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the image's space
+---@param to "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the result's
+---@return lucida.Image
+function lc.colorspace(image, from, to) end
+
+---Divides by white and changes colour space. Gives f32 with white 1: RGB, S, V, alpha and full-range BT.601 YCbCr in 0..1, hue in degrees, L in 0..100 (D65). Colours outside the gamut are not clipped. Grey stays one channel in sRGB and linear.
+---@param from "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the image's space
+---@param to "srgb"|"linear"|"hsv"|"ycbcr"|"lab" the result's
+---@return lucida.Image
+function Image:colorspace(from, to) end
+
+---@class lucida.options.composite
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field x? integer of its left edge; may be negative
+---@field y? integer of its top edge; may be negative
+---@field opacity? number multiplies its alpha; 1 if left out
+---@field mode? "over"|"multiply"|"screen"|"add" how colours blend; "over" if left out
+
+---Lays another image over this one, whose size, type, channels and white the result keeps. What falls outside is cut off.
+---@param image lucida.Image the input
+---@param overlay lucida.Image grey or colour, opaque if it has no alpha; its white is scaled to the image's
+---@param options? lucida.options.composite
+---@return lucida.Image
+function lc.composite(image, overlay, options) end
+
+---Lays another image over this one, whose size, type, channels and white the result keeps. What falls outside is cut off.
+---@param overlay lucida.Image grey or colour, opaque if it has no alpha; its white is scaled to the image's
+---@param options? lucida.options.composite
+---@return lucida.Image
+function Image:composite(overlay, options) end
+
+---@class lucida.options.flatten
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---Lays the image over a plain colour, and drops its alpha. One without passes through.
+---@param image lucida.Image the input
+---@param background? number|number[]|lucida.options.flatten in the image's units; white if left out
+---@param options? lucida.options.flatten
+---@return lucida.Image
+function lc.flatten(image, background, options) end
+
+---Lays the image over a plain colour, and drops its alpha. One without passes through.
+---@param background? number|number[]|lucida.options.flatten in the image's units; white if left out
+---@param options? lucida.options.flatten
+---@return lucida.Image
+function Image:flatten(background, options) end
+
 ---@class lucida.options.add
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 
