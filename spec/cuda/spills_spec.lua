@@ -1,0 +1,82 @@
+-- A kernel that spills registers to local memory is slow, and no other spec would notice.
+local core = require "lucida.core"
+local lc = require "lucida"
+local standin = require "spec.standin.control"
+local support = require "spec.support"
+
+local NARROW = { "u8x1", "u8x3", "u8x4" }
+local SOME = { "u8x1", "u8x3", "u16x3", "f32x4" }
+local COLOUR = { "u8x3", "u8x4", "f32x4" }
+local ALL = { "u8x1", "u8x2", "u8x3", "u8x4", "u16x1", "u16x3", "i32x1", "f32x3", "f32x4" }
+
+-- Each chain is a Lua expression, with the layouts to try. `a`, `b` and `c` are stored 64x64
+-- images of that layout, and `ramp` is a table for `lut`.
+local CHAINS = {
+  { "a:greyscale():darken(0.6):split_rows()", ALL },
+  { "a:greyscale{weights = {.3, .59, .11}, type = 'f32'}:linear(.6, .5):cast('u8')", COLOUR },
+  { "a:split_rows{stacked = true}", { "u8x3", "i32x1" } },
+  { "a:split_columns():split_columns()", SOME },
+  { "lc.merge_columns(a, b)", SOME },
+  { "a:pad(1, 1, 1, 1)", SOME },
+  { "a:convert('f32')", NARROW },
+  { "a:convert('u8')", { "u16x3", "f32x1", "f32x3" } },
+  { "a:gamma(2.2)", SOME },
+  { "a:lut(ramp)", NARROW },
+  { "lc.where(a:gt(b), c, a)", SOME },
+  { "(a:sin() + b:cos() + lc.atan2(a, c) % 3):exp():log():cast('u8')", { "u8x1", "f32x4" } },
+  { "(a + b + c + a:flip('horizontal') + b:flip('vertical')):cast('u8')", SOME },
+  { "lc.noise(9, 9, a.channels, a.type)", SOME },
+  { "a:colourspace('srgb', 'lab')", COLOUR },
+  { "a:colourspace('srgb', 'hsv'):darken(.5):colourspace('hsv', 'srgb'):convert('u8')", COLOUR },
+  { "a:colourspace('srgb', 'lab'):colourspace('lab', 'srgb'):convert('u8')", { "u8x3" } },
+  { "a:composite(b)", SOME },
+  { "a:composite(b:swizzle('rrrr'):compute(), {mode = 'screen'})", NARROW },
+  { "a:flatten()", { "u8x2", "u8x4" } },
+}
+
+local function build(code, layout)
+  local type, channels = layout:match("^(%w+)x(%d)$")
+  local function stored()
+    return lc.noise(64, 64, tonumber(channels), type):compute()
+  end
+  local ramp = {}
+  for i = 1, 256 do
+    ramp[i] = i
+  end
+  local source = "local lc, a, b, c, ramp = ...; return " .. code
+  return (support.compile(source)(lc, stored(), stored(), stored(), ramp))
+end
+
+describe("#slow no register spills on an H100:", function()
+  local SPILLER = [=[extern "C" __global__ void spiller(int *p) {
+    int t[999]; for (int i = 0; i < 999; i++) t[p[i]] = i; *p = t[p[1]]; }]=]
+  local found, spiller = pcall(function()
+    return not standin and core.resources(SPILLER, "spiller", 90)
+  end)
+  if standin or not found and spiller:find("was not found", 1, true) then
+    return pending("any kernel (needs NVRTC)")
+  end
+
+  it("local memory would be seen", function()
+    assert(found, spiller)
+    assert.is_true(spiller.local_bytes >= 4 * 999)
+  end)
+
+  for _, chain in ipairs(CHAINS) do
+    it(chain[1], function()
+      local spills = {}
+      for _, layout in ipairs(chain[2]) do
+        local passes = build(chain[1], layout):explain().passes
+        assert.is_true(#passes > 0)
+        for i, pass in ipairs(passes) do
+          local used = core.resources(pass.source, pass.kernel, 90)
+          assert.is_true(used.registers > 0)
+          if used.local_bytes > 0 then
+            spills[#spills + 1] = ("%s, pass %d: %d bytes"):format(layout, i, used.local_bytes)
+          end
+        end
+      end
+      assert.equal("", table.concat(spills, "; "))
+    end)
+  end
+end)
