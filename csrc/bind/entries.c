@@ -29,7 +29,11 @@
     X(real_bytes, NULL)                                                                            \
     X(trial, NULL)                                                                                 \
     X(keep_launch, NULL)                                                                           \
+    X(driver_version, NULL)                                                                        \
+    X(find_nvrtc, NULL)                                                                            \
+    X(try_cache, NULL)                                                                             \
     X(write_file, NULL)                                                                            \
+    X(make_folders, NULL)                                                                          \
     X(is_terminal, NULL)                                                                           \
     X(now, NULL)
 

@@ -13,6 +13,15 @@ static lc_status write_file(lua_State *L, lc_call *call)
 const lc_lua_function lc_lua_write_file = {
     {.name = "write_file", .params = {{"path", LC_TEXT}, {"bytes", LC_BYTES}}}, write_file};
 
+static lc_status make_folders(lua_State *L, lc_call *call)
+{
+    (void)L;
+    return lc_make_folders(call->arg[0].text, call->err);
+}
+
+const lc_lua_function lc_lua_make_folders = {
+    {.name = "make_folders", .params = {{"path", LC_TEXT}}}, make_folders};
+
 static lc_status is_terminal(lua_State *L, lc_call *call)
 {
     (void)call;

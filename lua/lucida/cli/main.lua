@@ -1,0 +1,34 @@
+-- The `lucida` command. Each subcommand is a module beside this script.
+local has_argparse, argparse = pcall(require, "argparse")
+local status = require "lucida.cli.status"
+
+---@class lucida.Command
+---@field summary string
+---@field declare fun(parser: table) adds its arguments to an argparse command
+---@field run fun(args: table): integer? the exit status, if not 0
+
+local COMMANDS = { "explain", "sweep", "info", "ops", "doctor" }
+
+if not has_argparse then
+  status.complain("the command needs argparse: apt install lua-argparse, or luarocks install "
+    .. "argparse")
+  os.exit(status.FAILED)
+end
+
+local parser = argparse("lucida", "Image processing on an NVIDIA GPU or the CPU.")
+parser:command_target("command")
+
+-- argparse's own handler exits with 1. It is called with the subcommand's parser.
+function parser.error(failed, message)
+  io.stderr:write(failed:get_usage(), "\n\n")
+  status.complain(message)
+  os.exit(status.USAGE)
+end
+
+for _, name in ipairs(COMMANDS) do
+  local command = require("lucida.cli." .. name)
+  command.declare(parser:command(name, command.summary))
+end
+
+local args = parser:parse()
+os.exit(status.of(require("lucida.cli." .. args.command).run, args), true)

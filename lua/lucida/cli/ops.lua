@@ -1,0 +1,95 @@
+-- `lucida ops`.
+local check = require "lucida.check"
+local core = require "lucida.core"
+local status = require "lucida.cli.status"
+local text = require "lucida.text"
+
+local command = { summary = "List the operations, or describe one." }
+
+local LINE = 88
+
+-- The functions that have no descriptor in the op table: group, name, usage and meaning.
+local OTHERS = {
+  { "In and out", "free", "img:free()", "Drops this handle now. Images built on it stay valid." },
+  { "Launches", "sweep", "img:sweep([launches])",
+    "Times and explains a lazy chain under each launch, and compares the pixels." },
+  { "Launches", "tune", "img:tune([{budget=}])",
+    "Searches for the chain's fastest launch, and keeps it for this card." },
+  { "Launches", "kernel", "lc.kernel(source, name, [{defines=, gpu=, fmad=}])",
+    "Compiles your own CUDA C++, to run, explain, time and sweep." },
+  { "Launches", "output", "lc.output(width, height, [channels], [type]) or lc.output(img)",
+    "An argument of a kernel that comes back as a result: zeroed, or a copy of `img`." },
+  { "Launches", "launch", "lc.launch.explain{...}, lc.launch.suggest{...}, lc.launch.gpus()",
+    "Explains and suggests launches from a model of a card." },
+}
+
+local function usage(signature)
+  local on_image = signature.is_method and signature.params[1].name == "image"
+  local names = {}
+  for i = on_image and 2 or 1, #signature.params do
+    local param = signature.params[i]
+    local name = param.accepts.rest and param.name .. "..." or param.name
+    names[#names + 1] = param.optional and "[" .. name .. "]" or name
+  end
+  names[#names + 1] = signature.options[1] and "[options]"
+  return ("%s%s(%s)"):format(on_image and "img:" or "lc.", signature.name,
+    table.concat(names, ", "))
+end
+
+local function entries()
+  local all = core.signatures()
+  for _, signature in ipairs(all) do
+    signature.usage = usage(signature)
+  end
+  for _, other in ipairs(OTHERS) do
+    all[#all + 1] = { group = other[1], name = other[2], usage = other[3], doc = other[4] }
+  end
+  return all
+end
+
+local function list(all)
+  local order, groups = {}, {}
+  for _, entry in ipairs(all) do
+    order[#order + 1] = not groups[entry.group] and entry.group or nil
+    groups[entry.group] = (groups[entry.group] or "") .. " " .. entry.name
+  end
+  for _, group in ipairs(order) do
+    print(group .. "\n" .. text.wrap(groups[group], "  ", LINE))
+  end
+end
+
+local function describe(entry)
+  print(entry.usage .. (entry.alias and ", or " .. entry.alias or ""))
+  print(text.wrap(entry.doc, "  ", LINE))
+  local rows = {}
+  for _, part in ipairs { { entry.params, "  %s" }, { entry.options, "  %s=" } } do
+    for _, param in ipairs(part[1] or {}) do
+      local choices = param.choices and " (" .. table.concat(param.choices, ", ") .. ")" or ""
+      rows[#rows + 1] = { part[2]:format(param.name), (param.doc or "") .. choices }
+    end
+  end
+  if rows[1] then
+    print("\n" .. text.columns(rows, "ll"))
+  end
+end
+
+function command.declare(parser)
+  parser:argument("name", "An operation."):args("?")
+end
+
+function command.run(args)
+  local all, names, by_name = entries(), {}, {}
+  if not args.name then
+    return list(all)
+  end
+  for i, entry in ipairs(all) do
+    names[i], by_name[entry.name], by_name[entry.alias or entry.name] = entry.name, entry, entry
+  end
+  if not by_name[args.name] then
+    status.misused(('there is no operation %s; did you mean "%s"?'):format(
+      check.show(args.name), check.nearest(args.name, names)))
+  end
+  describe(by_name[args.name])
+end
+
+return command
