@@ -15,4 +15,8 @@ lc.sweep = require "lucida.sweep"
 lc.tune = require "lucida.tune"
 core.methods.sweep, core.methods.tune = lc.sweep, lc.tune
 
+---@class lucida.Image
+---@field sweep fun(self: lucida.Image, launches?: lucida.Launch[]): lucida.Sweep
+---@field tune fun(self: lucida.Image, options?: {budget: number?}): lucida.Launch, lucida.Tuning
+
 return lc

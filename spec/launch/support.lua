@@ -1,4 +1,4 @@
--- Shared by the specs of the launch model, none of which needs the C module.
+-- Shared by the specs of launches. Those of the model do not need the C module.
 local support = {}
 
 -- A seeded generator (Park and Miller's) that gives the same whole numbers in every Lua.
@@ -42,6 +42,15 @@ function support.failure(action, ...)
   local ok, message = pcall(action, ...)
   assert(not ok, "expected an error")
   return message
+end
+
+-- Like busted's `it`, for a spec that needs NVRTC. With `real`, the stand-in will not do.
+function support.with_nvrtc(name, body, real)
+  local busted = require "busted"
+  if not pcall(require("lucida.core").find_nvrtc, 90) or real and os.getenv("STANDIN_DIR") then
+    return busted.pending(name .. " (needs NVRTC)")
+  end
+  busted.it(name, body)
 end
 
 return support

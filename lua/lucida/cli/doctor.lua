@@ -11,7 +11,7 @@ local FORMATS = { "png", "jpeg", "webp", "tiff", "bmp", "tga", "pnm", "hdr" }
 local INDENT, LINE = (" "):rep(18), 100
 
 local function reason(failure)
-  return (status.reason(failure):gsub("^[%w_]+: ", ""))
+  return (status.reason(failure):gsub("^[%l_]+: ", ""))
 end
 
 -- A check gives a verdict and its words. One that raises has the verdict "FAILED".
