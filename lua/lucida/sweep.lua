@@ -35,7 +35,10 @@ end
 local function sweep(image, launches)
   local name = title(chain.passes("sweep", image))
   local card = image.device ~= "cpu" and model.card("sweep", image.device) or nil
-  return sweeps.run(launches == nil and usual_launches(image) or launches, {
+  if launches == nil then
+    launches = usual_launches(image)
+  end
+  return sweeps.run(launches, {
     title = name,
     device = card and card.name or "the CPU, which ignores launches",
     l2_bytes = card and card.l2_bytes,

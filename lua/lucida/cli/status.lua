@@ -16,6 +16,7 @@ end
 
 ---Ends the command as wrongly used.
 ---@param failure any
+---@return any nothing since it raises
 function status.misused(failure)
   error({ misuse = failure })
 end
@@ -39,9 +40,9 @@ end
 function status.of(run, args)
   local ok, result = pcall(run, args)
   if ok and not io.stdout:flush() then
-    ok, result = false, "cannot write to standard output"
-  end
-  if ok then
+    status.complain("cannot write to standard output")
+    return status.FAILED
+  elseif ok then
     return result or 0
   end
   local misuse = type(result) == "table" and result.misuse

@@ -52,7 +52,7 @@ function words.edit(word)
   local compile = rawget(_G, "loadstring") or load
   local chunk, failure = compile("local img, lc = ...; return " .. word, "=the expression")
   if not chunk then
-    status.misused(failure)
+    return status.misused(failure)
   end
   return function(image)
     return chunk(image, lc)

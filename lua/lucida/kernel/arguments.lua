@@ -83,7 +83,7 @@ function converters.s(value, size, name)
   return table.concat(parts)
 end
 
-local function unsupported()
+local function unsupported(_, _, _)
   return nil, "of another type: an image cannot go to a pointer to pointers, or to a reference"
 end
 
