@@ -18,5 +18,5 @@ test-sanitised:
 	+$(call SANITISED,asan,-O1) \
 	  CFLAGS='-g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all' all
 	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) LUA=$(LUA) \
-	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=16 \
 	  LUCIDA_BUILD=$(abspath $(BUILD))/asan/$(notdir $(LUA)) .ci/with-lucida $(BUSTED) $(SPECS)

@@ -18,7 +18,7 @@ end
 local function launch(command, script, device)
   local path = support.tmpdir() .. "/script.lua"
   support.write(path, script)
-  local output, status = support.shell(("LUCIDA_DEVICE=%s timeout 300 %s %s %s"):format(device,
+  local output, status = support.shell(("LUCIDA_DEVICE=%s timeout 120 %s %s %s"):format(device,
     command, path, device))
   assert(status == 0, ("exit status %d\n%s"):format(status, output))
   return output

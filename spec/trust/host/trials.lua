@@ -5,6 +5,11 @@ local standin = require "spec.standin.control"
 local host = rawget(_G, "host")
 local trials = {}
 
+-- With compiled traces about, the unwinder calls malloc under its lock, and our malloc unwinds.
+if package.loaded.jit then
+  package.loaded.jit.off()
+end
+
 local function hex(text)
   return (text:gsub(".", function(byte)
     return ("%02x"):format(byte:byte())
