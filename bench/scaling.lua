@@ -33,11 +33,12 @@ local function to_last_pixel(start, step)
   end
 end
 
+-- Small, so that the graph is timed and not the caches.
 local function ramp()
-  return (lc.coords(64, 64))
+  return (lc.coords(16, 8))
 end
 
-local frame = ("\1"):rep(64 * 64)
+local frame = ("\1"):rep(16 * 8)
 
 local growths = {
   { "chain, steps", 10000, to_last_pixel(ramp, function(image)
@@ -47,7 +48,7 @@ local growths = {
     return (image + image:flip("horizontal")) * 0.5
   end) },
   { "lazy sum, frames", 4000, to_last_pixel(ramp, function(sum)
-    return sum + lc.from_bytes(frame, 64, 64)
+    return sum + lc.from_bytes(frame, 16, 8)
   end) },
   { "point chain, rows of 8192", lc.device() == "cpu" and 200 or 2000, function(rows)
     return lc.noise(8192, rows, 3):compute():greyscale():darken(0.6):time().ms
