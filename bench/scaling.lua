@@ -19,11 +19,11 @@ local function repeated(image, count, step)
   return image
 end
 
--- The better of two runs, so that compiles do not count.
+-- The best of three runs, so that compiles do not count.
 local function to_last_pixel(start, step)
   return function(count)
     local best = math.huge
-    for _ = 1, 2 do
+    for _ = 1, 3 do
       collectgarbage()
       local began = core.now()
       repeated(start(), count, step):pixel(0, 0)
@@ -44,7 +44,7 @@ local growths = {
   { "chain, steps", 10000, to_last_pixel(ramp, function(image)
     return image + 1
   end) },
-  { "diamond, levels", 100, to_last_pixel(ramp, function(image)
+  { "diamond, levels", 1000, to_last_pixel(ramp, function(image)
     return (image + image:flip("horizontal")) * 0.5
   end) },
   { "lazy sum, frames", 4000, to_last_pixel(ramp, function(sum)

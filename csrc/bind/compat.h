@@ -21,6 +21,19 @@ static inline bool lc_collector_stopped(lua_State *L)
 #endif
 }
 
+/* As if Lua had allocated this much more. Lua 5.1 would restart a stopped collector, and has no
+ * need: it leaves what it has just finalised out of the size that paces it. */
+static inline void lc_collector_charge(lua_State *L, int kib)
+{
+#if LUA_VERSION_NUM >= 505
+    lua_gc(L, LUA_GCSTEP, (size_t)kib << 10);
+#elif LUA_VERSION_NUM > 501
+    lua_gc(L, LUA_GCSTEP, kib);
+#else
+    (void)L, (void)kib;
+#endif
+}
+
 static inline void lc_collector_step(lua_State *L)
 {
 #if LUA_VERSION_NUM >= 505

@@ -84,8 +84,18 @@ static void collect(lua_State *L, lc_state *state, bool thoroughly)
         lua_error(L);
 }
 
+/* Lua takes garbage with finalisers for live data when it plans its next cycle, so a loop that
+ * makes only images would wait longer each time. Charging it for their nodes keeps that bounded. */
+static void charge_for_nodes(lua_State *L, lc_state *state)
+{
+    enum { CALLS = 64, KIB = 32 };
+    if (++state->calls % CALLS == 0 && !lc_collector_stopped(L))
+        lc_collector_charge(L, KIB);
+}
+
 void lc_press_collector(lua_State *L, lc_state *state)
 {
+    charge_for_nodes(L, state);
     size_t live = state->engine.counters.bytes_live;
     state->low_water = LC_MIN(state->low_water, live);
     if (live <= PRESSURE_FLOOR || live <= 2 * state->low_water)

@@ -11,6 +11,7 @@ typedef struct {
     lc_engine engine;
     int image_meta, scope_meta, plan_meta; /* references in the registry */
     size_t low_water;                      /* the fewest live bytes since the last collection */
+    unsigned calls;
     bool collecting;
 } lc_state;
 
@@ -37,7 +38,7 @@ void *lc_test_userdata(lua_State *L, int index, int meta);
 void *lc_push_userdata(lua_State *L, size_t size, int meta);
 
 /* Lua sees an image as a few bytes, so it would let garbage ones fill the card. This collects once
- * the pixels held have doubled. */
+ * the pixels held have doubled. Called after each call. */
 void lc_press_collector(lua_State *L, lc_state *state);
 
 /* Frees all that can be freed, after running out of memory. */

@@ -90,6 +90,19 @@ describe("#slow a large graph:", function()
 end)
 
 describe("memory", function()
+  it("in Lua's heap stays small in a loop that makes only images on cpu", function()
+    local output = support.child([[
+      pcall(collectgarbage, "incremental")
+      local image, before, most = lc.new(1, 1), collectgarbage("count"), 0
+      for _ = 1, 200000 do
+        image:invert()
+        most = math.max(most, collectgarbage("count"))
+      end
+      io.write(most / before)
+    ]], { LUCIDA_DEVICE = "cpu" })
+    at_most(10, assert(tonumber(output), output))
+  end)
+
   support.on_each_device("grows with the pixels, and passes do not", function(device)
     local script = "return lc.noise(1000, n, 3):compute():greyscale():darken(0.6):compute()"
     local small, large = measure(device, 10, script), measure(device, 100, script)
