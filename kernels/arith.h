@@ -77,6 +77,24 @@ LC_INLINE float lc_canonical(float a)
     return a == a ? a : LC_NAN;
 }
 
+/* An int that sorts as the float does, with -0 below 0 and NaN above all; and its inverse. */
+LC_INLINE int lc_to_rank(float a)
+{
+    int bits = (int)lc_bits(lc_canonical(a));
+    return bits < 0 ? bits ^ 0x7fffffff : bits;
+}
+
+LC_INLINE float lc_from_rank(int rank)
+{
+    return lc_float((unsigned)(rank < 0 ? rank ^ 0x7fffffff : rank));
+}
+
+/* |a - b| - 2^31, which always fits. */
+LC_INLINE int lc_distance(int a, int b)
+{
+    return (int)((a > b ? (unsigned)a - (unsigned)b : (unsigned)b - (unsigned)a) ^ 0x80000000u);
+}
+
 /* Mixes `b` into the state `a`; each bit of either changes about half of the result's. */
 LC_INLINE int lc_hash(int a, int b)
 {
@@ -125,6 +143,9 @@ LC_INLINE int lc_hash(int a, int b)
     UNARY(FIT_U8, lc_fit_u8, float, float)                                                         \
     UNARY(FIT_U16, lc_fit_u16, float, float)                                                       \
     UNARY(FIT_I32, lc_fit_i32, int, float)                                                         \
+    UNARY(TO_RANK, lc_to_rank, int, float)                                                         \
+    UNARY(FROM_RANK, lc_from_rank, float, int)                                                     \
+    BINARY(DISTANCE, lc_distance, int, int, int)                                                   \
     BINARY(HASH, lc_hash, int, int, int)                                                           \
     UNARY(FRACTION, lc_fraction, float, int)
 

@@ -3,16 +3,6 @@
 
 #include "stage.cuh"
 
-LC_INLINE void from_bits(unsigned bits, float &value)
-{
-    value = lc_float(bits);
-}
-
-LC_INLINE void from_bits(unsigned bits, int &value)
-{
-    value = (int)bits;
-}
-
 /* Puts the border's constant in those of P pixels from (x, y) that lie outside. */
 template <int P, int C, typename Value>
 LC_INLINE void paint_outside(const lc_border &border, int x, int y, Value (&out)[P * C])
@@ -28,25 +18,22 @@ LC_INLINE void paint_outside(const lc_border &border, int x, int y, Value (&out)
 /* P pixels of `before` from (x, y), which may lie anywhere. A run that is wholly inside takes the
  * vector path. The others go a pixel at a time, in a loop that is not unrolled and so pushes each
  * pixel in at the end of `out`: an index known only at run time would move `out` to memory. */
-template <int Mode, int P, typename Stage>
-LC_INLINE void evaluate_bordered(const Stage &before, const lc_border &border, int x, int y,
-                                 typename Stage::Value (&out)[P * Stage::channels])
+template <int P, typename Stage>
+LC_INLINE void evaluate_bordered(const Stage &before, int mode, const lc_border &border, int x,
+                                 int y, typename Stage::Value (&out)[P * Stage::channels])
 {
     constexpr int C = Stage::channels;
-    int row = lc_fold(Mode, y, border.height);
+    int row = lc_fold(mode, y, border.height);
     bool inside = x >= 0 && x + P <= border.width;
-    if constexpr (Mode == LC_CONSTANT) {
-        if (row == y && x + P > 0 && x < border.width)
-            evaluate<P>(before, x, row, nullptr, out);
-        if (row != y || !inside)
-            paint_outside<P, C>(border, x, y, out);
-    } else if (inside) {
+    if (inside || mode == LC_CONSTANT) {
         evaluate<P>(before, x, row, nullptr, out);
+        if (mode == LC_CONSTANT && (row != y || !inside))
+            paint_outside<P, C>(border, x, y, out);
     } else {
 #pragma unroll 1
         for (int i = 0; i < P; i++) {
             typename Stage::Value pixel[C];
-            evaluate<1>(before, lc_fold(Mode, x + i, border.width), row, nullptr, pixel);
+            evaluate<1>(before, lc_fold(mode, x + i, border.width), row, nullptr, pixel);
 #pragma unroll
             for (int k = 0; k < P * C; k++)
                 out[k] = k + C < P * C ? out[(k + C) % (P * C)] : pixel[k % C];

@@ -64,6 +64,18 @@ LC_INLINE int lc_fold(int mode, int i, int size)
     return i < 0 ? 0 : size - 1;
 }
 
+/* The same with no division, for an `i` that is only a few outside. */
+LC_INLINE int lc_fold_near(int mode, int i, int size)
+{
+    while (__builtin_expect((unsigned)i >= (unsigned)size, 0)) {
+        int edge = i < 0 ? 0 : size - 1;
+        i = mode == LC_WRAP                 ? i + (i < 0 ? size : -size)
+            : mode == LC_MIRROR && size > 1 ? 2 * edge - i
+                                            : edge;
+    }
+    return i;
+}
+
 /* How a kernel's threads share out `columns` x `rows` pieces of work: see kernels/cover.cuh. */
 typedef struct {
     unsigned long long items;      /* columns x strips, a strip being one block high */

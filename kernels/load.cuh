@@ -8,7 +8,7 @@
 
 LC_INLINE const u8 *source_row(const lc_source &source, int y)
 {
-    return (const u8 *)(source.address + (unsigned)lc_map_y(source.map, y) * source.pitch);
+    return row_address(source.address, source.pitch, lc_map_y(source.map, y));
 }
 
 template <int Bytes>
@@ -30,9 +30,10 @@ LC_INLINE void load_words(unsigned *word, const u8 *at, bool wanted)
 template <typename T, int C, int P, int Step, bool Shifted>
 struct VectorSpan {
     static constexpr int size = sizeof(T), pixel = C * size, stride = Step < 0 ? -Step : Step;
-    static constexpr int bytes = P * stride * pixel, unit = access_width(bytes);
-    static constexpr bool slides = Shifted && pixel % unit != 0;
-    static constexpr int words = (bytes + (slides ? unit : 0)) / 4;
+    static constexpr int bytes = P * stride * pixel;
+    static constexpr int unit = access_width(bytes) ? access_width(bytes) : bytes < 4 ? 4 : 8;
+    static constexpr bool slides = (Shifted || bytes % unit != 0) && pixel % unit != 0;
+    static constexpr int words = ((bytes + unit - 1) / unit + slides) * unit / 4;
 
     unsigned word[words];
     int shift;
@@ -46,21 +47,27 @@ struct VectorSpan {
 #pragma unroll
         for (int k = 0; k < words * 4; k += unit) {
             bool inside = (unsigned)(offset + k) < (unsigned)(source.width * pixel);
-            load_words<unit>(word + k / 4, at + k, inside && (k < bytes || shift != 0));
+            load_words<unit>(word + k / 4, at + k, inside && (k < bytes || k < bytes + shift));
         }
+    }
+
+    template <int Words>
+    LC_METHOD void slide()
+    {
+        if constexpr (unit > 4 * Words && pixel % (8 * Words) != 0)
+#pragma unroll
+            for (int k = 0; k + Words < words; k++)
+                word[k] = either(shift & 4 * Words, word[k], word[k + Words]);
     }
 
     LC_METHOD void settle()
     {
         if constexpr (slides) {
-#pragma unroll
-            for (int by = unit / 8; by >= 1; by /= 2)
-#pragma unroll
-                for (int k = 0; k + by < words; k++)
-                    word[k] = shift & by * 4 ? word[k + by] : word[k];
+            slide<2>();
+            slide<1>();
             if constexpr (pixel % 4 != 0)
 #pragma unroll
-                for (int k = 0; k < bytes / 4; k++)
+                for (int k = 0; 4 * k < bytes; k++)
                     word[k] = __funnelshift_r(word[k], word[k + 1], shift * 8);
         }
     }
@@ -109,7 +116,7 @@ struct Choose<false, A, B> {
 
 /* Step is the map's dx, or 0 where that is known only at run time. */
 template <typename T, int C, int P, int Step, bool Shifted>
-using Span = typename Choose<(Step != 0 && access_width(P * C * sizeof(T)) != 0),
+using Span = typename Choose<(Step != 0 && (P > 1 || C * sizeof(T) > 3)),
                              VectorSpan<T, C, P, Step, Shifted>, ScalarSpan<T, C, P>>::Type;
 
 /* Channel `c` of an entry of a table, which is an image one row high. */

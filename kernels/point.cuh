@@ -9,11 +9,12 @@
  * Launch   Any. */
 #include "cover.cuh"
 
-extern "C" __global__ void __launch_bounds__(1024)
+extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
     lucida_point(const After after, const lc_target target, const lc_cover cover)
 {
     int lead = After::clipped ? target.x0 % PIXELS : 0;
     for_each_piece(cover, [&](int column, int y) {
-        finish<PIXELS>(after, target, column * PIXELS - lead, y, nullptr);
+        finish<PIXELS, 32>(after, target, column * PIXELS - lead, y, nullptr,
+                           warp_is_in_line(cover, column));
     });
 }

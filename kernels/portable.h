@@ -21,6 +21,11 @@ LC_INLINE float lc_float(unsigned bits)
     return __uint_as_float(bits);
 }
 
+LC_INLINE unsigned long long lc_double_bits(double value)
+{
+    return __double_as_longlong(value);
+}
+
 #else
 
 #include <math.h>
@@ -41,6 +46,13 @@ LC_INLINE float lc_float(unsigned bits)
     float value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+LC_INLINE unsigned long long lc_double_bits(double value)
+{
+    unsigned long long bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 #endif

@@ -17,3 +17,19 @@ LC_INLINE unsigned pack_bytes(int a, int b, int c, int d)
     return byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24;
 #endif
 }
+
+/* sqrtf of 0 or of a number from 1 to 2^100, to the same bits. sqrtf itself branches to a slow
+ * routine at 0, which is what every flat part of a picture gives. */
+LC_INLINE float sqrt_of_whole(float x)
+{
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x > 1 ? x : 1));
+    float root = x * inverse;
+    return fmaf(fmaf(-root, root, x), 0.5f * inverse, root);
+}
+
+/* An address that the compiler knows to be in global memory. */
+LC_INLINE unsigned char *global_pointer(unsigned long long address)
+{
+    return (unsigned char *)__cvta_global_to_generic(address);
+}

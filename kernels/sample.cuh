@@ -68,3 +68,23 @@ static constexpr __device__ int access_width(int bytes)
 {
     return bytes == 0 ? 0 : bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : bytes % 4 == 0 ? 4 : 0;
 }
+
+/* Not a conditional expression, which the compiler would turn into an index and so into memory. */
+LC_INLINE unsigned either(bool second, unsigned a, unsigned b)
+{
+    return __byte_perm(a, b, second ? 0x7654 : 0x3210);
+}
+
+/* A value as the 32 bits that hold it, and back. */
+/* clang-format off */
+LC_INLINE unsigned to_bits(float value) { return lc_bits(value); }
+LC_INLINE unsigned to_bits(int value) { return (unsigned)value; }
+LC_INLINE void from_bits(unsigned bits, float &value) { value = lc_float(bits); }
+LC_INLINE void from_bits(unsigned bits, int &value) { value = (int)bits; }
+/* clang-format on */
+
+/* A pitch fits 32 bits, which makes this one instruction. */
+LC_INLINE u8 *row_address(unsigned long long first, unsigned long long pitch, int y)
+{
+    return global_pointer(first + (unsigned long long)(unsigned)y * (unsigned)pitch);
+}

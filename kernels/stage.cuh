@@ -22,14 +22,16 @@ LC_INLINE void evaluate(const Stage &stage, int x, int y, Core core,
     stage.eval(raw, x, y, core, out);
 }
 
-/* Runs the last stage on P pixels and stores them; target.x0 + x is a multiple of P. */
-template <int P, typename Stage, typename Core>
-LC_INLINE void finish(const Stage &after, const lc_target &target, int x, int y, Core core)
+/* Runs the last stage on P pixels and stores them; target.x0 + x is a multiple of P. For `Lanes`
+ * and `together`, see store_samples. */
+template <int P, int Lanes = 1, typename Stage, typename Core>
+LC_INLINE void finish(const Stage &after, const lc_target &target, int x, int y, Core core,
+                      bool together = true)
 {
     typedef typename Stage::Type Type;
     constexpr int pixel = Stage::channels * sizeof(Type);
     typename Stage::Value out[P * Stage::channels];
     evaluate<P>(after, x, y, core, out);
-    store_samples<Type, Stage::clipped>(target, ((Stage::clipped ? target.x0 : 0) + x) * pixel, y,
-                                        out);
+    int offset = ((Stage::clipped ? target.x0 : 0) + x) * pixel;
+    store_samples<Type, Stage::clipped, Lanes>(target, offset, y, together, out);
 }

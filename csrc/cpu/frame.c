@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-typedef uint32_t __attribute__((may_alias)) word;
-typedef word tile[LC_TILE];
+typedef lc_word tile[LC_TILE];
 
 struct lc_frame {
     const lc_stage *stage;
@@ -44,7 +43,7 @@ static int assign_tiles(const lc_expr *expr, int *tile_of)
     return tiles;
 }
 
-static void fill(word *plane, uint32_t bits, int n)
+static void fill(lc_word *plane, uint32_t bits, int n)
 {
     for (int i = 0; i < n; i++)
         plane[i] = bits;
@@ -64,7 +63,6 @@ lc_frame *lc_frame_new(const lc_stage *stage)
         for (int c = 0; c < LC_MAX_CHANNELS; c++)
             frame->load_planes[i][c] = NULL;
     }
-    int n = LC_MIN(stage->width, LC_TILE);
     for (int i = 0; i < expr->count; i++) {
         lc_instruction step = expr->code[i];
         frame->values[i] = frame->tiles[tile_of[i]];
@@ -72,7 +70,8 @@ lc_frame *lc_frame_new(const lc_stage *stage)
             frame->load_planes[step.arg[0]][step.arg[1]] = frame->values[i];
         else if (is_uniform(step))
             fill(frame->values[i],
-                 step.opcode == LC_PARAM ? expr->params[step.arg[0]] : lc_const_bits(step), n);
+                 step.opcode == LC_PARAM ? expr->params[step.arg[0]] : lc_const_bits(step),
+                 LC_TILE);
     }
     for (int i = 0; i < stage->load_count; i++)
         for (int c = 0, unused = 0; c < LC_MAX_CHANNELS; c++)
@@ -89,12 +88,24 @@ static void load(const lc_frame *frame, int index, int x, int y, int n)
     if ((unsigned)lc_map_x(source->map, x + n - 1) >= (unsigned)source->width) {
         n--;
         for (int c = 0; c < shape.channels; c++)
-            ((word *)frame->load_planes[index][c])[n] = 0;
+            ((lc_word *)frame->load_planes[index][c])[n] = 0;
     }
     uintptr_t first = source->address + lc_map_y(source->map, y) * source->pitch +
                       (ptrdiff_t)lc_map_x(source->map, x) * lc_pixel_size(shape);
     frame->loops->load[shape.type][shape.channels - 1](frame->load_planes[index],
                                                        (const void *)first, source->map.dx, n);
+}
+
+static void pick(const lc_frame *frame, int index, const int *xs, const int *ys, int n)
+{
+    const lc_source source = frame->sources[index];
+    lc_shape shape = frame->stage->loads[index].node->shape;
+    size_t offsets[LC_TILE], pixel = lc_pixel_size(shape);
+    for (int i = 0; i < n; i++)
+        offsets[i] =
+            lc_map_y(source.map, ys[i]) * source.pitch + lc_map_x(source.map, xs[i]) * pixel;
+    frame->loops->pick[shape.type][shape.channels - 1](frame->load_planes[index],
+                                                       (const uint8_t *)source.address, offsets, n);
 }
 
 static void look_up(const lc_frame *frame, lc_instruction step, void *out, int n)
@@ -105,7 +116,9 @@ static void look_up(const lc_frame *frame, lc_instruction step, void *out, int n
                                      shape.width, shape.channels, n);
 }
 
-const void *const *lc_frame_run(lc_frame *frame, int x, int y, int n, const void *const *core)
+/* The pixels are a run from (x, y), or else those that `xs` and `ys` list. */
+LC_INLINE const void *const *run(lc_frame *frame, int x, int y, const int *xs, const int *ys, int n,
+                                 const void *const *core)
 {
     const lc_expr *expr = &frame->stage->expr;
     void **values = frame->values;
@@ -115,16 +128,24 @@ const void *const *lc_frame_run(lc_frame *frame, int x, int y, int n, const void
         case LC_PARAM:
         case LC_CONST: break;
         case LC_INPUT:
-            if (step.arg[0] != loaded)
-                load(frame, loaded = step.arg[0], x, y, n);
+            if (step.arg[0] != loaded && xs)
+                pick(frame, step.arg[0], xs, ys, n);
+            else if (step.arg[0] != loaded)
+                load(frame, step.arg[0], x, y, n);
+            loaded = step.arg[0];
             break;
         case LC_LOOKUP: look_up(frame, step, values[i], n); break;
         case LC_CORE: values[i] = (void *)core[step.arg[1]]; break; /* NOLINT(*NullDereference) */
         case LC_X:
             for (int k = 0; k < n; k++)
-                ((word *)values[i])[k] = lc_map_x(frame->sources[step.arg[0]].map, x + k);
+                ((lc_word *)values[i])[k] =
+                    lc_map_x(frame->sources[step.arg[0]].map, xs ? xs[k] : x + k);
             break;
-        case LC_Y: fill(values[i], lc_map_y(frame->sources[step.arg[0]].map, y), n); break;
+        case LC_Y:
+            for (int k = 0; k < n; k++)
+                ((lc_word *)values[i])[k] =
+                    lc_map_y(frame->sources[step.arg[0]].map, xs ? ys[k] : y);
+            break;
         default:
             frame->loops->instruction[step.opcode](values[i], values[step.arg[0]],
                                                    values[step.arg[1]], values[step.arg[2]], n);
@@ -133,6 +154,16 @@ const void *const *lc_frame_run(lc_frame *frame, int x, int y, int n, const void
     for (int c = 0; c < expr->output_count; c++)
         frame->outputs[c] = values[expr->outputs[c]];
     return frame->outputs;
+}
+
+const void *const *lc_frame_run(lc_frame *frame, int x, int y, int n, const void *const *core)
+{
+    return run(frame, x, y, NULL, NULL, n, core);
+}
+
+const void *const *lc_frame_run_at(lc_frame *frame, const int *xs, const int *ys, int n)
+{
+    return run(frame, 0, 0, xs, ys, n, NULL);
 }
 
 /* Of the n pixels from x on, how many stand for a run of the image's own, and in which direction:
@@ -158,14 +189,14 @@ void lc_frame_bordered(lc_frame *frame, const lc_border *border, int x, int y, i
         count = next_run(border, x + done, n - done, &direction);
         if (border->mode == LC_CONSTANT && (row != y || direction == 0)) {
             for (int c = 0; c < channels; c++)
-                fill((word *)planes[c] + done, border->value[c], count);
+                fill((lc_word *)planes[c] + done, border->value[c], count);
             continue;
         }
-        const void *const *run = lc_frame_run(frame, direction < 0 ? first - count + 1 : first, row,
-                                              direction ? count : 1, NULL);
+        const void *const *made = lc_frame_run(frame, direction < 0 ? first - count + 1 : first,
+                                               row, direction ? count : 1, NULL);
         for (int c = 0; c < channels; c++) {
-            word *to = (word *)planes[c] + done;
-            const word *from = run[c];
+            lc_word *to = (lc_word *)planes[c] + done;
+            const lc_word *from = made[c];
             if (direction > 0)
                 memcpy(to, from, count * sizeof *to);
             else

@@ -18,6 +18,9 @@ lc_frame *lc_frame_new(const lc_stage *stage);
  * skeleton's result if it has one. Returns a plane for each output, good until the next run. */
 const void *const *lc_frame_run(lc_frame *frame, int x, int y, int n, const void *const *core);
 
+/* Likewise on n pixels that lie anywhere inside the stage's image. */
+const void *const *lc_frame_run_at(lc_frame *frame, const int *xs, const int *ys, int n);
+
 /* Fills a plane for each output with any number of pixels from (x, y), inside the stage's image or
  * in the border around it. */
 void lc_frame_bordered(lc_frame *frame, const lc_border *border, int x, int y, int n,

@@ -25,10 +25,18 @@
 #define LC_BEST(name) (&name##_portable)
 #endif
 
+/* A value of either type, as its bits. */
+typedef uint32_t __attribute__((may_alias)) lc_word;
+
+/* The skeletons' loops work on this many values at once. */
+#define LC_BLOCK 64
+
 /* No output overlaps an input. */
 typedef void lc_instruction_loop(void *out, const void *a, const void *b, const void *c, int n);
 /* Pixels `step` apart, from `first`, to a plane for each channel. */
 typedef void lc_load_loop(void *const *planes, const void *first, ptrdiff_t step, int n);
+/* Likewise from anywhere: each pixel is its offset in bytes from `base`. */
+typedef void lc_pick_loop(void *const *planes, const uint8_t *base, const size_t *offsets, int n);
 /* Rounds, saturates and interleaves a plane for each of `channels`, which may be up to 8. */
 typedef void lc_store_loop(void *first, const void *const *planes, int channels, int n);
 typedef void lc_lookup_loop(void *out, const int *index, const void *table, int entries, int stride,
@@ -37,6 +45,7 @@ typedef void lc_lookup_loop(void *out, const int *index, const void *table, int 
 typedef struct {
     lc_instruction_loop *instruction[LC_OPCODE_COUNT];
     lc_load_loop *load[4][LC_MAX_CHANNELS]; /* by type and channels - 1 */
+    lc_pick_loop *pick[4][LC_MAX_CHANNELS];
     lc_store_loop *store[4];
     lc_lookup_loop *lookup[4];
 } lc_loops;

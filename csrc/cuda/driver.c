@@ -26,8 +26,8 @@ static const char *reason(CUresult result)
 /* After one of these, every call in the process fails. */
 static bool is_sticky(CUresult result)
 {
-    return result == 226 || result == 700 || result == 702 || (result >= 714 && result <= 719) ||
-           result == 721 || result == 810 || result == 911;
+    return result == 226 || result == 700 || result == 702 || result == 710 ||
+           (result >= 714 && result <= 719) || result == 721 || result == 810 || result == 911;
 }
 
 lc_status lc_driver_usable(lc_error *err)

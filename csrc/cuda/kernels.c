@@ -115,10 +115,13 @@ lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *laun
     lc_source_argument(&pass->after, &after);
     if (pass->core) {
         lc_source_argument(&pass->before, &before);
-        for (int i = 0; i < pass->core->table_count; i++) {
+        for (int i = 0; i < MAX_TABLES; i++) {
             tables[i] = lc_table_source(pass, i);
             arguments[5 + i] = &tables[i];
         }
     }
+    if (lc_traits[lc_pass_kind(pass)].adds)
+        LC_TRY(lc_driver_check(lc_cu.fill(target.address, 0, target.end, gpu->stream),
+                               "clear memory on the GPU", err));
     return lc_function_launch(gpu, function, &recipe.launch, arguments, err);
 }

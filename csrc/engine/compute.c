@@ -43,6 +43,9 @@ lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *l
     for (int i = 0; i < plan->passes.count; i++) {
         lc_pass *pass = plan->passes.items[i];
         lc_status status = pass->target->block ? LC_OK : lc_node_allocate(pass->target, err);
+        lc_node *side = lc_pass_side(pass);
+        if (status == LC_OK && side && !side->block)
+            status = lc_node_allocate(side, err);
         if (status == LC_OK)
             status = device->backend->run(device, pass, launch, err);
         if (status != LC_OK) {

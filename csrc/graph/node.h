@@ -48,8 +48,13 @@ struct lc_node {
         lc_expr expr;
         lc_map map;
         lc_layout layout;
-        lc_skeleton skeleton;
+        const lc_skeleton *skeleton;
     };
+    /* LC_POINT: the end of an operation on a skeleton. Where the two cannot be in one pass, it is
+     * this node that is stored, not the skeleton's wider floats. */
+    bool clings;
+    /* LC_SKELETON: a later node, which holds this one, and part of which this one's pass fills. */
+    lc_node *side;
     lc_weight weight; /* an upper bound: it counts a shared input once for each path to it */
 
     /* Scratch, for whoever walked the graph last. */

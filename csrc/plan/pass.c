@@ -2,6 +2,17 @@
 
 #include "plan/map.h"
 
+const lc_skeleton_traits lc_traits[LC_SKELETON_COUNT] = {
+    [LC_SKELETON_PAD] = {.shifts = true},
+    [LC_SKELETON_ROWS] = {.shifts = true},
+    [LC_SKELETON_MEDIAN] = {.shifts = true},
+    [LC_SKELETON_GATHER] = {.shifts = true},
+    [LC_SKELETON_STATS] = {.sealed = true, .adds = true},
+    [LC_SKELETON_HISTOGRAM] = {.sealed = true, .adds = true},
+    [LC_SKELETON_DWT] = {.sealed = true},
+    [LC_SKELETON_IDWT] = {.shifts = true},
+};
+
 static void stage_reads(const lc_stage *stage, void (*visit)(void *, lc_node *, size_t),
                         void *context)
 {
@@ -33,6 +44,9 @@ size_t lc_pass_bytes(const lc_pass *pass)
 {
     lc_target target = lc_pass_target(pass);
     size_t total = (size_t)(target.end - target.begin) * target.height;
+    if (lc_pass_side(pass)) /* the two stores share one result for each input pixel */
+        total =
+            (size_t)pass->before.width * pass->before.height * lc_pixel_size(pass->target->shape);
     lc_pass_reads(pass, add_bytes, &total);
     return total;
 }
@@ -69,7 +83,11 @@ lc_source lc_load_source(const lc_load *load)
 
 lc_source lc_table_source(const lc_pass *pass, int table)
 {
-    return lc_load_source(&(lc_load){pass->core->inputs[1 + table], LC_IDENTITY, true});
+    int tables = pass->core->table_count;
+    lc_node *node = table < tables    ? pass->core->inputs[1 + table]
+                    : table == tables ? pass->core->side
+                                      : NULL;
+    return lc_load_source(&(lc_load){node, LC_IDENTITY, true});
 }
 
 lc_target lc_pass_target(const lc_pass *pass)

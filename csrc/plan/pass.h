@@ -43,9 +43,25 @@ typedef struct lc_pass {
     lc_list steps; /* the nodes whose work it does, in no order */
 } lc_pass;
 
+/* What the planner and the back ends must know of a kind of skeleton. */
+typedef struct {
+    bool shifts; /* it runs `before` from columns that are not aligned */
+    bool sealed; /* it stores for itself, so it has no `after`, and its work is the size of `before`
+                  */
+    bool adds;   /* it adds into a target that starts as zeros */
+} lc_skeleton_traits;
+
+extern const lc_skeleton_traits lc_traits[LC_SKELETON_COUNT];
+
+/* The other node that the pass writes, or NULL. */
+static inline lc_node *lc_pass_side(const lc_pass *pass)
+{
+    return pass->core ? pass->core->side : NULL;
+}
+
 static inline lc_skeleton_kind lc_pass_kind(const lc_pass *pass)
 {
-    return pass->core ? (lc_skeleton_kind)pass->core->skeleton.kind : LC_SKELETON_POINT;
+    return pass->core ? (lc_skeleton_kind)pass->core->skeleton->kind : LC_SKELETON_POINT;
 }
 
 /* Calls visit(context, node, bytes) for each read of a node's pixels. */
@@ -60,6 +76,7 @@ int lc_pass_ops(lc_pass *pass, const char **names);
 
 /* Addresses for a back end, once the nodes have their blocks. */
 lc_source lc_load_source(const lc_load *load);
+/* A table of the skeleton; after the last comes its side, and then nothing. */
 lc_source lc_table_source(const lc_pass *pass, int table);
 lc_target lc_pass_target(const lc_pass *pass);
 

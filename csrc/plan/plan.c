@@ -22,12 +22,6 @@ static void want(void *context, lc_node *node, size_t bytes)
     }
 }
 
-/* A skeleton's input is run from unaligned columns if the skeleton moves it sideways. */
-static bool shifts_input(const lc_skeleton *skeleton)
-{
-    return skeleton->kind == LC_SKELETON_PAD;
-}
-
 static bool add_pass(planner *p, lc_node *target, lc_node *first, lc_node *second, lc_placement at)
 {
     lc_pass *pass = calloc(1, sizeof *pass);
@@ -51,7 +45,7 @@ static bool add_pass(planner *p, lc_node *target, lc_node *first, lc_node *secon
         lc_region_grow(&p->region,
                        &(lc_region_request){.roots = {pass->core->inputs[0]},
                                             .fuse = p->fuse,
-                                            .shifted = shifts_input(&pass->core->skeleton)});
+                                            .shifted = lc_traits[lc_pass_kind(pass)].shifts});
         if (!lc_region_lower(&p->region, pass, &pass->before))
             return false;
     }

@@ -7,6 +7,9 @@
 
 #include "plan/map.h"
 
+/* A skeleton keeps several rows of its input's loads in flight, beside its own window. */
+enum { MAX_LOADS_BEFORE = 4 };
+
 static int find_use(lc_region *region, lc_load load)
 {
     for (int i = region->use_count - 1; i >= 0; i--) {
@@ -92,7 +95,10 @@ static void grow(lc_region *region, const lc_region_request *request, int max_lo
         use->role = LC_LOADED;
         if (!is_target && (!request->fuse || node->wanted || use->load.is_table))
             continue;
-        if (node->kind == LC_SKELETON && core_is_free && is_sole) {
+        if (node->clings && !(core_is_free && is_sole))
+            continue;
+        if (node->kind == LC_SKELETON && core_is_free && is_sole &&
+            (is_target || !lc_traits[node->skeleton->kind].sealed)) {
             use->role = LC_IS_CORE;
             region->loads--;
             core_is_free = false;
@@ -107,6 +113,7 @@ static void grow(lc_region *region, const lc_region_request *request, int max_lo
 void lc_region_grow(lc_region *region, const lc_region_request *request)
 {
     grow(region, request, INT_MAX);
-    if (region->loads > LC_MAX_LOADS)
-        grow(region, request, LC_MAX_LOADS);
+    int max_loads = request->target ? LC_MAX_LOADS : MAX_LOADS_BEFORE;
+    if (region->loads > max_loads)
+        grow(region, request, max_loads);
 }

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     lc_node *roots[2]; /* the second is NULL unless two images' columns are interleaved */
-    lc_node *target;   /* of the pass: the one wanted node that is not loaded */
+    lc_node *target;   /* of the pass, which is wanted but not loaded; NULL for `before` */
     bool fuse;         /* else nothing but the target is taken in */
     bool with_core;    /* it may take in a skeleton */
     bool shifted;      /* it is run from columns that are not aligned */

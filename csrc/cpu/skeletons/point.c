@@ -9,19 +9,22 @@ static void run_point(const lc_worker *worker, lc_patch patch)
 
 const lc_cpu_skeleton lc_cpu_point = {lc_divide_by_rows, run_point};
 
+static lc_division divide_pad(const lc_pass *pass)
+{
+    lc_division division = lc_divide_by_rows(pass);
+    return (lc_division){division.width, division.height, LC_MAX_CHANNELS, LC_TILE};
+}
+
 static void run_pad(const lc_worker *worker, lc_patch patch)
 {
-    const lc_skeleton *skeleton = worker->skeleton;
-    uint32_t tiles[LC_MAX_CHANNELS][LC_TILE];
-    void *planes[] = {tiles[0], tiles[1], tiles[2], tiles[3]};
+    lc_pad pad = worker->skeleton->pad;
     for (int y = patch.y; y < patch.y + patch.height; y++) {
         for (int x = patch.x; x < patch.x + patch.width; x += LC_TILE) {
             int n = LC_MIN(patch.x + patch.width - x, LC_TILE);
-            lc_frame_bordered(worker->before, &skeleton->border, x - skeleton->pad.left,
-                              y - skeleton->pad.top, n, planes);
-            lc_finish(worker, x, y, n, (const void *const *)planes);
+            lc_read_planes(worker, x - pad.left, y - pad.top, n, 0);
+            lc_finish_planes(worker, x, y, n, 0);
         }
     }
 }
 
-const lc_cpu_skeleton lc_cpu_pad = {lc_divide_by_rows, run_pad};
+const lc_cpu_skeleton lc_cpu_pad = {divide_pad, run_pad};

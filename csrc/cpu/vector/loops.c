@@ -42,6 +42,15 @@ LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
             load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, step, n);                           \
     }
 
+#define PICK(name, T, Value, C)                                                                    \
+    static void pick_##name##_##C(void *const *planes, const uint8_t *base, const size_t *offsets, \
+                                  int n)                                                           \
+    {                                                                                              \
+        for (int i = 0; i < n; i++)                                                                \
+            for (int c = 0; c < C; c++)                                                            \
+                ((Value *)planes[c])[i] = ((const T *)(base + offsets[i]))[c];                     \
+    }
+
 #define STORE(name, T, Value, narrow)                                                              \
     LC_INLINE void store_##name##_by(T *restrict out, const void *const *planes, int channels,     \
                                      int n)                                                        \
@@ -77,6 +86,10 @@ LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
     LOAD(name, T, Value, 2)                                                                        \
     LOAD(name, T, Value, 3)                                                                        \
     LOAD(name, T, Value, 4)                                                                        \
+    PICK(name, T, Value, 1)                                                                        \
+    PICK(name, T, Value, 2)                                                                        \
+    PICK(name, T, Value, 3)                                                                        \
+    PICK(name, T, Value, 4)                                                                        \
     STORE(name, T, Value, narrow)                                                                  \
     LOOKUP(name, T, Value)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -89,11 +102,12 @@ TYPE(i32, int32_t, int, +)
 TYPE(f32, float, float, lc_canonical)
 
 #define ENTRY(NAME, ...) [LC_##NAME] = loop_##NAME,
-#define LOADS(name) load_##name##_1, load_##name##_2, load_##name##_3, load_##name##_4
+#define EACH(name) name##_1, name##_2, name##_3, name##_4
 
 const lc_loops LC_VARIANT(lc_loops) = {
     .instruction = {LC_INSTRUCTIONS(ENTRY, ENTRY, ENTRY)},
-    .load = {{LOADS(u8)}, {LOADS(u16)}, {LOADS(i32)}, {LOADS(f32)}},
+    .load = {{EACH(load_u8)}, {EACH(load_u16)}, {EACH(load_i32)}, {EACH(load_f32)}},
+    .pick = {{EACH(pick_u8)}, {EACH(pick_u16)}, {EACH(pick_i32)}, {EACH(pick_f32)}},
     .store = {store_u8, store_u16, store_i32, store_f32},
     .lookup = {lookup_u8, lookup_u16, lookup_i32, lookup_f32},
 };

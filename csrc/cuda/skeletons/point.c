@@ -13,16 +13,25 @@ enum {
 static int pixels_per_thread(const lc_pass *pass, int *piece_bytes)
 {
     lc_stage_cost before = lc_cost_of(&pass->before), after = lc_cost_of(&pass->after);
-    int stored = pass->after.expr.output_count * lc_type_size(pass->after.type);
-    int widest = LC_MAX(LC_MAX(before.widest, after.widest), stored);
+    int stored = lc_stored_bytes(pass), widest = lc_widest_bytes(pass);
     int total = before.total + after.total + 4 * pass->before.expr.output_count;
-    int pixels = 1;
-    while (pixels * stored % 16 != 0 && 2 * pixels * widest <= MAX_ACCESS &&
+    int pixels = 1, most = pass->placement.clipped ? MAX_ACCESS / 2 : MAX_ACCESS;
+    while (pixels * stored % 16 != 0 && 2 * pixels * widest <= most &&
            2 * pixels * total <= MAX_LOADED &&
            2 * pixels * (before.instructions + after.instructions) <= MAX_UNROLLED)
         pixels *= 2;
     *piece_bytes = pixels * widest;
     return pixels;
+}
+
+/* Left to itself the compiler squeezes a kernel into 32 registers if it nearly fits, for the sake
+ * of two full blocks to an SM. These would spill. */
+static bool needs_room(const lc_pass *pass)
+{
+    for (int i = 0; i < pass->after.load_count; i++)
+        if (pass->after.loads[i].is_table)
+            return true;
+    return pass->core || pass->placement.clipped;
 }
 
 lc_status lc_cuda_point(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
@@ -31,6 +40,7 @@ lc_status lc_cuda_point(const lc_pass *pass, const lc_card *card, lc_recipe *rec
     int pixels = pixels_per_thread(pass, &recipe->piece_bytes);
     recipe->name = "point";
     lc_recipe_set(recipe, "PIXELS", pixels);
+    lc_recipe_set(recipe, "RESIDENT", needs_room(pass));
     lc_recipe_cover(recipe, LC_DIV_UP(pass->placement.x0 % pixels + pass->after.width, pixels),
                     pass->after.height, THREADS);
     return LC_OK;

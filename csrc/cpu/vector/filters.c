@@ -1,0 +1,161 @@
+/* Each loop keeps a block of totals in vector registers while it runs through the taps. */
+#include "cpu/filters.h"
+
+#include "lifting.h"
+#include "sampling.h"
+
+typedef int __attribute__((may_alias)) rank;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+#define COMBINE(name, Total, Value, start, step)                                                   \
+    static void name(void *to, const void *const *taps, const float *weights, int count,           \
+                     bool fresh, int n)                                                            \
+    {                                                                                              \
+        enum { BLOCK = LC_BLOCK * sizeof(Value) / sizeof(Total) };                                 \
+        for (int x = 0; x < n; x += BLOCK) {                                                       \
+            Total totals[BLOCK], *out = (Total *)to + x;                                           \
+            _Pragma("GCC unroll 64") for (int i = 0; i < BLOCK; i++) totals[i] = start;            \
+            if (!fresh)                                                                            \
+                memcpy(totals, out, sizeof totals);                                                \
+            for (int t = 0; t < count; t++) {                                                      \
+                const Value *in = (const Value *)taps[t] + x;                                      \
+                Total weight = (Total)weights[t];                                                  \
+                (void)weight;                                                                      \
+                for (int i = 0; i < BLOCK; i++)                                                    \
+                    totals[i] = step;                                                              \
+            }                                                                                      \
+            memcpy(out, totals, sizeof totals);                                                    \
+        }                                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+COMBINE(sum, float, float, 0, fmaf(weight, in[i], totals[i]))
+COMBINE(double_sum, double, float, 0, fma(weight, in[i], totals[i]))
+COMBINE(least, int, rank, INT32_MAX, LC_MIN(totals[i], in[i]))
+COMBINE(greatest, int, rank, INT32_MIN, LC_MAX(totals[i], in[i]))
+
+static void sobel(void *to, const void *const *rows, int n)
+{
+    float *restrict out = to;
+    const float *a = rows[0], *b = rows[1], *c = rows[2];
+    for (int i = 0; i < n; i++) {
+        float gx = lc_smooth(a[i + 2], b[i + 2], c[i + 2]) - lc_smooth(a[i], b[i], c[i]);
+        float gy = lc_smooth(c[i] - a[i], c[i + 1] - a[i + 1], c[i + 2] - a[i + 2]);
+        out[i] = sqrtf(fmaf(gx, gx, gy * gy));
+    }
+}
+
+LC_INLINE int lowest(int a, int b, int c)
+{
+    int ab = LC_MIN(a, b);
+    return LC_MIN(ab, c);
+}
+
+LC_INLINE int highest(int a, int b, int c)
+{
+    int ab = LC_MAX(a, b);
+    return LC_MAX(ab, c);
+}
+
+LC_INLINE int middle(int a, int b, int c)
+{
+    return a ^ b ^ c ^ lowest(a, b, c) ^ highest(a, b, c);
+}
+
+static void median_of_nine(void *to, const void *const *rows, int n)
+{
+    rank *restrict out = to;
+    const rank *a = rows[0], *b = rows[1], *c = rows[2];
+#define COLUMNS(f)                                                                                 \
+    f(a[i], b[i], c[i]), f(a[i + 1], b[i + 1], c[i + 1]), f(a[i + 2], b[i + 2], c[i + 2])
+    for (int i = 0; i < n; i++)
+        out[i] =
+            middle(highest(COLUMNS(lowest)), middle(COLUMNS(middle)), lowest(COLUMNS(highest)));
+}
+
+/* The bits of the sample that has this place among its type's values. */
+LC_INLINE int bits_at(unsigned place, lc_type type)
+{
+    return type == LC_I32 ? (int)(place ^ 0x80000000u) : (int)lc_bits((float)(int)place);
+}
+
+/* Finds each median a bit at a time, by counting the samples below a guess. */
+static void median(void *to, const void *const *rows, int side, lc_type type, int n)
+{
+    enum { BLOCK = 32 };
+    for (int x = 0; x < n; x += BLOCK) {
+        unsigned place[BLOCK] = {0};
+        for (unsigned bit = 1u << (8 * lc_type_size(type) - 1); bit != 0; bit >>= 1) {
+            int guess[BLOCK], below[BLOCK] = {0};
+            for (int i = 0; i < BLOCK; i++)
+                guess[i] = bits_at(place[i] | bit, type);
+            for (int j = 0; j < side; j++)
+                for (const rank *in = (const rank *)rows[j] + x, *end = in + side; in < end; in++)
+                    for (int i = 0; i < BLOCK; i++)
+                        below[i] += in[i] < guess[i];
+            for (int i = 0; i < BLOCK; i++)
+                place[i] |= below[i] <= side * side / 2 ? bit : 0;
+        }
+        for (int i = 0; i < BLOCK; i++)
+            ((rank *)to)[x + i] = bits_at(place[i], type);
+    }
+}
+
+/* A sum along a row cannot be split among lanes without changing its order, so the rows are turned
+ * on their side, and each lane takes one. */
+static void across(float *restrict out, const float *restrict in, size_t stride,
+                   const lc_across *how, float *restrict work)
+{
+    for (int x = 0; x < how->span; x++)
+        for (int row = 0; row < LC_ABREAST; row++)
+            work[x * LC_ABREAST + row] = in[row * stride + x];
+    for (int x = 0; x < how->n; x++) {
+        const float *column = work + (how->starts[x] - how->origin) * LC_ABREAST;
+        const float *weights = how->weights + 4 * x;
+        float totals[LC_ABREAST] = {0};
+        for (int g = 0; g < how->groups; g++, weights += how->stride)
+            for (int t = 0; t < 4; t++, column += LC_ABREAST)
+                if (weights[t] != 0)
+#pragma GCC unroll 1
+                    for (int row = 0; row < LC_ABREAST; row++)
+                        totals[row] = fmaf(weights[t], column[row], totals[row]);
+        for (int row = 0; row < LC_ABREAST; row++)
+            out[row * stride + x] = totals[row];
+    }
+}
+
+LC_INLINE void lift_by(lc_word *restrict self, const lc_word *restrict before,
+                       const lc_word *restrict after, int wavelet, int step, int sign, int n)
+{
+    for (int i = 0; i < n; i++)
+        self[i] = lc_lift(wavelet, step, sign, self[i], before[i], after[i]);
+}
+
+static void lift(lc_word *self, const lc_word *before, const lc_word *after, int wavelet, int step,
+                 int sign, int n)
+{
+    switch (wavelet) {
+    case LC_HAAR: lift_by(self, before, after, LC_HAAR, step, sign, n); break;
+    case LC_5_3: lift_by(self, before, after, LC_5_3, step, sign, n); break;
+    default: lift_by(self, before, after, LC_9_7, step, sign, n);
+    }
+}
+
+static void gain(lc_word *self, int wavelet, int sign, int odd, int n)
+{
+    for (int i = 0; wavelet == LC_9_7 && i < n; i++)
+        self[i] = lc_lift_gain(LC_9_7, sign, odd, self[i]);
+}
+
+const lc_filters LC_VARIANT(lc_filters) = {
+    .combine = {[LC_SUM] = sum,
+                [LC_DOUBLE_SUM] = double_sum,
+                [LC_LEAST] = least,
+                [LC_GREATEST] = greatest},
+    .sobel = sobel,
+    .median_of_nine = median_of_nine,
+    .median = median,
+    .across = across,
+    .lift = lift,
+    .gain = gain,
+};

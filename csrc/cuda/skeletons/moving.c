@@ -1,0 +1,75 @@
+/* Kernels that change where pixels are: each block takes a tile through shared memory. */
+#include "cuda/recipe.h"
+
+enum { SPARE_REGISTERS = 40, SHORT_STAGE = 48 /* instructions: one that is cheap to unroll */ };
+
+lc_status lc_cuda_transpose(const lc_pass *pass, const lc_card *card, lc_recipe *recipe,
+                            lc_error *err)
+{
+    enum { THREADS = 256, BREADTH = 64 };
+    int channels = pass->before.expr.output_count,
+        instructions = lc_cost_of(&pass->before).instructions;
+    int words = LC_DIV_UP(channels * lc_type_size(pass->before.type), 4);
+    int length = words == 1 ? 128 : words == 2 ? 64 : 32, pixels = 1;
+    while (pixels * lc_stored_bytes(pass) % 16 != 0 && 2 * pixels * lc_widest_bytes(pass) <= 48 &&
+           2 * pixels * (instructions + lc_cost_of(&pass->after).instructions) <= 1024 &&
+           2 * pixels * THREADS <= BREADTH * length)
+        pixels *= 2;
+    int loads = lc_load_registers(&pass->before, pixels), unroll = 1;
+    while (instructions <= SHORT_STAGE && 2 * unroll * loads <= 32 &&
+           2 * unroll * pixels * THREADS <= BREADTH * length)
+        unroll *= 2;
+    recipe->name = "transpose";
+    recipe->piece_bytes = pixels * lc_widest_bytes(pass);
+    lc_recipe_set(recipe, "PIXELS", pixels);
+    lc_recipe_set(recipe, "LENGTH", length);
+    lc_recipe_set(recipe, "UNROLL", unroll);
+    lc_recipe_resident(recipe, card, THREADS,
+                       SPARE_REGISTERS + unroll * loads + lc_load_registers(&pass->after, pixels));
+    return lc_recipe_tiles(recipe, LC_DIV_UP(pass->after.width, length),
+                           LC_DIV_UP(pass->after.height, BREADTH), THREADS, err);
+}
+
+lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *recipe,
+                           lc_error *err)
+{
+    enum { THREADS = 128, MOST_ROWS = 64 };
+    const lc_resample *plan = &recipe->skeleton.resample;
+    int channels = pass->before.expr.output_count, run = LC_RESAMPLE_RUN(channels);
+    int loads = lc_load_registers(&pass->before, run), pixels = plan->widens ? 4 : 1, ahead = 4;
+    while (ahead > 1 && (!plan->shrinks || ahead * loads > 40 ||
+                         ahead * run * lc_cost_of(&pass->before).instructions > 1024))
+        ahead /= 2;
+    recipe->name = "resample";
+    recipe->piece_bytes = run * lc_cost_of(&pass->before).widest;
+    lc_recipe_set(recipe, "SHRINKS", plan->shrinks);
+    lc_recipe_set(recipe, "LIVE", plan->live);
+    lc_recipe_set(recipe, "PIXELS", pixels);
+    lc_recipe_set(recipe, "AHEAD", ahead);
+    lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
+    int blocks = lc_recipe_resident(recipe, card, THREADS,
+                                    ((plan->live + 1) * run + pixels) * channels + ahead * loads +
+                                        lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
+    int across = LC_DIV_UP(pass->after.width, plan->tile), height = pass->after.height;
+    recipe->skeleton.band = lc_band_height(height, across, blocks, plan->live, MOST_ROWS);
+    return lc_recipe_tiles(recipe, across, LC_DIV_UP(height, recipe->skeleton.band), THREADS, err);
+}
+
+lc_status lc_cuda_gather(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
+{
+    enum { THREADS = 256 };
+    const lc_gather *gather = &recipe->skeleton.gather;
+    bool is_short = gather->taps <= 2 && lc_cost_of(&pass->before).instructions <= SHORT_STAGE;
+    recipe->name = "gather";
+    recipe->piece_bytes = 4 * lc_stored_bytes(pass);
+    lc_recipe_set(recipe, "GEOMETRY", gather->geometry);
+    lc_recipe_set(recipe, "TAPS", gather->taps);
+    lc_recipe_set(recipe, "UNROLL", is_short ? 2 : 1);
+    lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
+    lc_recipe_resident(recipe, card, THREADS,
+                       SPARE_REGISTERS + 4 * gather->taps +
+                           2 * lc_load_registers(&pass->before, 2) +
+                           lc_load_registers(&pass->after, 4));
+    return lc_recipe_tiles(recipe, LC_DIV_UP(pass->after.width, 64),
+                           LC_DIV_UP(pass->after.height, 16), THREADS, err);
+}

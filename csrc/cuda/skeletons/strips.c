@@ -1,0 +1,110 @@
+/* Kernels in which a warp slides down a strip: see kernels/strip.cuh. */
+#include "cuda/recipe.h"
+#include "lifting.h"
+
+enum {
+    THREADS = 32,
+    MAX_FEEDERS = 4, /* lanes at each end of a warp that store nothing */
+    RUN_BYTES = 24,  /* that a lane takes of each row, if it has the registers */
+    SPARE_REGISTERS = 36,
+    USUAL_REGISTERS = 168, /* twelve warps to an SM */
+    MAX_UNROLLED = 1600,   /* instructions, to keep the compile short and the loop in cache */
+    MOST_ROWS = 32,
+};
+
+/* What a kernel's window costs. */
+typedef struct {
+    int x_radius, y_radius;
+    int rows;         /* held in registers, working space included */
+    int instructions; /* for each sample */
+    int run_bytes;
+    bool in_pairs; /* its rows must be taken two at a time */
+} window;
+
+static int registers_for(const lc_pass *pass, window w, int pixels, int ahead)
+{
+    int channels = pass->before.expr.output_count;
+    return (w.rows * pixels + 2 * w.x_radius) * channels + SPARE_REGISTERS +
+           ahead * lc_load_registers(&pass->before, pixels) +
+           lc_load_registers(&pass->after, pixels);
+}
+
+static int instructions_for(const lc_pass *pass, window w, int pixels)
+{
+    return pixels *
+           (w.instructions * pass->before.expr.output_count +
+            lc_cost_of(&pass->before).instructions + lc_cost_of(&pass->after).instructions);
+}
+
+/* Three channels of bytes need four pixels to fill whole words. */
+static int pixels_per_lane(const lc_pass *pass, window w)
+{
+    int fewest = LC_MAX(lc_stored_bytes(pass) % 2 ? 4 : 2, LC_DIV_UP(w.x_radius, MAX_FEEDERS));
+    int pixels = 16;
+    while (pixels / 2 >= fewest && (pixels * lc_widest_bytes(pass) > w.run_bytes ||
+                                    registers_for(pass, w, pixels, 2) > USUAL_REGISTERS ||
+                                    2 * instructions_for(pass, w, pixels) > MAX_UNROLLED))
+        pixels /= 2;
+    return pixels;
+}
+
+static lc_status slide(const lc_pass *pass, const lc_card *card, window w, lc_recipe *recipe,
+                       lc_error *err)
+{
+    int pixels = pixels_per_lane(pass, w), ahead = 4;
+    while (ahead > (w.in_pairs ? 2 : 1) &&
+           (ahead * instructions_for(pass, w, pixels) > MAX_UNROLLED ||
+            ahead * lc_load_registers(&pass->before, pixels) > 40))
+        ahead /= 2;
+    lc_recipe_set(recipe, "PIXELS", pixels);
+    lc_recipe_set(recipe, "AHEAD", ahead);
+    recipe->piece_bytes = pixels * lc_widest_bytes(pass);
+
+    int blocks = lc_recipe_resident(recipe, card, THREADS, registers_for(pass, w, pixels, ahead));
+    int stride = (32 - 2 * LC_DIV_UP(w.x_radius, pixels)) * pixels;
+    int strips = LC_DIV_UP(pass->before.width, stride), height = pass->before.height;
+    int band = lc_band_height(height, strips, blocks, 2 * w.y_radius + 2, MOST_ROWS);
+    recipe->skeleton.band = band += w.in_pairs && band % 2;
+    return lc_recipe_tiles(recipe, strips, LC_DIV_UP(height, band), THREADS, err);
+}
+
+lc_status lc_cuda_stencil(const lc_pass *pass, const lc_card *card, lc_recipe *recipe,
+                          lc_error *err)
+{
+    const lc_filter *filter = &recipe->skeleton.filter;
+    int across = 2 * filter->x_radius + 1, down = 2 * filter->y_radius + 1;
+    window w = {filter->x_radius, filter->y_radius, .run_bytes = RUN_BYTES};
+    switch (filter->form) {
+    case LC_SEPARABLE: w.rows = down + 1, w.instructions = across + down; break;
+    case LC_DENSE: w.rows = down + 1, w.instructions = across * down; break;
+    default: w.rows = 5, w.instructions = 14;
+    }
+    recipe->name = "stencil";
+    lc_recipe_set(recipe, "FORM", filter->form);
+    lc_recipe_set(recipe, "COMBINE", filter->combine);
+    lc_recipe_set(recipe, "X_RADIUS", filter->x_radius);
+    lc_recipe_set(recipe, "Y_RADIUS", filter->y_radius);
+    lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
+    return slide(pass, card, w, recipe, err);
+}
+
+static lc_status lift(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
+{
+    int wavelet = recipe->skeleton.lifting.wavelet, steps = LC_LIFTING_STEPS(wavelet);
+    lc_recipe_set(recipe, "WAVELET", wavelet);
+    window w = {steps, steps, steps + 4, 4 * steps, 32, .in_pairs = true};
+    return slide(pass, card, w, recipe, err);
+}
+
+lc_status lc_cuda_dwt(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
+{
+    recipe->name = "dwt";
+    return lift(pass, card, recipe, err);
+}
+
+lc_status lc_cuda_idwt(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
+{
+    recipe->name = "idwt";
+    lc_recipe_set(recipe, "HAS_LOW", pass->core->table_count);
+    return lift(pass, card, recipe, err);
+}
