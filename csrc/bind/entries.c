@@ -12,6 +12,9 @@
     X(compute, LC_IN_AND_OUT)                                                                      \
     X(sync, LC_IN_AND_OUT)                                                                         \
     X(map, LC_PIXELS)                                                                              \
+    X(stats, LC_FILTERS)                                                                           \
+    X(histogram, LC_FILTERS)                                                                       \
+    X(compare, LC_FILTERS)                                                                         \
     X(explain, LC_LAUNCHES)                                                                        \
     X(time, LC_LAUNCHES)                                                                           \
     X(device, LC_DEVICES)                                                                          \

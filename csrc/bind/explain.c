@@ -6,7 +6,14 @@
 #include "plan/plan.h"
 
 /* The card for which an image on the CPU shows its kernels. */
-static const lc_card usual_card = {.name = "H100", .major = 9, .sms = 132};
+static const lc_card usual_card = {.name = "H100",
+                                   .major = 9,
+                                   .sms = 132,
+                                   .threads_per_sm = 2048,
+                                   .blocks_per_sm = 32,
+                                   .registers_per_sm = 65536,
+                                   .shared_per_sm = 228 << 10,
+                                   .shared_per_block = 227 << 10};
 
 typedef struct {
     const char **ops;

@@ -11,6 +11,7 @@ enum { LC_HORIZONTAL, LC_VERTICAL };
 lc_node *lc_view(lc_call *call, lc_node *image, int width, int height, lc_map map);
 lc_node *lc_crop(lc_call *call, lc_node *image, int x, int y, int width, int height);
 lc_node *lc_flip(lc_call *call, lc_node *image, int direction);
+lc_node *lc_transpose(lc_call *call, lc_node *image);
 
 /* Refuses parts whose types, channels or sides do not go together. */
 lc_node *lc_assemble(lc_call *call, lc_node *const *parts, int count, lc_layout layout);

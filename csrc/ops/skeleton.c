@@ -22,10 +22,32 @@ lc_node *lc_skeleton_node(lc_call *call, const lc_skeleton *skeleton, lc_shape s
 {
     if (!inputs[0])
         return NULL;
-    lc_node *node = lc_make(call, inputs[0]->device, LC_SKELETON, shape, inputs, input_count, 0);
+    lc_node *node =
+        lc_make(call, inputs[0]->device, LC_SKELETON, shape, inputs, input_count, sizeof *skeleton);
     if (!node)
         return NULL;
-    node->skeleton = *skeleton;
+    node->skeleton = memcpy(lc_node_extra(node), skeleton, sizeof *skeleton);
     node->table_count = input_count - 1;
     return lc_whiten(node, inputs[0]->white);
+}
+
+lc_node *lc_cling(lc_node *node)
+{
+    if (node)
+        node->clings = true;
+    return node;
+}
+
+/* Rows of this many words have no padding, so a table of any length is one run of memory. */
+enum { TABLE_WIDTH = 256 };
+
+void *lc_table_begin(lc_call *call, size_t words)
+{
+    return lc_scratch(call, LC_ROUND_UP(words, TABLE_WIDTH), sizeof(float));
+}
+
+lc_node *lc_table_end(lc_call *call, lc_device *device, void *table, size_t words)
+{
+    lc_shape shape = {TABLE_WIDTH, (int)LC_DIV_UP(words, TABLE_WIDTH), 1, LC_F32};
+    return lc_upload(call, device, &(lc_pixels){shape, table, lc_row_size(shape)});
 }

@@ -23,4 +23,11 @@ lc_status lc_read_border(lc_call *call, const lc_arg *option, const lc_node *ima
 lc_node *lc_skeleton_node(lc_call *call, const lc_skeleton *skeleton, lc_shape shape,
                           lc_node *const *inputs, int input_count);
 
+/* Marks a point node as the end of an operation on a skeleton: see lc_node's `clings`. */
+lc_node *lc_cling(lc_node *node);
+
+/* Zeroed room for a skeleton's table of 32-bit words; and the filled table, on a device. */
+void *lc_table_begin(lc_call *call, size_t words);
+lc_node *lc_table_end(lc_call *call, lc_device *device, void *table, size_t words);
+
 #endif

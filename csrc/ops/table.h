@@ -8,6 +8,8 @@
 #define LC_PIXELS "Pixels"
 #define LC_ARITHMETIC "Arithmetic"
 #define LC_GEOMETRY "Geometry"
+#define LC_FILTERS "Filters and statistics"
+#define LC_WAVELETS "Wavelets"
 #define LC_LAUNCHES "Launches"
 #define LC_DEVICES "Devices and hosts"
 
@@ -69,6 +71,25 @@
     X(flip, LC_GEOMETRY)                                                                           \
     X(pad, LC_GEOMETRY)                                                                            \
     X(join, LC_GEOMETRY)                                                                           \
+    X(transpose, LC_GEOMETRY)                                                                      \
+    X(resize, LC_GEOMETRY)                                                                         \
+    X(thumbnail, LC_GEOMETRY)                                                                      \
+    X(rotate, LC_GEOMETRY)                                                                         \
+    X(warp, LC_GEOMETRY)                                                                           \
+    X(remap, LC_GEOMETRY)                                                                          \
+    X(blur, LC_FILTERS)                                                                            \
+    X(box_blur, LC_FILTERS)                                                                        \
+    X(convolve, LC_FILTERS)                                                                        \
+    X(sharpen, LC_FILTERS)                                                                         \
+    X(sobel, LC_FILTERS)                                                                           \
+    X(median, LC_FILTERS)                                                                          \
+    X(erode, LC_FILTERS)                                                                           \
+    X(dilate, LC_FILTERS)                                                                          \
+    X(equalize, LC_FILTERS)                                                                        \
+    X(stretch, LC_FILTERS)                                                                         \
+    X(dwt, LC_WAVELETS)                                                                            \
+    X(idwt, LC_WAVELETS)                                                                           \
+    X(subbands, LC_WAVELETS)                                                                       \
     X(to, LC_DEVICES)
 
 #define LC_DECLARE(id, group) extern const lc_op lc_op_##id;

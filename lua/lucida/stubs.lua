@@ -838,6 +838,335 @@ function Image:pad(left, top, right, bottom, options) end
 ---@return lucida.Image
 function lc.join(images, direction) end
 
+---Swaps rows and columns.
+---@param image lucida.Image the input
+---@return lucida.Image
+function lc.transpose(image) end
+
+---Swaps rows and columns.
+---@return lucida.Image
+function Image:transpose() end
+
+---@class lucida.options.resize
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field filter? "nearest"|"box"|"bilinear"|"bicubic"|"lanczos" "lanczos" if left out
+
+---Scales to a size in pixels, antialiased, with Pillow's weights and alignment. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param width? integer|lucida.options.resize nil keeps the shape
+---@param height? integer|lucida.options.resize nil keeps the shape
+---@param options? lucida.options.resize
+---@return lucida.Image
+function lc.resize(image, width, height, options) end
+
+---Scales to a size in pixels, antialiased, with Pillow's weights and alignment. Colour is weighted by alpha.
+---@param width? integer|lucida.options.resize nil keeps the shape
+---@param height? integer|lucida.options.resize nil keeps the shape
+---@param options? lucida.options.resize
+---@return lucida.Image
+function Image:resize(width, height, options) end
+
+---@class lucida.options.thumbnail
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field filter? "nearest"|"box"|"bilinear"|"bicubic"|"lanczos" "lanczos" if left out
+---@field crop? boolean fills the box exactly with the middle of the image, enlarging if need be
+
+---Scales down to fit a box, keeping the shape. It never enlarges.
+---@param image lucida.Image the input
+---@param width integer in pixels
+---@param height? integer|lucida.options.thumbnail the width if left out
+---@param options? lucida.options.thumbnail
+---@return lucida.Image
+function lc.thumbnail(image, width, height, options) end
+
+---Scales down to fit a box, keeping the shape. It never enlarges.
+---@param width integer in pixels
+---@param height? integer|lucida.options.thumbnail the width if left out
+---@param options? lucida.options.thumbnail
+---@return lucida.Image
+function Image:thumbnail(width, height, options) end
+
+---@class lucida.options.rotate
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; 0 if left out
+---@field filter? "nearest"|"bilinear"|"bicubic"|"lanczos" "bilinear" if left out
+---@field expand? boolean false keeps the size, and so cuts the corners off
+
+---Turns the image clockwise about its centre. Quarter turns are exact. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param degrees number clockwise
+---@param options? lucida.options.rotate
+---@return lucida.Image
+function lc.rotate(image, degrees, options) end
+
+---Turns the image clockwise about its centre. Quarter turns are exact. Colour is weighted by alpha.
+---@param degrees number clockwise
+---@param options? lucida.options.rotate
+---@return lucida.Image
+function Image:rotate(degrees, options) end
+
+---@class lucida.options.warp
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; 0 if left out
+---@field filter? "nearest"|"bilinear"|"bicubic"|"lanczos" "bilinear" if left out
+---@field width? integer of the result; the image's if left out
+---@field height? integer likewise
+
+---An affine or perspective transform. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param matrix number[][] 2x3 or 3x3, from the source's (x, y, 1) to the result's
+---@param options? lucida.options.warp
+---@return lucida.Image
+function lc.warp(image, matrix, options) end
+
+---An affine or perspective transform. Colour is weighted by alpha.
+---@param matrix number[][] 2x3 or 3x3, from the source's (x, y, 1) to the result's
+---@param options? lucida.options.warp
+---@return lucida.Image
+function Image:warp(matrix, options) end
+
+---@class lucida.options.remap
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; 0 if left out
+---@field filter? "nearest"|"bilinear"|"bicubic"|"lanczos" "bilinear" if left out
+
+---Samples the image at the places that two coordinate images give; the result has their size. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param x lucida.Image one channel
+---@param y lucida.Image one channel
+---@param options? lucida.options.remap
+---@return lucida.Image
+function lc.remap(image, x, y, options) end
+
+---Samples the image at the places that two coordinate images give; the result has their size. Colour is weighted by alpha.
+---@param x lucida.Image one channel
+---@param y lucida.Image one channel
+---@param options? lucida.options.remap
+---@return lucida.Image
+function Image:remap(x, y, options) end
+
+---@class lucida.options.blur
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+---@field radius? integer `ceil(3 * sigma)` if left out
+
+---A Gaussian blur. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param sigma number the standard deviation, in pixels
+---@param options? lucida.options.blur
+---@return lucida.Image
+function lc.blur(image, sigma, options) end
+
+---A Gaussian blur. Colour is weighted by alpha.
+---@param sigma number the standard deviation, in pixels
+---@param options? lucida.options.blur
+---@return lucida.Image
+function Image:blur(sigma, options) end
+
+---@class lucida.options.box_blur
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+
+---The mean of a square. Colour is weighted by alpha.
+---@param image lucida.Image the input
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.box_blur
+---@return lucida.Image
+function lc.box_blur(image, radius, options) end
+
+---The mean of a square. Colour is weighted by alpha.
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.box_blur
+---@return lucida.Image
+function Image:box_blur(radius, options) end
+
+---@class lucida.options.convolve
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+---@field scale? number divides the sum
+---@field offset? number is then added
+
+---The weighted sum of each pixel's surroundings, with the matrix laid on the image as it is written.
+---@param image lucida.Image the input
+---@param matrix number[][] rows of weights; both sides odd
+---@param options? lucida.options.convolve
+---@return lucida.Image
+function lc.convolve(image, matrix, options) end
+
+---The weighted sum of each pixel's surroundings, with the matrix laid on the image as it is written.
+---@param matrix number[][] rows of weights; both sides odd
+---@param options? lucida.options.convolve
+---@return lucida.Image
+function Image:convolve(matrix, options) end
+
+---@class lucida.options.sharpen
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+---@field radius? integer `ceil(3 * sigma)` if left out
+
+---An unsharp mask: `v + amount * (v - blur)`.
+---@param image lucida.Image the input
+---@param sigma? number|lucida.options.sharpen of the blur; 1 if left out
+---@param amount? number|lucida.options.sharpen 1 if left out
+---@param options? lucida.options.sharpen
+---@return lucida.Image
+function lc.sharpen(image, sigma, amount, options) end
+
+---An unsharp mask: `v + amount * (v - blur)`.
+---@param sigma? number|lucida.options.sharpen of the blur; 1 if left out
+---@param amount? number|lucida.options.sharpen 1 if left out
+---@param options? lucida.options.sharpen
+---@return lucida.Image
+function Image:sharpen(sigma, amount, options) end
+
+---@class lucida.options.sobel
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+---@field axis? "x"|"y" gives that gradient alone, as f32: positive where values rise to the right or downwards
+
+---The strength of edges: `sqrt(gx^2 + gy^2)` of Sobel's unscaled 3x3 masks.
+---@param image lucida.Image the input
+---@param options? lucida.options.sobel
+---@return lucida.Image
+function lc.sobel(image, options) end
+
+---The strength of edges: `sqrt(gx^2 + gy^2)` of Sobel's unscaled 3x3 masks.
+---@param options? lucida.options.sobel
+---@return lucida.Image
+function Image:sobel(options) end
+
+---@class lucida.options.median
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+
+---The middle value of a square, in each channel by itself. NaN counts as the greatest.
+---@param image lucida.Image the input
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.median
+---@return lucida.Image
+function lc.median(image, radius, options) end
+
+---The middle value of a square, in each channel by itself. NaN counts as the greatest.
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.median
+---@return lucida.Image
+function Image:median(radius, options) end
+
+---@class lucida.options.erode
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+
+---The least value of a square, in each channel by itself. NaN counts as the greatest.
+---@param image lucida.Image the input
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.erode
+---@return lucida.Image
+function lc.erode(image, radius, options) end
+
+---The least value of a square, in each channel by itself. NaN counts as the greatest.
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.erode
+---@return lucida.Image
+function Image:erode(radius, options) end
+
+---@class lucida.options.dilate
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number or a pixel; "replicate" if left out
+
+---The greatest value of a square, in each channel by itself. NaN counts as the greatest.
+---@param image lucida.Image the input
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.dilate
+---@return lucida.Image
+function lc.dilate(image, radius, options) end
+
+---The greatest value of a square, in each channel by itself. NaN counts as the greatest.
+---@param radius integer pixels on each side of the centre
+---@param options? lucida.options.dilate
+---@return lucida.Image
+function Image:dilate(radius, options) end
+
+---@class lucida.options.equalize
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---Flattens the histogram of each colour channel of a u8 or u16 image. It reads the image now. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param options? lucida.options.equalize
+---@return lucida.Image
+function lc.equalize(image, options) end
+
+---Flattens the histogram of each colour channel of a u8 or u16 image. It reads the image now. Leaves alpha alone.
+---@param options? lucida.options.equalize
+---@return lucida.Image
+function Image:equalize(options) end
+
+---@class lucida.options.stretch
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+
+---Scales each colour channel so that its least value becomes 0 and its greatest white; one with no finite range stays as it is. It reads the image now. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param options? lucida.options.stretch
+---@return lucida.Image
+function lc.stretch(image, options) end
+
+---Scales each colour channel so that its least value becomes 0 and its greatest white; one with no finite range stays as it is. It reads the image now. Leaves alpha alone.
+---@param options? lucida.options.stretch
+---@return lucida.Image
+function Image:stretch(options) end
+
+---The wavelet transform, as one image of the same size with the low bands at the top left. "5/3" gives i32 and is exactly reversible; "9/7" and "haar" give f32.
+---@param image lucida.Image the input
+---@param name "haar"|"5/3"|"9/7" the wavelet
+---@param levels? integer 1 if left out; those past a 1x1 low band change nothing
+---@return lucida.Image
+function lc.dwt(image, name, levels) end
+
+---The wavelet transform, as one image of the same size with the low bands at the top left. "5/3" gives i32 and is exactly reversible; "9/7" and "haar" give f32.
+---@param name "haar"|"5/3"|"9/7" the wavelet
+---@param levels? integer 1 if left out; those past a 1x1 low band change nothing
+---@return lucida.Image
+function Image:dwt(name, levels) end
+
+---Undoes `dwt`. The result has the coefficients' type.
+---@param image lucida.Image the input
+---@param name "haar"|"5/3"|"9/7" the wavelet
+---@param levels? integer 1 if left out; those past a 1x1 low band change nothing
+---@return lucida.Image
+function lc.idwt(image, name, levels) end
+
+---Undoes `dwt`. The result has the coefficients' type.
+---@param name "haar"|"5/3"|"9/7" the wavelet
+---@param levels? integer 1 if left out; those past a 1x1 low band change nothing
+---@return lucida.Image
+function Image:idwt(name, levels) end
+
+---The four bands of one level of a transform, as views: top left, top right, bottom left and bottom right. `ll` holds the coarser levels.
+---@param image lucida.Image the input
+---@param level? integer 1, the finest, if left out
+---@return lucida.Image ll
+---@return lucida.Image hl
+---@return lucida.Image lh
+---@return lucida.Image hh
+function lc.subbands(image, level) end
+
+---The four bands of one level of a transform, as views: top left, top right, bottom left and bottom right. `ll` holds the coarser levels.
+---@param level? integer 1, the finest, if left out
+---@return lucida.Image ll
+---@return lucida.Image hl
+---@return lucida.Image lh
+---@return lucida.Image hh
+function Image:subbands(level) end
+
 ---The image on another device. It is computed and copied now.
 ---@param image lucida.Image the input
 ---@param device string "cpu", "cuda" or "cuda:N"
@@ -946,6 +1275,35 @@ function lc.map(image, fn, options) end
 ---@param options? lucida.options.map
 ---@return lucida.Image
 function Image:map(fn, options) end
+
+---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
+---@param image lucida.Image the input
+---@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
+function lc.stats(image) end
+
+---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
+---@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
+function Image:stats() end
+
+---`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. Keeps no pixels.
+---@param image lucida.Image the input
+---@return integer[][]
+function lc.histogram(image) end
+
+---`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. Keeps no pixels.
+---@return integer[][]
+function Image:histogram() end
+
+---The largest difference between two images' samples, its mean square, and the peak signal-to-noise ratio in decibels against the larger white (infinite if they are equal).
+---@param a lucida.Image an image
+---@param b lucida.Image one of the same size
+---@return {max: number, mse: number, psnr: number}
+function lc.compare(a, b) end
+
+---The largest difference between two images' samples, its mean square, and the peak signal-to-noise ratio in decibels against the larger white (infinite if they are equal).
+---@param b lucida.Image one of the same size
+---@return {max: number, mse: number, psnr: number}
+function Image:compare(b) end
 
 ---@class lucida.options.explain
 ---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out
