@@ -5,6 +5,9 @@
 #define LC_KERNELS_ARITH_H
 
 #include "elementary.h"
+#ifdef __CUDACC__
+#include "ptx.cuh"
+#endif
 
 /* clang-format off */
 LC_INLINE float lc_add(float a, float b) { return a + b; }
@@ -57,7 +60,11 @@ LC_INLINE float lc_biased(float a, float top)
 
 LC_INLINE float lc_fit_u8(float a)
 {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 860 /* where both conversions run at full rate */
+    return (float)to_byte(a);
+#else
     return lc_biased(a, 255) - 0x1p23f;
+#endif
 }
 
 LC_INLINE float lc_fit_u16(float a)

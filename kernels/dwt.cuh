@@ -32,7 +32,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                const lc_skeleton skeleton, const lc_source side)
 {
     int width = skeleton.border.width, height = skeleton.border.height, lows = (width + 1) / 2;
-    slide<Lifting<Value, PIXELS, C, WAVELET, 1>, AHEAD>(
+    slide<Lifting<Value, PIXELS, C, WAVELET, 1, WIDE, HIGH>, AHEAD, UNROLL>(
         before, skeleton, cover, [&](Place place, int y, bool wanted, const Value *values) {
             Value low[HALF * C], high[HALF * C];
 #pragma unroll

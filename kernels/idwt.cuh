@@ -16,7 +16,7 @@ struct Interleaved {
     /* A single pixel is read with its partner. */
     template <int P, int Half = (P + 1) / 2>
     struct Raw {
-        Span<Before::Type, channels, Half, 1, false> low;
+        Span<Before::Type, channels, Half, 1, false, false> low;
         Before::Raw<Half> left, right;
     };
 
@@ -29,6 +29,17 @@ struct Interleaved {
         else
             bands.fetch(raw.left, x >> 1, row);
         bands.fetch(raw.right, (x >> 1) + (width + 1) / 2, row);
+    }
+
+    template <int P>
+    LC_METHOD void hint(int x, int y) const
+    {
+        int row = lc_band_index(y, height);
+        if (HAS_LOW && y % 2 == 0)
+            decltype(Raw<P>::low)::hint(low, x >> 1, row);
+        else
+            bands.hint<P / 2>(x >> 1, row);
+        bands.hint<P / 2>((x >> 1) + (width + 1) / 2, row);
     }
 
     template <int P, typename Core>
@@ -59,7 +70,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                 const Before before, const lc_skeleton skeleton, const lc_source low)
 {
     Interleaved input = {before, low, skeleton.border.width, skeleton.border.height};
-    slide<Lifting<Before::Value, PIXELS, Before::channels, WAVELET, -1>, AHEAD>(
+    slide<Lifting<Before::Value, PIXELS, Before::channels, WAVELET, -1, WIDE, HIGH>, AHEAD, UNROLL>(
         input, skeleton, cover, [&](Place place, int y, bool wanted, const Before::Value *values) {
             finish_strip<PIXELS>(after, target, place, y, wanted, values);
         });

@@ -6,12 +6,16 @@
 
 #include "portable.h"
 
+/* The bytes before and after an image on a GPU that its kernels may read. */
+#define LC_SLACK 512
+
 /* Takes (x, y) to (x0 + dx * x, y0 + dy * y), and `jump` rows further where y >= cut: enough for
  * any run of crops, flips and splits, with one stacked row split among them. */
 typedef struct {
     int x0, dx, y0, dy, cut, jump;
     int shifted; /* x0 need not be 0. Set by the kind of view, never by its numbers, so that moving
                   * a crop does not change the kernel. */
+    int viewed;  /* it need not be the identity; likewise */
 } lc_map;
 
 LC_INLINE int lc_map_x(lc_map map, int x)

@@ -5,7 +5,7 @@
 #include "lifting.h"
 #include "strip.cuh"
 
-template <typename Value, int P, int C, int Wavelet, int Sign>
+template <typename Value, int P, int C, int Wavelet, int Sign, bool Wide, bool High>
 struct Lifting {
     typedef Value Result;
     static constexpr int steps = LC_LIFTING_STEPS(Wavelet);
@@ -88,22 +88,21 @@ struct Lifting {
         }
     }
 
-    /* A side of 1 stays as it is. */
-    LC_METHOD void push(const lc_skeleton &skeleton, const Value (&row)[P * C], bool odd,
+    /* A side of 1, which is not Wide or not High, stays as it is. */
+    LC_METHOD void push(const lc_skeleton &, const Value (&row)[P * C], bool odd,
                         Result (&out)[P * C])
     {
-        bool wide = skeleton.border.width > 1, high = skeleton.border.height > 1;
         unsigned v[P * C];
 #pragma unroll
         for (int k = 0; k < P * C; k++)
             v[k] = to_bits(row[k]);
-        if (Sign < 0 && wide)
+        if (Sign < 0 && Wide)
             along(v);
-        if (high)
+        if (High)
             down(v, odd);
         else
             delay(v);
-        if (Sign > 0 && wide)
+        if (Sign > 0 && Wide)
             along(v);
 #pragma unroll
         for (int k = 0; k < P * C; k++)

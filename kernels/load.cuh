@@ -1,14 +1,17 @@
 /* Reading P neighbouring pixels of a source. fetch only issues the loads and settle first touches
- * their results, so a kernel can keep many in flight. A pixel beside the image has some value, and
- * costs no access outside its row. */
+ * their results, so a kernel can keep many in flight. A pixel beside the image has some value: a
+ * run that crosses the end of a row reads on into the next, or into the LC_SLACK around the image.
+ */
 #pragma once
 
 #include "layout.h"
 #include "sample.cuh"
 
-LC_INLINE const u8 *source_row(const lc_source &source, int y)
+/* Unless Viewed, the map is the identity. */
+template <bool Viewed>
+LC_INLINE const u8 *source_row(const lc_source &source, int y, int offset = 0)
 {
-    return row_address(source.address, source.pitch, lc_map_y(source.map, y));
+    return row_address(source.address + offset, source.pitch, Viewed ? lc_map_y(source.map, y) : y);
 }
 
 template <int Bytes>
@@ -27,7 +30,7 @@ LC_INLINE void load_words(unsigned *word, const u8 *at, bool wanted)
 
 /* Pixels Step apart, as whole aligned vectors. A Shifted run may start anywhere: it takes one
  * vector more, and slides the bytes into place in registers. Otherwise x is a multiple of P. */
-template <typename T, int C, int P, int Step, bool Shifted>
+template <typename T, int C, int P, int Step, bool Shifted, bool Viewed>
 struct VectorSpan {
     static constexpr int size = sizeof(T), pixel = C * size, stride = Step < 0 ? -Step : Step;
     static constexpr int bytes = P * stride * pixel;
@@ -35,20 +38,39 @@ struct VectorSpan {
     static constexpr bool slides = (Shifted || bytes % unit != 0) && pixel % unit != 0;
     static constexpr int words = ((bytes + unit - 1) / unit + slides) * unit / 4;
 
+    static constexpr int least_step = pixel & -pixel; /* that a run can be shifted by */
+    static_assert(4 * words <= LC_SLACK);
+
     unsigned word[words];
     int shift;
 
+    static LC_METHOD int offset_of(const lc_source &source, int x)
+    {
+        return ((Shifted && Viewed ? source.map.x0 : 0) + Step * (Step < 0 ? x + P - 1 : x)) *
+               pixel;
+    }
+
+    static LC_METHOD const u8 *first_vector(const lc_source &source, int x, int y)
+    {
+        int offset = slides ? offset_of(source, x) & -unit : offset_of(source, x);
+        return source_row<Viewed>(source, y,
+                                  max(min(offset, source.width * pixel & -unit), -4 * words));
+    }
+
+    static LC_METHOD void hint(const lc_source &source, int x, int y)
+    {
+#pragma unroll
+        for (int k = 0; k < bytes; k += 32)
+            prefetch(first_vector(source, x, y) + k);
+    }
+
     LC_METHOD void fetch(const lc_source &source, int x, int y)
     {
-        int offset = ((Shifted ? source.map.x0 : 0) + Step * (Step < 0 ? x + P - 1 : x)) * pixel;
-        shift = slides ? offset & (unit - 1) : 0;
-        offset -= shift;
-        const u8 *at = source_row(source, y) + offset;
+        const u8 *at = first_vector(source, x, y);
+        shift = slides ? (offset_of(source, x) & (unit - 1)) | (source.width & 1 << 31) : 0;
 #pragma unroll
-        for (int k = 0; k < words * 4; k += unit) {
-            bool inside = (unsigned)(offset + k) < (unsigned)(source.width * pixel);
-            load_words<unit>(word + k / 4, at + k, inside && (k < bytes || k < bytes + shift));
-        }
+        for (int k = 0; k < words * 4; k += unit)
+            load_words<unit>(word + k / 4, at + k, k < bytes || k < bytes + shift);
     }
 
     template <int Words>
@@ -63,6 +85,11 @@ struct VectorSpan {
     LC_METHOD void settle()
     {
         if constexpr (slides) {
+            /* A word that nothing reads would have its register reused at once, which waits for the
+             * load. The sign of `shift` is that of a width, but the compiler cannot know. */
+#pragma unroll
+            for (int k = words - least_step / 4; k < words; k++)
+                word[0] = either(shift < 0, word[0], word[k]);
             slide<2>();
             slide<1>();
             if constexpr (pixel % 4 != 0)
@@ -80,16 +107,19 @@ struct VectorSpan {
 };
 
 /* Pixels any distance apart, a sample at a time. */
-template <typename T, int C, int P>
+template <typename T, int C, int P, bool Viewed>
 struct ScalarSpan {
     T sample[P][C];
 
+    static LC_METHOD void hint(const lc_source &, int, int) {}
+
     LC_METHOD void fetch(const lc_source &source, int x, int y)
     {
-        const T *row = (const T *)source_row(source, y);
+        const T *row = (const T *)source_row<Viewed>(source, y);
 #pragma unroll
         for (int i = 0; i < P; i++) {
-            int column = lc_iclamp(lc_map_x(source.map, x + i), 0, source.width - 1);
+            int column =
+                lc_iclamp(Viewed ? lc_map_x(source.map, x + i) : x + i, 0, source.width - 1);
 #pragma unroll
             for (int c = 0; c < C; c++)
                 sample[i][c] = __ldg(row + column * C + c);
@@ -115,9 +145,10 @@ struct Choose<false, A, B> {
 };
 
 /* Step is the map's dx, or 0 where that is known only at run time. */
-template <typename T, int C, int P, int Step, bool Shifted>
-using Span = typename Choose<(Step != 0 && (P > 1 || C * sizeof(T) > 3)),
-                             VectorSpan<T, C, P, Step, Shifted>, ScalarSpan<T, C, P>>::Type;
+template <typename T, int C, int P, int Step, bool Shifted, bool Viewed>
+using Span =
+    typename Choose<(Step != 0 && (P > 1 || C * sizeof(T) > 3)),
+                    VectorSpan<T, C, P, Step, Shifted, Viewed>, ScalarSpan<T, C, P, Viewed>>::Type;
 
 /* Channel `c` of an entry of a table, which is an image one row high. */
 template <typename T, int C>

@@ -28,8 +28,32 @@ LC_INLINE float sqrt_of_whole(float x)
     return fmaf(fmaf(-root, root, x), 0.5f * inverse, root);
 }
 
-/* An address that the compiler knows to be in global memory. */
-LC_INLINE unsigned char *global_pointer(unsigned long long address)
+/* sqrtf to within 2 ulps. */
+LC_INLINE float rough_sqrt(float x)
 {
+    float root;
+    asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+}
+
+/* first + y * pitch in one instruction, as a pointer that is known to be to global memory. */
+LC_INLINE unsigned char *row_address(unsigned long long first, unsigned pitch, int y)
+{
+    unsigned long long address;
+    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(y), "r"(pitch), "l"(first));
     return (unsigned char *)__cvta_global_to_generic(address);
+}
+
+/* Starts bringing a sector into the L2 cache. */
+LC_INLINE void prefetch(const unsigned char *at)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(at)));
+}
+
+/* `a` rounded to even and saturated to 0..255; NaN gives 0. */
+LC_INLINE unsigned to_byte(float a)
+{
+    unsigned byte;
+    asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(a));
+    return byte;
 }

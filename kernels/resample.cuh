@@ -25,34 +25,52 @@ struct Tile {
     int left, right, top, bottom; /* in the result */
     int origin, x;                /* the first input column of the span, and of this thread */
 
+    int last_row;    /* of the input that the band needs */
+    float4 *weights; /* along: for each group, each of a thread's PIXELS, each thread */
+    int *quads;      /* where each result pixel's taps start in a line, likewise */
+
     LC_METHOD int start_of(int column) const
     {
         return __ldg((const int *)table.address + plan.starts + column);
     }
 
-    LC_METHOD void filter_pixel(const float4 (&line)[C][QUADS], int column, float *out) const
+    /* Where result pixel left + i is in `quads`, so that neighbouring lanes read side by side. */
+    LC_METHOD int slot_of(int i) const { return i % PIXELS * (plan.tile / PIXELS) + i / PIXELS; }
+
+    LC_METHOD void stage_weights() const
     {
-        int quad = (start_of(column) - origin) / 4, at = plan.across + 4 * column;
-#pragma unroll
-        for (int c = 0; c < C; c++)
-            out[c] = 0;
-#pragma unroll 2
-        for (int g = 0; g < plan.groups; g++, at += 4 * target.width) {
-            float w[4];
-            read_weights(table, at, w);
-#pragma unroll
-            for (int c = 0; c < C; c++) {
-                float4 v = line[c][quad + g];
-                out[c] = Taps::step(Taps::step(out[c], w[0], v.x), w[1], v.y);
-                out[c] = Taps::step(Taps::step(out[c], w[2], v.z), w[3], v.w);
-            }
+        const float4 *across = (const float4 *)((const float *)table.address + plan.across);
+#pragma unroll 1
+        for (int i = threadIdx.x; i < plan.tile; i += THREADS) {
+            int column = min(left + i, right - 1);
+            quads[slot_of(i)] = (start_of(column) - origin) / 4;
+#pragma unroll 4
+            for (int g = 0; g < plan.groups; g++)
+                weights[g * plan.tile + slot_of(i)] = __ldg(across + g * target.width + column);
         }
     }
 
-    /* Filters result row y along, given this thread's part of it filtered down. */
-    LC_METHOD void emit(int y, const float (&v)[N]) const
+    LC_METHOD void filter_along(const float4 (&line)[C][QUADS], int first,
+                                float (&out)[PIXELS * C]) const
     {
-        auto &line = lines[y % 2];
+        const float4 *taps[PIXELS], *w = weights + first;
+#pragma unroll
+        for (int i = 0; i < PIXELS; i++)
+            taps[i] = line[0] + quads[first + i * (plan.tile / PIXELS)];
+#pragma unroll(PIXELS == 1 ? 2 : 1)
+        for (int g = 0; g < plan.groups; g++, w += plan.tile)
+#pragma unroll
+            for (int k = 0; k < PIXELS * C; k++) {
+                float4 by = w[k / C * (plan.tile / PIXELS)], v = taps[k / C][k % C * QUADS + g];
+                out[k] = Taps::step(Taps::step(out[k], by.x, v.x), by.y, v.y);
+                out[k] = Taps::step(Taps::step(out[k], by.z, v.z), by.w, v.w);
+            }
+    }
+
+    /* Takes this thread's part of result row y, filtered down, and waits for the others'. */
+    LC_METHOD void lay_out(int y, const float (&v)[N]) const
+    {
+        auto &line = lines[y & 1];
 #pragma unroll
         for (int k = 0; k < N / 4; k++) {
             const float *first = v + k / C * 4 * C + k % C;
@@ -60,68 +78,90 @@ struct Tile {
                 float4{first[0], first[C], first[2 * C], first[3 * C]};
         }
         __syncthreads();
+    }
+
+    /* Filters that row along, and stores it. */
+    LC_METHOD void emit(int y) const
+    {
+        auto &line = lines[y & 1];
 #pragma unroll 1
-        for (int column = left + threadIdx.x * PIXELS; column < right; column += THREADS * PIXELS) {
-            float out[PIXELS * C];
-#pragma unroll
-            for (int i = 0; i < PIXELS; i++)
-                filter_pixel(line, min(column + i, right - 1), out + i * C);
-            finish<PIXELS, 32>(after, target, column, y, out,
-                               column + (31 - lane_index()) * PIXELS < right);
+        for (int i = threadIdx.x; left + i * PIXELS < right; i += THREADS) {
+            float out[PIXELS * C] = {};
+            filter_along(line, i, out);
+            finish<PIXELS, 32>(after, target, left + i * PIXELS, y, out,
+                               left + (i | 31) * PIXELS < right);
         }
     }
 
-    /* Rows are taken in batches of up to AHEAD that stop where a result row is complete. Each
-     * row's registers are refilled from the next batch as soon as it has been used. */
-    LC_METHOD void shrink() const
+    LC_METHOD void fetch(Before::Raw<RUN> &raw, int row) const
+    {
+        before.fetch(raw, x, min(row, last_row));
+        before.hint<RUN>(x, min(row + AHEAD, last_row));
+    }
+
+    /* Adds the fetched row into the totals. */
+    LC_METHOD void take(Before::Raw<RUN> &raw, int row, const float4 *by,
+                        float (&total)[LIVE][N]) const
+    {
+        Before::Value v[N];
+        float4 low = by[0], high = by[LIVE > 4];
+        before.eval(raw, x, row, nullptr, v);
+        fetch(raw, row + 1);
+        const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y};
+#pragma unroll
+        for (int j = 0; j < LIVE; j++)
+#pragma unroll
+            for (int k = 0; k < N; k++)
+                total[j][k] = Taps::step(total[j][k], weight[j], v[k]);
+    }
+
+    /* Lays out total[slot] as row y, and clears it. */
+    template <int Slot = 0>
+    LC_METHOD void retire(int y, int slot, float (&total)[LIVE][N]) const
+    {
+        if (Slot == LIVE - 1 || slot == Slot) {
+            lay_out(y, total[Slot]);
+#pragma unroll
+            for (int k = 0; k < N; k++)
+                total[Slot][k] = 0;
+        } else if constexpr (Slot < LIVE - 1) {
+            retire<Slot + 1>(y, slot, total);
+        }
+    }
+
+    /* Result row y is added up in total[y % LIVE]. `down` is room for the band's weights, and then
+     * for where each result row ends. */
+    LC_METHOD void shrink(float4 *down) const
     {
         lc_reach start = read_reach(table, top);
-        auto end_of = [&](int y) { return read_reach(table, min(y, bottom - 1)).end; };
-        int y = start.oldest, row = start.first, at = start.weights;
-        int end = end_of(y), next_end = end_of(y + 1), count = min(end - row, AHEAD);
+        int row = start.first, quads = (last_row + 1 - row) * (STRIDE / 4),
+            *end = (int *)(down + quads);
+        Before::Raw<RUN> raw;
+        fetch(raw, row);
+#pragma unroll
+        for (int d = 1; d < AHEAD; d++)
+            before.hint<RUN>(x, min(row + d, last_row));
+        for (int i = threadIdx.x; i < quads; i += THREADS)
+            down[i] = __ldg((const float4 *)((const float *)table.address + start.weights) + i);
+        for (int y = start.oldest + threadIdx.x; y < bottom; y += THREADS)
+            end[y - start.oldest] = read_reach(table, y).end;
+        __syncthreads();
+
         float total[LIVE][N] = {};
-        Before::Raw<RUN> raw[AHEAD] = {};
-#pragma unroll
-        for (int d = 0; d < AHEAD; d++)
-            if (d < count)
-                before.fetch(raw[d], x, row + d);
 #pragma unroll 1
-        while (y < bottom) {
-            bool completes = row + count == end;
-            int next_count = min((completes ? next_end : end) - row - count, AHEAD);
-#pragma unroll
-            for (int d = 0; d < AHEAD; d++) {
-                Before::Value v[N];
-                if (d < count) {
-                    float weights[LIVE];
-                    read_weights(table, at + d * STRIDE, weights);
-                    before.eval(raw[d], x, row + d, nullptr, v);
-#pragma unroll
-                    for (int k = 0; k < LIVE * N; k++)
-                        total[k / N][k % N] =
-                            Taps::step(total[k / N][k % N], weights[k / N], v[k % N]);
-                }
-                if (d < next_count)
-                    before.fetch(raw[d], x, row + count + d);
-            }
-            row += count;
-            at += count * STRIDE;
-            count = next_count;
-            if (completes) {
-                end = next_end;
-                next_end = end_of(y + 2);
-                if (y >= top)
-                    emit(y, total[0]);
-#pragma unroll
-                for (int k = 0; k < LIVE * N; k++)
-                    total[k / N][k % N] = k / N + 1 < LIVE ? total[(k / N + 1) % LIVE][k % N] : 0;
-                y++;
-            }
+        for (int y = start.oldest, slot = y % LIVE; y < bottom; y++) {
+#pragma unroll 1
+            for (int stop = end[y - start.oldest]; row < stop; row++)
+                take(raw, row, down + (row - start.first) * (STRIDE / 4), total);
+            retire(y, slot, total);
+            slot = slot + 1 < LIVE ? slot + 1 : 0;
+            if (y >= top)
+                emit(y);
         }
     }
 
     /* The LIVE input rows that a result row reaches stay in registers for the next. */
-    LC_METHOD void enlarge(int height) const
+    LC_METHOD void enlarge() const
     {
         Before::Value window[LIVE][N] = {};
         Before::Raw<RUN> raw;
@@ -135,15 +175,16 @@ struct Tile {
 #pragma unroll
                 for (int k = 0; k < (LIVE - 1) * N; k++)
                     window[k / N][k % N] = window[k / N + 1][k % N];
-                before.eval(raw, x, min(row, height - 1), nullptr, window[LIVE - 1]);
-                before.fetch(raw, x, min(row + 1, height - 1));
+                before.eval(raw, x, min(row, last_row), nullptr, window[LIVE - 1]);
+                fetch(raw, row + 1);
             }
             float weights[LIVE], total[N] = {};
             read_weights(table, reach.weights, weights);
 #pragma unroll
             for (int k = 0; k < LIVE * N; k++)
                 total[k % N] = Taps::step(total[k % N], weights[k / N], window[k / N][k % N]);
-            emit(y, total);
+            lay_out(y, total);
+            emit(y);
         }
     }
 };
@@ -153,6 +194,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                     const Before before, const lc_skeleton skeleton, const lc_source table)
 {
     __shared__ float4 lines[2][C][QUADS];
+    extern __shared__ float4 along[];
     const lc_resample &plan = skeleton.resample;
     for_each_tile(cover, [&](int column, int band) {
         int left = column * plan.tile, top = band * skeleton.band;
@@ -166,9 +208,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         int needed = tile.start_of(tile.right - 1) + 4 * plan.groups;
         tile.x = tile.origin + threadIdx.x * RUN < needed ? tile.origin + threadIdx.x * RUN
                                                           : tile.origin;
+        tile.last_row = read_reach(table, tile.bottom - 1).end - 1;
+        tile.weights = along;
+        tile.quads = (int *)(along + plan.groups * plan.tile);
+        tile.stage_weights();
         if constexpr (SHRINKS)
-            tile.shrink();
+            tile.shrink(along + plan.groups * plan.tile + (plan.tile + 3) / 4);
         else
-            tile.enlarge(skeleton.border.height);
+            tile.enlarge();
     });
 }

@@ -82,9 +82,3 @@ LC_INLINE unsigned to_bits(int value) { return (unsigned)value; }
 LC_INLINE void from_bits(unsigned bits, float &value) { value = lc_float(bits); }
 LC_INLINE void from_bits(unsigned bits, int &value) { value = (int)bits; }
 /* clang-format on */
-
-/* A pitch fits 32 bits, which makes this one instruction. */
-LC_INLINE u8 *row_address(unsigned long long first, unsigned long long pitch, int y)
-{
-    return global_pointer(first + (unsigned long long)(unsigned)y * (unsigned)pitch);
-}

@@ -17,21 +17,35 @@ typedef struct {
     float fraction;
 } lc_position;
 
-/* To 24 binary places, which adding 1.5 * 2^28 leaves in the low bits of a double. Anything beyond
- * 2^27, or NaN, is as far outside as that. */
+/* Adding 1.5 * 2^29 leaves a coordinate that is within 2^28 of 0 in the low bits of a double, to 23
+ * binary places. */
+LC_INLINE unsigned long long lc_fixed(double coordinate)
+{
+    return lc_double_bits(coordinate + 0x1.8p29);
+}
+
+LC_INLINE int lc_is_near(double coordinate)
+{
+    return (unsigned)(lc_fixed(coordinate) >> 32) - 0x41c00000u < 0x100000u;
+}
+
+LC_INLINE lc_position lc_locate_near(double coordinate)
+{
+    unsigned long long fixed = lc_fixed(coordinate);
+    lc_position position = {(int)((unsigned)(fixed >> 23) - 0x90000000u),
+                            lc_float(((unsigned)fixed & 0x7fffff) | 0x3f800000) - 1};
+    return position;
+}
+
+/* Anything further, or NaN, is as far outside as that. */
 LC_INLINE lc_position lc_locate(double coordinate)
 {
-    unsigned long long fixed = lc_double_bits(coordinate + 0x1.8p28) - 0x41b0000000000000ull;
-    if (fixed >> 52 != 0)
-        fixed = coordinate > 0 ? (1ull << 52) - (1 << 24) : 0;
-    lc_position position = {(int)(fixed >> 24) - (1 << 27),
-                            (float)(int)(fixed & 0xffffff) * 0x1p-24f};
-    return position;
+    return lc_locate_near(lc_is_near(coordinate) ? coordinate : coordinate > 0 ? 0x1p27 : -0x1p27);
 }
 
 LC_INLINE double lc_matrix_row(const double *row, int x, int y)
 {
-    return fma(row[0], (double)x, fma(row[1], (double)y, row[2]));
+    return fma(row[1], (double)y, fma(row[0], (double)x, row[2]));
 }
 
 /* Where a result's pixel (x, y) lies in the input, along one axis. */

@@ -37,6 +37,7 @@ typedef enum {
     LC_SEPARABLE, /* `combine` with the same weights down and along */
     LC_DENSE,     /* a sum with a weight for each tap */
     LC_SOBEL,
+    LC_SOBEL_TO_BYTES, /* of whole numbers, to be rounded to u8: so it need not be exact */
     LC_MEDIAN_OF_NINE,
 } lc_stencil_form;
 
@@ -65,15 +66,15 @@ typedef struct {
 } lc_reach;
 
 /* The table starts with an lc_reach for each row of the result. When enlarging, that has `live`
- * weights. When shrinking, each input row has them instead, for the result rows from the oldest
- * that reaches it on; `weights` is then where those of row `first` are. Both are padded to a
- * multiple of
- * 4. A weight of 0 is skipped.
+ * weights. When shrinking, each input row has them instead, that for result row y at y % live;
+ * `weights` is then where those of row `first` are. Both are padded to a multiple of 4. A weight of
+ * 0 is skipped.
  *
  * At `starts` is the first input column of each result column, a multiple of 4. At `across`, for
  * each of `groups`, are four weights for each result column. */
 typedef struct {
     int shrinks, live;
+    float rows_per_row; /* of the input, for each of the result */
     int starts, across, groups;
     int widens;
     int tile; /* result columns, a multiple of 4, whose taps lie in one LC_RESAMPLE_SPAN */

@@ -4,6 +4,7 @@
  *
  *   Type, Value, channels   what it makes
  *   Raw<P>                  room for its loads
+ *   hint<P>(x, y)           starts them towards the L2 cache
  *   fetch(raw, x, y)        issues them
  *   eval(raw, x, y, core, out)   fills out[P * channels]; `core` is the skeleton's result
  */

@@ -15,8 +15,8 @@ LC_INLINE auto make_window()
         return Separable<Value, PIXELS, C, X_RADIUS, COMBINE>{};
     else if constexpr (Form == LC_DENSE)
         return Dense<Value, PIXELS, C, X_RADIUS, Y_RADIUS>{};
-    else if constexpr (Form == LC_SOBEL)
-        return Sobel<Value, PIXELS, C, FINITE>{};
+    else if constexpr (Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES)
+        return Sobel<Value, PIXELS, C, FINITE, Form == LC_SOBEL_TO_BYTES>{};
     else
         return MedianOfNine < Value, PIXELS, C, sizeof(Before::Type) == 1 && PIXELS % 2 == 0 > {};
 }
@@ -26,8 +26,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                    const Before before, const lc_skeleton skeleton)
 {
     typedef decltype(make_window<FORM>()) Window;
-    slide<Window, AHEAD>(before, skeleton, cover,
-                         [&](Place place, int y, bool wanted, const Window::Result *values) {
-                             finish_strip<PIXELS>(after, target, place, y, wanted, values);
-                         });
+    slide<Window, AHEAD, UNROLL>(
+        before, skeleton, cover,
+        [&](Place place, int y, bool wanted, const Window::Result *values) {
+            finish_strip<PIXELS>(after, target, place, y, wanted, values);
+        });
 }

@@ -49,7 +49,7 @@ LC_INLINE void deal_thirds(unsigned (&word)[3 * Words])
 }
 
 template <typename T, int Lanes, int N>
-LC_INLINE void store_vectors(const lc_target &target, u8 *row, int offset, bool together,
+LC_INLINE void store_vectors(const lc_target &target, int offset, int y, bool together,
                              const typename Sample<T>::Value (&value)[N])
 {
     constexpr int bytes = N * sizeof(T), unit = access_width(bytes);
@@ -65,21 +65,23 @@ LC_INLINE void store_vectors(const lc_target &target, u8 *row, int offset, bool 
             step = Lanes * unit;
         }
     }
+    u8 *at = row_address(target.address + offset, target.pitch, y);
 #pragma unroll
     for (int k = 0; k < bytes / unit; k++)
         if (offset + k * step >= target.begin && offset + k * step < target.end)
-            store_words<unit>(row + (offset + k * step), word + k * unit / 4);
+            store_words<unit>(at + k * step, word + k * unit / 4);
 }
 
 template <typename T, int N>
-LC_INLINE void store_singly(const lc_target &target, u8 *row, int offset,
+LC_INLINE void store_singly(const lc_target &target, int offset, int y,
                             const typename Sample<T>::Value (&value)[N])
 {
     constexpr int size = sizeof(T);
+    T *at = (T *)row_address(target.address + offset, target.pitch, y);
 #pragma unroll
     for (int k = 0; k < N; k++)
         if (offset + k * size >= target.begin && offset + k * size < target.end)
-            ((T *)(row + offset))[k] = Sample<T>::narrow(value[k]);
+            at[k] = Sample<T>::narrow(value[k]);
 }
 
 /* Stores N samples, rounded and saturated, `offset` bytes into row y: a multiple of their size.
@@ -90,17 +92,16 @@ LC_INLINE void store_samples(const lc_target &target, int offset, int y, bool to
                              const typename Sample<T>::Value (&value)[N])
 {
     constexpr int bytes = N * sizeof(T);
-    u8 *row = row_address(target.address, target.pitch, y);
     if constexpr (access_width(bytes) == 0) {
-        store_singly<T>(target, row, offset, value);
+        store_singly<T>(target, offset, y, value);
     } else if constexpr (!Clipped) {
-        store_vectors<T, Lanes>(target, row, offset, together, value);
+        store_vectors<T, Lanes>(target, offset, y, together, value);
     } else {
         int first = offset - lane_index() % Lanes * bytes;
         together = together && first >= target.begin && first + Lanes * bytes <= target.end;
         if (offset >= target.begin && offset + bytes <= target.end)
-            store_vectors<T, Lanes>(target, row, offset, together, value);
+            store_vectors<T, Lanes>(target, offset, y, together, value);
         else
-            store_singly<T>(target, row, offset, value);
+            store_singly<T>(target, offset, y, value);
     }
 }

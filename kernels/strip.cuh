@@ -35,52 +35,52 @@ LC_INLINE int lane_standing_for(int index, int size)
     return index + 16 - (index < 0 ? 0 : size);
 }
 
-/* Replaces those of a lane's pixels that lie beside the image; x is a multiple of P. */
-template <int P, typename Input>
-LC_INLINE void fold_columns(const Input &input, int width, int column, int x, int y,
-                            typename Input::Value (&row)[P * Input::channels])
-{
-    constexpr int C = Input::channels;
-    typename Input::Value pixel[C];
-    evaluate<1>(input, column, y, nullptr, pixel);
-#pragma unroll
-    for (int i = 0; i < P; i++)
-#pragma unroll
-        for (int c = 0; c < C; c++) {
-            auto v = __shfl_sync(ALL_LANES, pixel[c], (lane_standing_for(x, width) + i) & 31);
-            if ((unsigned)(x + i) >= (unsigned)width)
-                row[i * C + c] = v;
-        }
-}
+/* The loads for one row of a strip: a lane's own pixels, and at the image's side the one outside
+ * pixel that it stands for. */
+template <typename Input, int P>
+struct StripRow {
+    static constexpr int C = Input::channels;
+    typename Input::template Raw<P> own;
+    typename Input::template Raw<1> outside;
+    int from;
 
-/* Makes `row`, which was read from row `from`, row y of the image and its border. */
-template <int P, typename Input>
-LC_INLINE void apply_border(const Input &input, const lc_border &border, bool at_side, int column,
-                            int x, int y, int from,
-                            typename Input::Value (&row)[P * Input::channels])
-{
-    /* Hides that x never changes, or all that follows from it would be kept in registers. */
-    x = __shfl_sync(ALL_LANES, x, lane_index());
-    if (border.mode == LC_CONSTANT)
-        paint_outside<P, Input::channels>(border, x, y, row);
-    else if (at_side)
-        fold_columns<P>(input, border.width, column, x, from, row);
-}
+    /* Makes `row` row y of the image and its border; x is a multiple of P. */
+    LC_METHOD void apply_border(const Input &input, const lc_border &border, bool folds, int column,
+                                int x, int y, typename Input::Value (&row)[P * C])
+    {
+        /* Hides that x never changes, or all that follows from it would be kept in registers. */
+        x = __shfl_sync(ALL_LANES, x, lane_index());
+        if (border.mode == LC_CONSTANT)
+            paint_outside<P, C>(border, x, y, row);
+        if (!folds)
+            return;
+        typename Input::Value pixel[C];
+        input.eval(outside, column, from, nullptr, pixel);
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            auto v = __shfl_sync(ALL_LANES, pixel[k % C],
+                                 (lane_standing_for(x, border.width) + k / C) & 31);
+            if ((unsigned)(x + k / C) >= (unsigned)border.width)
+                row[k] = v;
+        }
+    }
+};
 
 /* Where a lane is. Its warp is to store columns `left` to `right`, as far as the image goes. */
 struct Place {
     int x, left, right;
 };
 
-/* Feeds a Window each row of a band, and `reach` more above and below, with the loads of the next
- * `Ahead` rows in flight. A Window has
+/* Feeds a Window each row of a band, and `reach` more above and below. The next row is on its way
+ * to registers, and the next `Ahead` to the L2 cache: more rows in registers gain nothing, since a
+ * warp that waits for one load waits for all that it has issued. A Window has
  *
  *   Result, pixels, x_radius, y_radius
  *   push(skeleton, row, odd, out)   takes a row, and gives the result y_radius before it; `odd`
  *                                   counts from the first row
  *
  * and store(place, y, wanted, values) is given each result. */
-template <typename Window, int Ahead, typename Input, typename Store>
+template <typename Window, int Ahead, int Unroll, typename Input, typename Store>
 LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_cover &cover,
                      Store store)
 {
@@ -88,7 +88,6 @@ LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_c
     constexpr int feeders = (Window::x_radius + P - 1) / P, stride = (32 - 2 * feeders) * P;
     const lc_border &border = skeleton.border;
     int folded_column = lc_fold_near(border.mode, outside_index(border.width), border.width);
-    auto fold = [&](int y) { return lc_fold_near(border.mode, y, border.height); };
 
     for_each_tile(cover, [&](int strip, int band) {
         int left = strip * stride, top = band * skeleton.band;
@@ -96,23 +95,36 @@ LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_c
         int rows = min(skeleton.band, border.height - top), last = top + rows - 1 + reach;
         bool at_side = left < Window::x_radius || place.right + Window::x_radius > border.width;
 
+        bool folds = at_side && border.mode != LC_CONSTANT;
+
+        StripRow<Input, P> next = {};
+        auto fetch = [&](int y) {
+            next.from = lc_fold_near(border.mode, min(y, last), border.height);
+            input.fetch(next.own, place.x, next.from);
+            if (__builtin_expect(folds, false))
+                input.fetch(next.outside, folded_column, next.from);
+        };
+        auto hint = [&](int y) {
+            if ((unsigned)y <= (unsigned)min(last, border.height - 1))
+                input.template hint<P>(place.x, y);
+        };
+
         Window window = {};
-        typename Input::template Raw<P> raw[Ahead] = {};
-        int from[Ahead];
+        fetch(top - reach);
 #pragma unroll
-        for (int d = 0; d < Ahead; d++)
-            input.fetch(raw[d], place.x, from[d] = fold(min(top - reach + d, last)));
+        for (int d = 1; d < Ahead; d++)
+            hint(top - reach + d);
 #pragma unroll 1
-        for (int first = top - reach; first <= last; first += Ahead) {
+        for (int first = top - reach; first <= last; first += Unroll) {
 #pragma unroll
-            for (int d = 0; d < Ahead; d++) {
+            for (int d = 0; d < Unroll; d++) {
                 int y = first + d;
                 typename Input::Value row[P * C];
-                input.eval(raw[d], place.x, from[d], nullptr, row);
-                if (__builtin_expect(at_side || from[d] != y, false))
-                    apply_border<P>(input, border, at_side, folded_column, place.x, y, from[d],
-                                    row);
-                input.fetch(raw[d], place.x, from[d] = fold(min(y + Ahead, last)));
+                input.eval(next.own, place.x, next.from, nullptr, row);
+                if (__builtin_expect(at_side || next.from != y, false))
+                    next.apply_border(input, border, folds, folded_column, place.x, y, row);
+                fetch(y + 1);
+                hint(y + Ahead);
 
                 /* Rows outside the band are made too, and stored nowhere. A branch around them
                  * would have the compiler put off the window's work, and keep its inputs as well.

@@ -69,8 +69,9 @@ struct Dense {
     }
 };
 
-/* The gradient's length. A Whole input came from an integer type. */
-template <typename Value, int P, int C, bool Whole>
+/* The gradient's length. A Whole input came from an integer type. The root of a whole number is at
+ * least 1/2048 from where a byte's rounding changes, so for those a Rough one gives the same. */
+template <typename Value, int P, int C, bool Whole, bool Rough>
 struct Sobel {
     typedef float Result;
     static constexpr int pixels = P, x_radius = 1, y_radius = 1;
@@ -93,7 +94,7 @@ struct Sobel {
             float gx = sums[k + 2 * C] - sums[k];
             float gy = lc_smooth(rises[k], rises[k + C], rises[k + 2 * C]);
             float square = fmaf(gx, gx, gy * gy);
-            out[k] = Whole ? sqrt_of_whole(square) : sqrtf(square);
+            out[k] = Rough ? rough_sqrt(square) : Whole ? sqrt_of_whole(square) : sqrtf(square);
         }
     }
 };

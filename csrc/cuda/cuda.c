@@ -35,8 +35,8 @@ static lc_status allocate(lc_device *device, size_t size, uintptr_t *address, lc
 {
     LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
     CUdeviceptr pointer = 0;
-    CUresult result = lc_cu.allocate(&pointer, size);
-    *address = pointer;
+    CUresult result = lc_cu.allocate(&pointer, size + 2 * LC_SLACK);
+    *address = pointer + LC_SLACK;
     if (result == LC_CUDA_ERROR_OUT_OF_MEMORY)
         return lc_gpu_leave(lc_fail(err, LC_ERR_MEMORY,
                                     "out of memory: %s has no room for %zu bytes more", device->id,
@@ -52,7 +52,7 @@ static void release(lc_device *device, uintptr_t address, size_t size)
     if (!enter_to_free(gpu))
         return;
     lc_driver_check(lc_cu.stream_wait(gpu->stream), "", &ignored); /* queued work may read it */
-    leave_with(lc_cu.release(address), "", &ignored);
+    leave_with(lc_cu.release(address - LC_SLACK), "", &ignored);
 }
 
 static lc_status upload(lc_device *device, const lc_pixels *from, uintptr_t address, size_t pitch,

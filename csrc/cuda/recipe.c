@@ -94,12 +94,13 @@ int lc_compiled_step(const lc_load *load)
     return abs(load->map.dx) <= 2 ? load->map.dx : 0;
 }
 
-/* A call of a long function counts as many, because all the values around it must wait in
- * registers. */
+/* A look-up or a call of a long function counts as many, because all the values around it must wait
+ * in registers. */
 static int instruction_cost(lc_instruction step)
 {
     switch (step.opcode) {
     case LC_PARAM: return 0;
+    case LC_LOOKUP: return 24;
     case LC_MOD:
     case LC_POW:
     case LC_ATAN2:

@@ -5,7 +5,7 @@
 
 /* All that is printed of a load. */
 typedef struct {
-    int8_t is_span, type, channels, step, shifted;
+    int8_t is_span, type, channels, step, shifted, viewed;
 } load_form;
 
 static load_form form_of(const lc_load *load)
@@ -13,8 +13,8 @@ static load_form form_of(const lc_load *load)
     if (!load->node)
         return (load_form){0};
     lc_shape shape = load->node->shape;
-    return (load_form){!load->is_table, shape.type, shape.channels, lc_compiled_step(load),
-                       load->map.shifted};
+    return (load_form){!load->is_table,        shape.type,        shape.channels,
+                       lc_compiled_step(load), load->map.shifted, load->map.viewed};
 }
 
 static void print_instruction(FILE *out, const lc_stage *stage, int core_channels, int index)
@@ -51,14 +51,19 @@ static void print_loads(FILE *out, const lc_stage *stage)
     for (int i = 0; i < stage->load_count; i++) {
         load_form form = form_of(&stage->loads[i]);
         if (form.is_span)
-            fprintf(out, "        Span<%s, %d, P, %d, %s> in%d;\n", lc_type_names[form.type],
-                    form.channels, form.step, form.shifted ? "true" : "false", i);
+            fprintf(out, "        Span<%s, %d, P, %d, %s, %s> in%d;\n", lc_type_names[form.type],
+                    form.channels, form.step, form.shifted ? "true" : "false",
+                    form.viewed ? "true" : "false", i);
     }
     fputs("    };\n    template <int P> LC_METHOD void fetch(Raw<P> &raw, int x, int y) const {\n",
           out);
     for (int i = 0; i < stage->load_count; i++)
         if (form_of(&stage->loads[i]).is_span)
             fprintf(out, "        raw.in%d.fetch(source[%d], x, y);\n", i, i);
+    fputs("    }\n    template <int P> LC_METHOD void hint(int x, int y) const {\n", out);
+    for (int i = 0; i < stage->load_count; i++)
+        if (form_of(&stage->loads[i]).is_span)
+            fprintf(out, "        decltype(Raw<P>::in%d)::hint(source[%d], x, y);\n", i, i);
     fputs("    }\n", out);
 }
 

@@ -89,10 +89,11 @@ static lc_status sobel(lc_call *call)
     const lc_arg *axis = &call->opt[AXIS];
     lc_summand summand;
     LC_TRY(begin(call, &summand));
-    summand.skeleton.filter = (lc_filter){LC_SOBEL, LC_SUM, 1, 1};
+    lc_type type = lc_result_type(call, axis->kind ? LC_F32 : summand.image->shape.type);
+    bool to_bytes = type == LC_U8 && summand.skeleton.finite;
+    summand.skeleton.filter = (lc_filter){to_bytes ? LC_SOBEL_TO_BYTES : LC_SOBEL, LC_SUM, 1, 1};
     lc_node *sums = axis->kind ? weighted_sums(call, &summand, masks[axis->whole], 3, 3)
                                : stencil(call, &summand);
-    lc_type type = lc_result_type(call, axis->kind ? LC_F32 : summand.image->shape.type);
     return lc_give(call, lc_from_sums(call, &summand, sums, type));
 }
 

@@ -4,7 +4,7 @@
 #include "ops/geometry.h"
 
 /* Past this many taps a span holds too few result pixels, and f32 sums lose too much. */
-enum { MAX_FUSED_TAPS = 160, MAX_TILE = 1024 };
+enum { MAX_FUSED_TAPS = 160, MAX_TILE = 512 };
 
 static void lay_out_down(const lc_axis *axis, const lc_resample *plan, void *table)
 {
@@ -19,10 +19,8 @@ static void lay_out_down(const lc_axis *axis, const lc_resample *plan, void *tab
             oldest++;
         reach->oldest = oldest;
         reach->weights = start + (plan->shrinks ? reach->first : y) * stride;
-        for (int i = 0, base = oldest; i < reach->end - reach->first; i++) {
-            while (reaches[base].end <= reach->first + i)
-                base++;
-            int at = reach->weights + (plan->shrinks ? i * stride + y - base : i);
+        for (int i = 0; i < reach->end - reach->first; i++) {
+            int at = reach->weights + (plan->shrinks ? i * stride + y % plan->live : i);
             ((float *)table)[at] = lc_weight_of(weights[i]);
         }
     }
@@ -62,12 +60,12 @@ static bool tiles_fit(const int *starts, int width, int tile, int groups, int ch
     return true;
 }
 
-/* Tiles start on whole vectors of the result, unless they are so narrow that it would cost more. */
+/* A result that `widens` is stored in vectors, so its tiles start on whole ones. */
 static int widest_tile(const lc_axis *axis, const int *starts, int groups, int channels)
 {
     int tile =
         (int)LC_MIN(LC_RESAMPLE_SPAN(channels) * (double)axis->result / axis->length + 1, MAX_TILE);
-    int step = tile >= 256 ? 32 : tile >= 64 ? 8 : 1;
+    int step = 2 * axis->result > axis->length ? 32 : 1;
     tile = tile / step * step;
     while (!tiles_fit(starts, axis->result, tile, groups, channels))
         tile -= step;
@@ -82,6 +80,7 @@ static lc_node *in_one_pass(lc_call *call, const lc_summand *summand, const lc_a
     skeleton.kind = LC_SKELETON_RESAMPLE;
     *plan = (lc_resample){.shrinks = lc_axis_shrinks(down),
                           .live = lc_filter_taps(down->filter),
+                          .rows_per_row = (float)(down->length / down->result),
                           .groups = count_groups(across),
                           .widens = 2 * across->result > across->length};
     plan->starts = 4 * down->result + LC_MAX(down->size, down->result) * LC_ROUND_UP(plan->live, 4);

@@ -90,7 +90,7 @@ static lc_status idwt(lc_call *call)
     for (int i = useful_levels(all->shape, call->arg[2].whole) - 1; i >= 0; i--) {
         lc_shape shape = low_band(all->shape, i);
         lc_skeleton skeleton = level_of(call, LC_SKELETON_IDWT, shape);
-        lc_node *inputs[] = {lc_crop(call, all, 0, 0, shape.width, shape.height), low};
+        lc_node *inputs[] = {i ? lc_crop(call, all, 0, 0, shape.width, shape.height) : all, low};
         if (!(low = lc_skeleton_node(call, &skeleton, shape, inputs, low ? 2 : 1)))
             return call->err->status;
     }

@@ -33,6 +33,7 @@ bool lc_map_compose(lc_map first, lc_map second, int height, lc_map *out)
                     .dy = step_product(first.dy, second.dy),
                     .cut = (int)cut,
                     .jump = (int)jump,
-                    .shifted = first.shifted || second.shifted};
+                    .shifted = first.shifted || second.shifted,
+                    .viewed = true};
     return true;
 }

@@ -78,7 +78,7 @@ static void shrink(tile *t)
             for (int c = 0; c < channels; c++)
                 for (int k = LC_MAX(t->patch.y - y, 0); k < live && y + k < bottom; k++)
                     take_rows(t, plane(t, LIVE + (y + k) % live, c), false, c, row, count,
-                              weights + k, t->stride);
+                              weights + (y + k) % live, t->stride);
         }
         for (int c = 0; y >= t->patch.y && c < channels; c++) {
             memcpy(waiting(t, y, c), plane(t, LIVE + y % live, c), bytes);

@@ -46,7 +46,7 @@ static void filter_row(const lc_worker *worker, void *out, const void *const *ro
     else if (filter->form == LC_DENSE)
         dense(filter, out, rows, n);
     else
-        (filter->form == LC_SOBEL ? loops->sobel : loops->median_of_nine)(out, rows, n);
+        (filter->form == LC_MEDIAN_OF_NINE ? loops->median_of_nine : loops->sobel)(out, rows, n);
 }
 
 static void run(const lc_worker *worker, lc_patch patch)

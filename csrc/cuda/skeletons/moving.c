@@ -33,13 +33,10 @@ lc_status lc_cuda_transpose(const lc_pass *pass, const lc_card *card, lc_recipe 
 lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *recipe,
                            lc_error *err)
 {
-    enum { THREADS = 128, MOST_ROWS = 64 };
+    enum { THREADS = 128, MOST_INPUT_ROWS = 320 };
     const lc_resample *plan = &recipe->skeleton.resample;
     int channels = pass->before.expr.output_count, run = LC_RESAMPLE_RUN(channels);
-    int loads = lc_load_registers(&pass->before, run), pixels = plan->widens ? 4 : 1, ahead = 4;
-    while (ahead > 1 && (!plan->shrinks || ahead * loads > 40 ||
-                         ahead * run * lc_cost_of(&pass->before).instructions > 1024))
-        ahead /= 2;
+    int loads = lc_load_registers(&pass->before, run), pixels = plan->widens ? 4 : 1, ahead = 3;
     recipe->name = "resample";
     recipe->piece_bytes = run * lc_cost_of(&pass->before).widest;
     lc_recipe_set(recipe, "SHRINKS", plan->shrinks);
@@ -48,10 +45,19 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     lc_recipe_set(recipe, "AHEAD", ahead);
     lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
     int blocks = lc_recipe_resident(recipe, card, THREADS,
-                                    ((plan->live + 1) * run + pixels) * channels + ahead * loads +
+                                    ((plan->live + 1) * run + 3 * pixels - 2) * channels + loads +
                                         lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
     int across = LC_DIV_UP(pass->after.width, plan->tile), height = pass->after.height;
-    recipe->skeleton.band = lc_band_height(height, across, blocks, plan->live, MOST_ROWS);
+    double scale = plan->rows_per_row;
+    int most = (int)LC_MAX(
+        LC_MIN((plan->live > 1 ? MOST_INPUT_ROWS : MOST_INPUT_ROWS / 16) / scale, 128), 1);
+    int band = recipe->skeleton.band =
+        lc_band_height(height, across, blocks, LC_MIN(plan->live, most), most);
+    int shared = 16 * (plan->tile * plan->groups + LC_DIV_UP(plan->tile, 4));
+    if (plan->shrinks)
+        shared += ((int)((band + plan->live) * scale) + 2) * LC_ROUND_UP(plan->live, 4) * 4 +
+                  4 * (band + plan->live);
+    recipe->launch.shared = LC_MAX(recipe->launch.shared, shared);
     return lc_recipe_tiles(recipe, across, LC_DIV_UP(height, recipe->skeleton.band), THREADS, err);
 }
 
@@ -59,17 +65,15 @@ lc_status lc_cuda_gather(const lc_pass *pass, const lc_card *card, lc_recipe *re
 {
     enum { THREADS = 256 };
     const lc_gather *gather = &recipe->skeleton.gather;
-    bool is_short = gather->taps <= 2 && lc_cost_of(&pass->before).instructions <= SHORT_STAGE;
     recipe->name = "gather";
     recipe->piece_bytes = 4 * lc_stored_bytes(pass);
     lc_recipe_set(recipe, "GEOMETRY", gather->geometry);
     lc_recipe_set(recipe, "TAPS", gather->taps);
-    lc_recipe_set(recipe, "UNROLL", is_short ? 2 : 1);
     lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
     lc_recipe_resident(recipe, card, THREADS,
                        SPARE_REGISTERS + 4 * gather->taps +
                            2 * lc_load_registers(&pass->before, 2) +
                            lc_load_registers(&pass->after, 4));
     return lc_recipe_tiles(recipe, LC_DIV_UP(pass->after.width, 64),
-                           LC_DIV_UP(pass->after.height, 16), THREADS, err);
+                           LC_DIV_UP(pass->after.height, 32), THREADS, err);
 }

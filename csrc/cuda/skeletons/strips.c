@@ -6,10 +6,10 @@ enum {
     THREADS = 32,
     MAX_FEEDERS = 4, /* lanes at each end of a warp that store nothing */
     RUN_BYTES = 24,  /* that a lane takes of each row, if it has the registers */
-    SPARE_REGISTERS = 36,
-    USUAL_REGISTERS = 168, /* twelve warps to an SM */
-    MAX_UNROLLED = 1600,   /* instructions, to keep the compile short and the loop in cache */
-    MOST_ROWS = 32,
+    SPARE_REGISTERS = 22,
+    LEAST_REGISTERS = 128, /* sixteen warps to an SM; more gain nothing */
+    USUAL_REGISTERS = 168, /* twelve */
+    MAX_UNROLLED = 1000,   /* instructions, to keep the compile short and the loop in cache */
 };
 
 /* What a kernel's window costs. */
@@ -18,15 +18,19 @@ typedef struct {
     int rows;         /* held in registers, working space included */
     int instructions; /* for each sample */
     int run_bytes;
-    bool in_pairs; /* its rows must be taken two at a time */
+    int band;      /* rows at most: longer bands overlap less, and shorter ones end more evenly */
+    bool in_pairs; /* it takes rows two at a time: it must, or that saves moving them */
 } window;
 
-static int registers_for(const lc_pass *pass, window w, int pixels, int ahead)
+static int registers_for(const lc_pass *pass, window w, int pixels)
 {
     int channels = pass->before.expr.output_count;
     return (w.rows * pixels + 2 * w.x_radius) * channels + SPARE_REGISTERS +
-           ahead * lc_load_registers(&pass->before, pixels) +
-           lc_load_registers(&pass->after, pixels);
+           lc_load_registers(&pass->before, pixels) + channels +
+           lc_load_registers(&pass->after, pixels) +
+           LC_MIN((lc_cost_of(&pass->before).instructions + lc_cost_of(&pass->after).instructions) /
+                      8 * 4,
+                  48);
 }
 
 static int instructions_for(const lc_pass *pass, window w, int pixels)
@@ -42,8 +46,8 @@ static int pixels_per_lane(const lc_pass *pass, window w)
     int fewest = LC_MAX(lc_stored_bytes(pass) % 2 ? 4 : 2, LC_DIV_UP(w.x_radius, MAX_FEEDERS));
     int pixels = 16;
     while (pixels / 2 >= fewest && (pixels * lc_widest_bytes(pass) > w.run_bytes ||
-                                    registers_for(pass, w, pixels, 2) > USUAL_REGISTERS ||
-                                    2 * instructions_for(pass, w, pixels) > MAX_UNROLLED))
+                                    registers_for(pass, w, pixels) > USUAL_REGISTERS ||
+                                    instructions_for(pass, w, pixels) > MAX_UNROLLED))
         pixels /= 2;
     return pixels;
 }
@@ -51,19 +55,18 @@ static int pixels_per_lane(const lc_pass *pass, window w)
 static lc_status slide(const lc_pass *pass, const lc_card *card, window w, lc_recipe *recipe,
                        lc_error *err)
 {
-    int pixels = pixels_per_lane(pass, w), ahead = 4;
-    while (ahead > (w.in_pairs ? 2 : 1) &&
-           (ahead * instructions_for(pass, w, pixels) > MAX_UNROLLED ||
-            ahead * lc_load_registers(&pass->before, pixels) > 40))
-        ahead /= 2;
+    int pixels = pixels_per_lane(pass, w), ahead = lc_type_size(pass->after.type) == 4 ? 2 : 4,
+        unroll = w.in_pairs ? 2 : 1;
     lc_recipe_set(recipe, "PIXELS", pixels);
     lc_recipe_set(recipe, "AHEAD", ahead);
+    lc_recipe_set(recipe, "UNROLL", unroll);
     recipe->piece_bytes = pixels * lc_widest_bytes(pass);
 
-    int blocks = lc_recipe_resident(recipe, card, THREADS, registers_for(pass, w, pixels, ahead));
+    int blocks = lc_recipe_resident(recipe, card, THREADS,
+                                    LC_MAX(registers_for(pass, w, pixels), LEAST_REGISTERS));
     int stride = (32 - 2 * LC_DIV_UP(w.x_radius, pixels)) * pixels;
     int strips = LC_DIV_UP(pass->before.width, stride), height = pass->before.height;
-    int band = lc_band_height(height, strips, blocks, 2 * w.y_radius + 2, MOST_ROWS);
+    int band = lc_band_height(height, strips, blocks, 2 * w.y_radius + 2, w.band);
     recipe->skeleton.band = band += w.in_pairs && band % 2;
     return lc_recipe_tiles(recipe, strips, LC_DIV_UP(height, band), THREADS, err);
 }
@@ -73,11 +76,12 @@ lc_status lc_cuda_stencil(const lc_pass *pass, const lc_card *card, lc_recipe *r
 {
     const lc_filter *filter = &recipe->skeleton.filter;
     int across = 2 * filter->x_radius + 1, down = 2 * filter->y_radius + 1;
-    window w = {filter->x_radius, filter->y_radius, .run_bytes = RUN_BYTES};
+    window w = {filter->x_radius, filter->y_radius, .run_bytes = RUN_BYTES,
+                .band = LC_MAX(30, 20 * filter->y_radius - 10)};
     switch (filter->form) {
-    case LC_SEPARABLE: w.rows = down + 1, w.instructions = across + down; break;
+    case LC_SEPARABLE: w.rows = down, w.instructions = across + down; break;
     case LC_DENSE: w.rows = down + 1, w.instructions = across * down; break;
-    default: w.rows = 5, w.instructions = 14;
+    default: w.rows = 5, w.instructions = 14, w.in_pairs = true;
     }
     recipe->name = "stencil";
     lc_recipe_set(recipe, "FORM", filter->form);
@@ -92,7 +96,15 @@ static lc_status lift(const lc_pass *pass, const lc_card *card, lc_recipe *recip
 {
     int wavelet = recipe->skeleton.lifting.wavelet, steps = LC_LIFTING_STEPS(wavelet);
     lc_recipe_set(recipe, "WAVELET", wavelet);
-    window w = {steps, steps, steps + 4, 4 * steps, 32, .in_pairs = true};
+    lc_recipe_set(recipe, "WIDE", pass->before.width > 1);
+    lc_recipe_set(recipe, "HIGH", pass->before.height > 1);
+    window w = {steps,
+                steps,
+                steps + 4,
+                4 * steps,
+                pass->core->skeleton->kind == LC_SKELETON_DWT ? 32 : 16,
+                8 * steps,
+                .in_pairs = true};
     return slide(pass, card, w, recipe, err);
 }
 

@@ -1,7 +1,7 @@
 /* Filters whose windows are too large for registers. */
 #include "cuda/recipe.h"
 
-enum { THREADS = 128, SPARE_REGISTERS = 48 };
+enum { WARP = 32, THREADS = 128, SPARE_REGISTERS = 48 };
 
 /* The registers that one sample's total takes. */
 static int set_combine(lc_recipe *recipe)
@@ -19,12 +19,12 @@ lc_status lc_cuda_columns(const lc_pass *pass, const lc_card *card, lc_recipe *r
     recipe->name = "columns";
     recipe->piece_bytes = pixels * lc_widest_bytes(pass);
     lc_recipe_set(recipe, "PIXELS", pixels);
-    lc_recipe_resident(recipe, card, THREADS,
+    lc_recipe_resident(recipe, card, WARP,
                        (LC_TAP_GROUP + 1) * pixels * words + SPARE_REGISTERS +
                            lc_load_registers(&pass->before, pixels) +
                            lc_load_registers(&pass->after, pixels));
-    return lc_recipe_warps(recipe, LC_DIV_UP(pass->after.width, pixels),
-                           LC_DIV_UP(pass->after.height, LC_TAP_GROUP), THREADS, err);
+    return lc_recipe_tiles(recipe, LC_DIV_UP(pass->after.width, WARP * pixels),
+                           LC_DIV_UP(pass->after.height, LC_TAP_GROUP), WARP, err);
 }
 
 lc_status lc_cuda_rows(const lc_pass *pass, const lc_card *card, lc_recipe *recipe, lc_error *err)
