@@ -57,20 +57,19 @@ local function benchmarked(side)
     { name = "edges", chain = edges, job = "edges",
       targets = { target.times(4.5, "npp"), target.passes(2) } },
     { name = "warp, bilinear", chain = warp, job = "warp", targets = npp(1) },
-    -- These wait for their answer, so a taller image keeps that wait from hiding the rate.
-    { name = "stats, tall", height = 4 * side, call = method("stats"), reads = true,
-      targets = reads },
-    { name = "histogram, tall", height = 4 * side, call = method("histogram"), reads = true,
-      targets = reads, integers = true },
+    { name = "stats", call = method("stats"), reads = true, targets = reads },
+    { name = "histogram", call = method("histogram"), reads = true, targets = reads,
+      integers = true },
   }
 end
 
 local function others(side)
   return {
-    { name = "histogram, flat, tall", height = 4 * side, prepare = flat, reads = true,
+    { name = "histogram, flat", prepare = flat, reads = true,
       call = method("histogram"), targets = { target.of_copy(0.7) } },
-    { name = "stats", call = method("stats"), reads = true },
-    { name = "histogram", call = method("histogram"), reads = true },
+    { name = "edges, NPP with one mask", chain = edges, job = "edges_one_mask" },
+    { name = "stats, tall", height = 4 * side, call = method("stats"), reads = true },
+    { name = "histogram, tall", height = 4 * side, call = method("histogram"), reads = true },
     { name = "resize 0.37, Lanczos", chain = resize(0.37, "lanczos"), job = "shrink" },
     { name = "resize 2, Lanczos", chain = resize(2, "lanczos"), job = "enlarge" },
     { name = "Gaussian, sigma 10", chain = method("blur", 10), job = "blur61" },

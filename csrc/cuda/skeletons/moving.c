@@ -45,7 +45,7 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     lc_recipe_set(recipe, "AHEAD", ahead);
     lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
     int blocks = lc_recipe_resident(recipe, card, THREADS,
-                                    ((plan->live + 1) * run + 3 * pixels - 2) * channels + loads +
+                                    ((plan->live + 1) * run + 4 * (pixels - 1)) * channels + loads +
                                         lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
     int across = LC_DIV_UP(pass->after.width, plan->tile), height = pass->after.height;
     double scale = plan->rows_per_row;
