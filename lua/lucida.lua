@@ -8,6 +8,7 @@ for name, operation in pairs(core.functions) do
 end
 
 core.plan_metatable.__tostring = require "lucida.plan"
+lc.batch = require "lucida.batch"
 lc.launch = require "lucida.launch"
 lc.kernel = require "lucida.kernel"
 lc.output = require("lucida.kernel.output").new

@@ -37,6 +37,18 @@
     X(try_cache, NULL)                                                                             \
     X(write_file, NULL)                                                                            \
     X(make_folders, NULL)                                                                          \
+    X(batch_open, NULL)                                                                            \
+    X(batch_add, NULL)                                                                             \
+    X(batch_wait, NULL)                                                                            \
+    X(batch_image, NULL)                                                                           \
+    X(batch_save, NULL)                                                                            \
+    X(batch_drop, NULL)                                                                            \
+    X(batch_close, NULL)                                                                           \
+    X(real_path, NULL)                                                                             \
+    X(file_identity, NULL)                                                                         \
+    X(check_format, NULL)                                                                          \
+    X(is_sound_baseline, NULL)                                                                     \
+    X(find_nvjpeg, NULL)                                                                           \
     X(is_terminal, NULL)                                                                           \
     X(now, NULL)
 

@@ -28,7 +28,8 @@ const lc_lua_function lc_lua_info = {
 
 static lc_status encode(lua_State *L, lc_call *call)
 {
-    LC_TRY(lc_encode_image(call, call->arg[0].image, call->arg[1].text, call->opt[0].whole));
+    LC_TRY(lc_encode_image(call, call->arg[0].image, call->arg[1].text, call->opt[0].whole,
+                           call->opt[1].whole));
     lua_pushlstring(L, (const char *)call->scope->bytes.data, call->scope->bytes.size);
     return LC_OK;
 }
@@ -38,7 +39,7 @@ const lc_lua_function lc_lua_encode = {
      .doc = "Like `save`, to a string.",
      .returns = "string",
      .params = {LC_SELF, {"format", LC_TEXT, "png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr"}},
-     .options = {LC_QUALITY_OPTION}},
+     .options = {LC_QUALITY_OPTION, LC_CODEC_OPTION}},
     encode};
 
 static lc_status bytes(lua_State *L, lc_call *call)

@@ -29,6 +29,10 @@ lc_status lc_probe(const uint8_t *data, size_t size, bool orient, lc_header *out
 lc_status lc_decode(const uint8_t *data, size_t size, const lc_header *header,
                     const lc_pixels *into, lc_error *err);
 
+/* Whether this is a baseline JPEG, grey or YCbCr, in one scan that has just the codes that its size
+ * calls for. If not, it may still be good: lc_decode will say. */
+bool lc_is_sound_baseline(const uint8_t *data, size_t size);
+
 /* The format that can be written under this name or extension (no dot, any case). The error lists
  * the names, or the package that this build lacks. */
 lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_error *err);

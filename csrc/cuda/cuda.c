@@ -118,6 +118,7 @@ static void close_device(lc_device *device)
     if (entered && gpu->stream)
         lc_cu.stream_wait(gpu->stream);
     lc_kernels_close(gpu, entered);
+    lc_jpeg_close(gpu, entered);
     if (entered) {
         lc_staging_close(gpu);
         for (int i = 0; i < LC_MARKS; i++)

@@ -38,6 +38,7 @@ typedef struct {
     X(CUDA_ERROR_NO_DEVICE, 100)                                                                   \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                     \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
+    X(CU_EVENT_BLOCKING_SYNC, 1)                                                                   \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
     X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                                                          \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                \

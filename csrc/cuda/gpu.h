@@ -31,6 +31,7 @@ typedef struct {
     CUstream stream;
     CUevent marks[LC_MARKS];
     lc_staging staging;
+    struct lc_jpeg *jpeg; /* NULL until first used */
     struct lc_loaded *kernels[LC_KERNEL_BUCKETS];
     struct lc_tuning *tunings[LC_KERNEL_BUCKETS];
     int kernel_count, tuning_count;
@@ -46,6 +47,9 @@ lc_status lc_staging_upload(lc_gpu *gpu, const lc_pixels *from, CUdeviceptr addr
 lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, const lc_pixels *into,
                               lc_error *err);
 void lc_staging_close(lc_gpu *gpu);
+
+/* Frees gpu->jpeg; and what it has of CUDA's, unless that can no longer be called. */
+void lc_jpeg_close(lc_gpu *gpu, bool entered);
 
 lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err);
 /* Refuses a launch that this kernel cannot take, and lets it have the shared memory. */

@@ -1,32 +1,15 @@
 #include "cuda/nvrtc.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/shape.h"
+#include "cuda/library.h"
 
 enum { OLDEST = 12, NEWEST = 13 };
-
-#define PIP "/lib/python3*/*-packages/nvidia/{cu13,cuda_nvrtc}/lib"
-
-/* Folders to try after the loader's own path: a pattern, under an environment variable if named. */
-static const struct {
-    const char *variable, *pattern;
-} places[] = {
-    {"CUDA_HOME", "/lib{64,}"},
-    {"CUDA_PATH", "/lib{64,}"},
-    {"CONDA_PREFIX", "/lib"},
-    {"CONDA_PREFIX", PIP},
-    {"VIRTUAL_ENV", PIP},
-    {NULL, "/{usr/local,opt}/cuda*/lib64"},
-    {"HOME", "/.{local,pyenv/versions/*}" PIP},
-    {NULL, "/usr{/local,}" PIP},
-};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lc_nvrtc opened[NEWEST - OLDEST + 1];
@@ -44,7 +27,7 @@ static void preload_builtins(const lc_nvrtc *nvrtc)
     dlopen(path, RTLD_NOW);
 }
 
-static bool try_library(const char *path, lc_nvrtc *out)
+static bool try_library(const char *path, void *out)
 {
     void *library = dlopen(path, RTLD_NOW);
     if (!library)
@@ -60,28 +43,8 @@ static bool try_library(const char *path, lc_nvrtc *out)
     dladdr(*(void **)&nvrtc.version, &found);
     snprintf(nvrtc.path, sizeof nvrtc.path, "%s", found.dli_fname);
     preload_builtins(&nvrtc);
-    *out = nvrtc;
+    *(lc_nvrtc *)out = nvrtc;
     return true;
-}
-
-static bool try_place(int place, const char *name, lc_nvrtc *out)
-{
-    const char *root = places[place].variable ? getenv(places[place].variable) : "";
-    char pattern[2 * PATH_MAX], *end = pattern;
-    if (!root || strlen(root) > PATH_MAX / 2)
-        return false;
-    for (; *root; *end++ = *root++) /* the user's folder is a name, not a pattern */
-        if (strchr("*?[]{}\\,", *root))
-            *end++ = '\\';
-    snprintf(end, PATH_MAX, "%s/%s", places[place].pattern, name);
-
-    glob_t matches = {0};
-    bool found = false;
-    glob(pattern, GLOB_BRACE, NULL, &matches);
-    for (size_t i = 0; !found && i < matches.gl_pathc; i++)
-        found = try_library(matches.gl_pathv[i], out);
-    globfree(&matches);
-    return found;
 }
 
 static const lc_nvrtc *open_major(int major)
@@ -89,10 +52,7 @@ static const lc_nvrtc *open_major(int major)
     lc_nvrtc *nvrtc = &opened[major - OLDEST];
     char name[32];
     snprintf(name, sizeof name, "libnvrtc.so.%d", major);
-    bool found = nvrtc->major != 0 || try_library(name, nvrtc);
-    for (int i = 0; !found && i < LC_COUNT(places); i++)
-        found = try_place(i, name, nvrtc);
-    return found ? nvrtc : NULL;
+    return nvrtc->major != 0 || lc_library_find(name, try_library, nvrtc) ? nvrtc : NULL;
 }
 
 static lc_status not_found(int newest, lc_error *err)
@@ -100,13 +60,10 @@ static lc_status not_found(int newest, lc_error *err)
     lc_error_set(err, LC_ERR_DEVICE,
                  "NVRTC, which compiles the kernels, was not found: install the CUDA toolkit, or "
                  "`pip install %s`, or `conda install cuda-nvrtc`; or set LUCIDA_DEVICE=cpu to do "
-                 "without the GPU. Tried %s in the loader's path (LD_LIBRARY_PATH, ldconfig)",
+                 "without the GPU. Tried %s",
                  newest > OLDEST ? "nvidia-cuda-nvrtc" : "nvidia-cuda-nvrtc-cu12",
                  newest > OLDEST ? "libnvrtc.so.13 and libnvrtc.so.12" : "libnvrtc.so.12");
-    for (int i = 0; i < LC_COUNT(places); i++)
-        lc_error_set(err, LC_ERR_DEVICE, "%s, %s%s%s", err->message, places[i].variable ? "$" : "",
-                     places[i].variable ? places[i].variable : "", places[i].pattern);
-    return LC_ERR_DEVICE;
+    return lc_library_not_found(err);
 }
 
 lc_status lc_nvrtc_open(int arch, int driver_major, const lc_nvrtc **out, lc_error *err)

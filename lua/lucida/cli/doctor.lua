@@ -34,6 +34,15 @@ local function nvrtc(device)
   return "ok", ("%d.%d, %s"):format(major, minor, path)
 end
 
+local function nvjpeg(device)
+  local card = cards.find("doctor", device or "h100")
+  local ok, path = pcall(core.find_nvjpeg, card.arch, card.driver_major)
+  if not ok then
+    return "note", "JPEG stays on the CPU. " .. reason(path)
+  end
+  return "ok", path
+end
+
 local function codecs()
   lc.use("cpu")
   local working, broken = {}, {}
@@ -85,6 +94,7 @@ function command.run()
   show("driver", driver)
   show("default", default_device)
   show("NVRTC", nvrtc, devices[2] and devices[2].id)
+  show("nvJPEG", nvjpeg, devices[2] and devices[2].id)
   show("codecs", codecs)
   show("cache", cache)
   for _, device in ipairs(devices) do

@@ -1,0 +1,38 @@
+/* What lua/lucida/batch/paths.lua needs in order to tell when two paths are one file. */
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bind/function.h"
+
+/* The absolute path, free of links and dots, of a file that exists; else nil. */
+static lc_status real_path(lua_State *L, lc_call *call)
+{
+    char path[PATH_MAX];
+    lua_pushstring(L, realpath(call->arg[0].text, path));
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_real_path = {{.name = "real_path", .params = {{"path", LC_TEXT}}},
+                                          real_path};
+
+/* "link" and its target; "file" or "other", and a string that only the same file has; or nothing.
+ */
+static lc_status file_identity(lua_State *L, lc_call *call)
+{
+    struct stat info;
+    char text[PATH_MAX] = "";
+    if (lstat(call->arg[0].text, &info) != 0)
+        return LC_OK;
+    if (!S_ISLNK(info.st_mode))
+        snprintf(text, sizeof text, "%ju:%ju", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino);
+    else if (readlink(call->arg[0].text, text, sizeof text - 1) < 0)
+        return LC_OK;
+    lua_pushstring(L, S_ISLNK(info.st_mode) ? "link" : S_ISREG(info.st_mode) ? "file" : "other");
+    lua_pushstring(L, text);
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_file_identity = {
+    {.name = "file_identity", .params = {{"path", LC_TEXT}}}, file_identity};
