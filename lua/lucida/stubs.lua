@@ -25,6 +25,7 @@ local Image = {}
 ---@field orient? boolean false ignores the EXIF orientation
 ---@field channels? integer converts to grey (1), grey and alpha (2), RGB (3) or RGBA (4)
 ---@field max_pixels? number a larger picture is refused before it is decoded; 2^28 if left out
+---@field codec? "cpu"|"gpu" "gpu" uses nvJPEG for JPEG, whose pixels differ a little
 
 ---Reads an image file now. The format is found by content; 16-bit samples stay u16, HDR is f32, and colour profiles are ignored.
 ---@param path string the file
@@ -36,6 +37,7 @@ function lc.load(path, options) end
 ---@field orient? boolean false ignores the EXIF orientation
 ---@field channels? integer converts to grey (1), grey and alpha (2), RGB (3) or RGBA (4)
 ---@field max_pixels? number a larger picture is refused before it is decoded; 2^28 if left out
+---@field codec? "cpu"|"gpu" "gpu" uses nvJPEG for JPEG, whose pixels differ a little
 
 ---Like `load`, from a file's bytes.
 ---@param bytes string the whole file
@@ -46,6 +48,7 @@ function lc.decode(bytes, options) end
 ---@class lucida.options.save
 ---@field quality? integer of JPEG and WebP; 90 if left out
 ---@field format? string overrides the extension
+---@field codec? "cpu"|"gpu" "gpu" uses nvJPEG for JPEG, whose pixels differ a little
 
 ---Writes an image file, whole or not at all. A type that the format lacks is converted, and alpha that it lacks is flattened on white.
 ---@param image lucida.Image the input
@@ -1190,6 +1193,7 @@ function lc.info(path, options) end
 
 ---@class lucida.options.encode
 ---@field quality? integer of JPEG and WebP; 90 if left out
+---@field codec? "cpu"|"gpu" "gpu" uses nvJPEG for JPEG, whose pixels differ a little
 
 ---Like `save`, to a string.
 ---@param image lucida.Image the input

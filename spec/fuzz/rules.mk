@@ -8,7 +8,7 @@ FUZZ_FLAGS = $(SOURCE_FLAGS) -g -O1 -fsanitize=address,undefined -fno-sanitize-r
 FUZZ_NAMES := $(basename $(notdir $(wildcard spec/fuzz/*.c)))
 FUZZ_HEADERS := $(wildcard csrc/base/*.h csrc/codec/*.h spec/fuzz/*.h)
 FUZZ_OBJECTS := $(patsubst csrc/%.c,$(FUZZ_DIR)/%.o,$(wildcard csrc/base/*.c csrc/codec/*.c) \
-  csrc/cuda/headers.c csrc/cuda/nvrtc.c)
+  csrc/cuda/headers.c csrc/cuda/nvrtc.c csrc/cuda/library.c)
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
 fuzz: $(FUZZ_NAMES:%=fuzz-%)

@@ -11,6 +11,8 @@ local LINE = 88
 -- The functions that have no descriptor in the op table: group, name, usage and meaning.
 local OTHERS = {
   { "In and out", "free", "img:free()", "Drops this handle now. Images built on it stay valid." },
+  { "In and out", "batch", "lc.batch(paths, fn, {output=, ...})",
+    "Loads each file and saves what `fn(img, path)` makes of it, on all cores or the GPU." },
   { "Launches", "sweep", "img:sweep([launches])",
     "Times and explains a lazy chain under each launch, and compares the pixels." },
   { "Launches", "tune", "img:tune([{budget=}])",
