@@ -49,6 +49,12 @@
     X(check_format, NULL)                                                                          \
     X(is_sound_baseline, NULL)                                                                     \
     X(find_nvjpeg, NULL)                                                                           \
+    X(list_folder, NULL)                                                                           \
+    X(examine, NULL)                                                                               \
+    X(end_on_interrupt, NULL)                                                                      \
+    X(catch_interrupts, NULL)                                                                      \
+    X(is_interrupted, NULL)                                                                        \
+    X(die_if_interrupted, NULL)                                                                    \
     X(is_terminal, NULL)                                                                           \
     X(now, NULL)
 

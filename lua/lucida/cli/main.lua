@@ -7,7 +7,7 @@ local status = require "lucida.cli.status"
 ---@field declare fun(parser: table) adds its arguments to an argparse command
 ---@field run fun(args: table): integer? the exit status, if not 0
 
-local COMMANDS = { "explain", "sweep", "info", "ops", "doctor" }
+local COMMANDS = { "run", "explain", "sweep", "info", "ops", "doctor" }
 
 if not has_argparse then
   status.complain("the command needs argparse: apt install lua-argparse, or luarocks install "

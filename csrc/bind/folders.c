@@ -1,0 +1,78 @@
+/* What the `lucida` command needs to find its inputs. */
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "bind/function.h"
+
+static lc_status cannot_list(lc_call *call, int cause)
+{
+    char text[128];
+    return lc_fail(call->err, cause == ENOMEM ? LC_ERR_MEMORY : LC_ERR_FILE,
+                   "cannot list '%.1500s': %s", call->arg[0].text,
+                   strerror_r(cause, text, sizeof text));
+}
+
+/* Writes each name with its closing zero. Gives 0 or an errno value. */
+static int write_names(DIR *folder, FILE *names)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            return errno;
+        if (!fwrite(entry->d_name, strlen(entry->d_name) + 1, 1, names))
+            return ENOMEM;
+    }
+}
+
+/* The names in a folder, in no order. They are gathered in the scope first, so that the folder is
+ * closed before Lua can raise. */
+static lc_status list_folder(lua_State *L, lc_call *call)
+{
+    DIR *folder = opendir(call->arg[0].text);
+    if (!folder)
+        return cannot_list(call, errno);
+    char *names = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&names, &size);
+    int cause = stream ? write_names(folder, stream) : ENOMEM;
+    if (stream && (fclose(stream) || !names))
+        cause = ENOMEM;
+    closedir(folder);
+    lc_bytes_clear(&call->scope->bytes);
+    call->scope->bytes = (lc_bytes){(uint8_t *)names, size};
+    if (cause)
+        return cannot_list(call, cause);
+    lua_newtable(L);
+    int count = 0;
+    for (size_t at = 0; at < size; at += strlen(names + at) + 1) {
+        lua_pushstring(L, names + at);
+        lua_rawseti(L, -2, ++count);
+    }
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_list_folder = {{.name = "list_folder", .params = {{"path", LC_TEXT}}},
+                                            list_folder};
+
+/* What a path leads to, through any links: "file", "folder" or "other", and its real path. Nothing
+ * if it leads nowhere. */
+static lc_status examine(lua_State *L, lc_call *call)
+{
+    const char *path = call->arg[0].text;
+    struct stat info;
+    if (stat(path, &info))
+        return LC_OK;
+    char real[PATH_MAX];
+    lua_pushstring(L, S_ISREG(info.st_mode) ? "file" : S_ISDIR(info.st_mode) ? "folder" : "other");
+    lua_pushstring(L, realpath(path, real) ? real : path); /* a pipe has none */
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_examine = {{.name = "examine", .params = {{"path", LC_TEXT}}},
+                                        examine};

@@ -1,0 +1,90 @@
+-- What `lucida run` says: a bar, a line for each failure, and a summary.
+local core = require "lucida.core"
+local progress = require "lucida.progress"
+local status = require "lucida.cli.status"
+local text = require "lucida.text"
+
+local ESCAPES = { ["\\"] = "\\\\", ["\t"] = "\\t", ["\n"] = "\\n" }
+
+---@alias lucida.Outcome "planned"|"done"|"skipped"|"failed"
+
+---@class lucida.RunReport
+---@field counts table<lucida.Outcome, integer>
+---@field verbose? boolean
+---@field started number
+---@field bar? lucida.Progress
+local Report = {}
+Report.__index = Report
+
+---@param verbose? boolean print a line for each file
+---@return lucida.RunReport
+function Report.new(verbose)
+  local counts = { planned = 0, done = 0, skipped = 0, failed = 0 }
+  return setmetatable({ counts = counts, verbose = verbose, started = core.now() }, Report)
+end
+
+---Shows a bar for the next `total` outcomes, until `clear`.
+---@param total integer
+function Report:expect(total)
+  self.bar = progress.start { label = "run", total = total, unit = "images" }
+end
+
+function Report:clear()
+  if self.bar then
+    self.bar:clear()
+  end
+end
+
+---@param failure string names its file
+function Report:fail(failure)
+  self.counts.failed = self.counts.failed + 1
+  self:clear()
+  status.complain(failure)
+end
+
+---@param item lucida.RunItem
+---@param outcome lucida.Outcome
+---@param failure? any
+function Report:add(item, outcome, failure)
+  if outcome == "failed" then
+    local name = item.path == "-" and "standard input" or item.path
+    local cause = status.reason(failure):gsub("^load: ", ""):gsub("^decode: ", "")
+    local named = cause:sub(1, #name + 2) == name .. ": "
+    self:fail(text.plain(named and cause or name .. ": " .. cause))
+  else
+    self.counts[outcome] = self.counts[outcome] + 1
+  end
+  if self.verbose then
+    self:clear()
+    print(("%s\t%s\t%s"):format(outcome, item.path:gsub("[\\\t\n]", ESCAPES),
+      (item.output:gsub("[\\\t\n]", ESCAPES))))
+  end
+  if self.bar then
+    self.bar:step()
+  end
+end
+
+---"1,998 done, 2 failed in 9.52 s (210 images/s)".
+---@param others integer files that were left out as not pictures
+function Report:summarise(others)
+  local counts, seconds, parts = self.counts, core.now() - self.started, {}
+  for _, outcome in ipairs { "planned", "done", "skipped", "failed" } do
+    if counts[outcome] > 0 or (outcome == "done" and counts.planned == 0) then
+      parts[#parts + 1] = text.count(counts[outcome]) .. " " .. outcome
+    end
+  end
+  local line = ("%s in %s s"):format(table.concat(parts, ", "), text.fixed(seconds, 2))
+  if counts.done > 1 then
+    line = ("%s (%s images/s)"):format(line, text.figure(counts.done / seconds))
+  end
+  if others > 0 then
+    line = ("%s; %s left out"):format(line, text.counted(others, "other file"))
+  end
+  if core.is_interrupted() then
+    line = ("interrupted: %s; --skip-existing resumes"):format(line)
+  end
+  io.stdout:flush()
+  io.stderr:write(line, "\n")
+end
+
+return Report
