@@ -50,7 +50,7 @@
     X(is_sound_baseline, NULL)                                                                     \
     X(find_nvjpeg, NULL)                                                                           \
     X(list_folder, NULL)                                                                           \
-    X(examine, NULL)                                                                               \
+    X(path_kind, NULL)                                                                             \
     X(end_on_interrupt, NULL)                                                                      \
     X(catch_interrupts, NULL)                                                                      \
     X(is_interrupted, NULL)                                                                        \

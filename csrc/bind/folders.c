@@ -1,9 +1,7 @@
 /* What the `lucida` command needs to find its inputs. */
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -60,19 +58,15 @@ static lc_status list_folder(lua_State *L, lc_call *call)
 const lc_lua_function lc_lua_list_folder = {{.name = "list_folder", .params = {{"path", LC_TEXT}}},
                                             list_folder};
 
-/* What a path leads to, through any links: "file", "folder" or "other", and its real path. Nothing
- * if it leads nowhere. */
-static lc_status examine(lua_State *L, lc_call *call)
+/* What a path leads to, through any links: "file", "folder" or "other", or nothing. */
+static lc_status path_kind(lua_State *L, lc_call *call)
 {
-    const char *path = call->arg[0].text;
     struct stat info;
-    if (stat(path, &info))
+    if (stat(call->arg[0].text, &info))
         return LC_OK;
-    char real[PATH_MAX];
     lua_pushstring(L, S_ISREG(info.st_mode) ? "file" : S_ISDIR(info.st_mode) ? "folder" : "other");
-    lua_pushstring(L, realpath(path, real) ? real : path); /* a pipe has none */
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_examine = {{.name = "examine", .params = {{"path", LC_TEXT}}},
-                                        examine};
+const lc_lua_function lc_lua_path_kind = {{.name = "path_kind", .params = {{"path", LC_TEXT}}},
+                                          path_kind};

@@ -116,7 +116,7 @@ end
 local function work(items, edit, args, report)
   local waiting = {}
   for _, item in ipairs(items) do
-    if args.skip_existing and item.output ~= "-" and core.examine(item.output) == "file" then
+    if args.skip_existing and item.output ~= "-" and core.path_kind(item.output) == "file" then
       report:add(item, "skipped")
     elseif args.dry_run then
       report:add(item, "planned")

@@ -36,15 +36,16 @@ local function walk(found, root, below, barred, recursive)
   for _, name in ipairs(names) do
     if name:sub(1, 1) ~= "." then
       local path = root .. below .. name
-      local kind, identity = core.examine(path)
+      local kind = core.path_kind(path)
+      local place = kind == "folder" and recursive and core.real_path(path)
       if kind ~= "folder" and kind ~= "other" and is_picture(name) then
         table.insert(found.items, { path = path, folder = below, found = true })
       elseif kind ~= "folder" then
         found.others = found.others + 1
-      elseif recursive and not barred[identity] then
-        barred[identity] = true
+      elseif place and not barred[place] then
+        barred[place] = true
         walk(found, root, below .. name .. "/", barred, recursive)
-        barred[identity] = nil
+        barred[place] = nil
       end
     end
   end
@@ -89,11 +90,11 @@ function inputs.find(paths, lists, recursive, output_folder)
     add_listed(paths, list)
   end
   local found = { items = {}, unlisted = {}, others = 0 }
-  local _, outputs = core.examine(output_folder)
+  local outputs = core.real_path(output_folder)
   for _, path in ipairs(paths) do
-    local kind, identity = core.examine(path)
-    if kind == "folder" and path ~= "-" then
-      local barred = { [identity] = true, [outputs or identity] = true }
+    if path ~= "-" and core.path_kind(path) == "folder" then
+      local place = core.real_path(path) or path
+      local barred = { [place] = true, [outputs or place] = true }
       walk(found, path:gsub("/*$", "/", 1), "", barred, recursive)
     else
       table.insert(found.items, { path = path, folder = "" })

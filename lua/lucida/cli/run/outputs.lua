@@ -43,7 +43,7 @@ function outputs.target(output, format)
     if not format then
       status.misused("standard output has no extension to tell the format by: add --format png")
     end
-  elseif not first_name and (output:find("/$") or core.examine(output) == "folder") then
+  elseif not first_name and (output:find("/$") or core.path_kind(output) == "folder") then
     target = { folder = output:gsub("/*$", "/", 1), format = format }
   elseif not extension then
     status.misused(("-o %s has no extension: add one, as in .png, or end a folder with /")
@@ -72,7 +72,7 @@ local function output_of(item, target)
 end
 
 local function real(path)
-  return select(2, core.examine(path)) or path
+  return core.real_path(path) or path
 end
 
 -- A picture that is named twice for one output counts once.
