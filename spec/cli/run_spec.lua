@@ -103,8 +103,8 @@ describe("lucida run", function()
   end)
 
   it("reads a list with a byte order mark, CRLF, blank lines and repeats", function()
-    pictures("a.png", " b c.png", "d.png", "e.png")
-    support.write(here .. "/list", "\239\187\191a.png\r\n\r\n \t\r\n b c.png\r\n./a.png\nd.png")
+    pictures("a.png", " b c.png", "d.png ", "e.png")
+    support.write(here .. "/list", "\239\187\191a.png \r\n\r\n \t\r\n b c.png\r\n./a.png\nd.png ")
     expect(0, "RUN img e.png --from list -o o/ && RUN img --from - -o p/ <list", "4 done", "3 done")
     assert.same({ " b c.png", "a.png", "d.png" }, files("p"))
   end)
@@ -142,6 +142,7 @@ describe("lucida run", function()
     for words, reason in pairs {
       ["img in"] = "missing option",
       ["img -o o/"] = "no input",
+      ["img '' -o o/"] = 'not ""',
       ["img deep -o o/"] = "--recursive",
       ["'img:(' in -o o/"] = "the expression:1:",
       ["'img:blurr(2)' in -o ./"] = "blurr",

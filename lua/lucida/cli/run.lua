@@ -49,6 +49,8 @@ local function check_options(args)
   for _, path in ipairs(args.input) do
     if path == "-" and (args.input[2] or args.from[1]) then
       status.misused("standard input must be the only input")
+    elseif path == "" then
+      status.misused('an input must be a picture or a folder, not ""')
     end
   end
 end
@@ -60,7 +62,7 @@ local function plan(args, target)
     error(found.unlisted[1], 0) -- shards that see different files would divide them differently
   elseif not found.items[1] then
     status.misused("there are no pictures among the inputs"
-      .. (args.recursive and "" or "; --recursive enters folders within folders"))
+      .. ((args.recursive or not args.input[1]) and "" or "; --recursive enters folders within folders"))
   end
   local items = outputs.assign(found.items, target, args)
   return args.shard and shard.take(items, args.shard) or items, found

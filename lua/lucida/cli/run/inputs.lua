@@ -55,6 +55,7 @@ end
 ---@param path string
 ---@return string
 function inputs.read(path)
+  ---@type file*?, string?
   local file, failure = io.stdin, nil
   if path ~= "-" then
     file, failure = io.open(path, "rb")
@@ -67,7 +68,7 @@ function inputs.read(path)
   return bytes or error(("cannot read %s: %s"):format(path, cause), 0)
 end
 
--- Spaces belong to a name, unless its line has nothing else.
+-- Spaces at the end of a line belong to the name only if there is such a file.
 local function add_listed(paths, list)
   local bytes = status.as_usage(inputs.read, list)
   if bytes:find("\0", 1, true) then
@@ -75,7 +76,10 @@ local function add_listed(paths, list)
   end
   for line in bytes:gmatch("[^\r\n]+") do
     local path = line:gsub("^\239\187\191", "")
-    paths[#paths + 1] = path == "-" and "./-" or path:find("%S") and path or nil
+    if path:find("[ \t]$") and not core.path_kind(path) then
+      path = path:match("^.*[^ \t]") or ""
+    end
+    paths[#paths + 1] = path == "-" and "./-" or path ~= "" and path or nil
   end
 end
 

@@ -23,7 +23,7 @@ end
 -- Why the format cannot be written, or nil.
 local function unwritable(format)
   local ok, failure = pcall(core.check_format, "." .. format)
-  return not ok and tostring(failure):gsub("^check_format: [^ ]*: ", "") or nil
+  return not ok and tostring(failure):gsub("^check_format: .-: ", "") or nil
 end
 
 ---@class lucida.RunTarget
