@@ -61,8 +61,9 @@ local function plan(args, target)
   if found.unlisted[1] and (args.shard or not found.items[1]) then
     error(found.unlisted[1], 0) -- shards that see different files would divide them differently
   elseif not found.items[1] then
+    local shallow = args.input[1] and not args.recursive
     status.misused("there are no pictures among the inputs"
-      .. ((args.recursive or not args.input[1]) and "" or "; --recursive enters folders within folders"))
+      .. (shallow and "; --recursive enters folders within folders" or ""))
   end
   local items = outputs.assign(found.items, target, args)
   return args.shard and shard.take(items, args.shard) or items, found
