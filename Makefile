@@ -6,7 +6,7 @@
 # make docs         writes the reference page and the editor's stubs from the op table
 # make bench        lucida beside a plain copy and its peers
 #
-# LUA is the interpreter to build for: lua5.1, lua5.3, lua5.4 or luajit.
+# LUA is the interpreter to build for: lua5.1, lua5.3, lua5.4, lua5.5 or luajit. See docs/install.md.
 
 LUA ?= lua5.4
 PREFIX ?= /usr/local
@@ -48,7 +48,7 @@ endif
 # Runs a command with this checkout's lucida first on the path of any Lua.
 WITH_LUCIDA = LUA=$(LUA) LUCIDA_BUILD=$(abspath $(LUA_BUILD)) $(CURDIR)/.ci/with-lucida
 
-.PHONY: all deps demo test test-standin docs install clean
+.PHONY: all deps demo test test-standin docs install install-module clean libraries
 all: $(MODULE)
 
 # lua_close unloads modules; nodelete keeps this one, whose fork handler must outlive that.
@@ -69,8 +69,16 @@ $(LUA_BUILD)/bind/%.o: csrc/bind/%.c
 	$(COMPILE) $(LUA_CFLAGS)
 
 $(BUILD)/objects/cuda/headers.o: $(KERNELS) kernels
-$(OBJECTS): | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/objects/codec/tiff.o $(BUILD)/objects/codec/webp.o: $(BUILD)/formats
+$(OBJECTS): | libraries
 -include $(OBJECTS:.o=.d)
+
+# Rewritten only when an optional library has come or gone.
+$(BUILD)/formats: libraries
+	@mkdir -p $(@D) && echo $(PACKAGES) | cmp -s - $@ || echo $(PACKAGES) >$@
+
+libraries: $(filter deps,$(MAKECMDGOALS))
+	@.ci/deps --check $(LUA)
 
 deps:
 	@.ci/deps $(LUA)
@@ -96,15 +104,15 @@ docs: $(MODULE)
 LUA_DIR ?= $(PREFIX)/share/lua/$(LUA_VERSION)
 LIB_DIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 BIN_DIR ?= $(PREFIX)/bin
-install: $(MODULE)
+install-module: $(MODULE)
 	install -D $(MODULE) "$(DESTDIR)$(LIB_DIR)/lucida/core.so"
 	for file in $$(cd lua && find . -name '*.lua'); do \
 	  install -D -m 644 lua/$$file "$(DESTDIR)$(LUA_DIR)/$$file" || exit; \
 	done
-ifneq ($(wildcard lua/lucida/cli/main.lua),)
+
+install: install-module
 	.ci/wrapper $(LUA) "$(LUA_DIR)" "$(LIB_DIR)" >$(LUA_BUILD)/command
 	install -D $(LUA_BUILD)/command "$(DESTDIR)$(BIN_DIR)/lucida"
-endif
 
 clean:
 	rm -rf $(BUILD)
