@@ -1,8 +1,8 @@
 # make lint runs every check, on all cores. Each is a target too: lint-format, tidy/FILE.c, ...
 LUALS ?= lua-language-server
 LINT_LUAS ?= lua5.1 lua5.3 lua5.4 luajit
-LINT_FILES := $(sort $(shell find csrc kernels spec bench examples -name '*.[ch]' -o -name '*.cu' \
-                -o -name '*.cuh'))
+LINT_FILES := $(sort $(shell find .ci csrc kernels spec bench examples -name '*.[ch]' \
+                -o -name '*.cu' -o -name '*.cuh'))
 LINT_FLAGS = $(SOURCE_FLAGS) -Werror $(if $(filter spec/standin/%,$*),$(STANDIN_CFLAGS)) \
   -isystem $(CUDA_HOME)/include -isystem $(NPP_HOME)/include
 TIDY := $(addprefix tidy/,$(filter %.c,$(LINT_FILES)))
