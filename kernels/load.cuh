@@ -99,6 +99,15 @@ struct VectorSpan {
         }
     }
 
+    /* Every sample of a u8 run whose Step is 1, times 2^-149. */
+    LC_METHOD void as_denormals(float (&out)[P * C])
+    {
+        settle();
+#pragma unroll
+        for (int k = 0; k < P * C; k++)
+            out[k] = lc_float(__byte_perm(word[k / 4], 0, 0x4440 + k % 4));
+    }
+
     LC_METHOD typename Sample<T>::Value at(int i, int c) const
     {
         int byte = (Step < 0 ? P - 1 - i : i) * stride * pixel + c * size;

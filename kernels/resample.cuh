@@ -14,6 +14,22 @@ constexpr int C = Before::channels, RUN = LC_RESAMPLE_RUN(C), N = RUN * C;
 constexpr int QUADS = LC_RESAMPLE_SPAN(C) / 4, STRIDE = (LIVE + 3) / 4 * 4;
 typedef Combine<LC_SUM, FINITE> Taps;
 
+/* A PLAIN input is stored bytes. Each is used as the denormal with its bits, which saves converting
+ * it, and the weights make up the 2^149: powers of two change no rounding. */
+constexpr float DOWN_GAIN = PLAIN ? 0x1p100f : 1, ALONG_GAIN = PLAIN ? 0x1p49f : 1;
+
+/* Rows filtered down: two, used in turn, so that each needs one barrier. */
+__shared__ float4 lines[2][C][QUADS];
+
+/* The tile's part of the table. Each result pixel has a record: where its taps start in a line, and
+ * its weights. Then, when shrinking, come the band's weights and where each result row ends. */
+extern __shared__ float4 staged[];
+
+LC_INLINE float4 times(float4 v, float gain)
+{
+    return {v.x * gain, v.y * gain, v.z * gain, v.w * gain};
+}
+
 /* One block's work. */
 struct Tile {
     const After &after;
@@ -21,47 +37,47 @@ struct Tile {
     const Before &before;
     const lc_resample &plan;
     const lc_source &table;
-    float4 (*lines)[C][QUADS];    /* two, used in turn, so that a row needs one barrier */
     int left, right, top, bottom; /* in the result */
     int origin, x;                /* the first input column of the span, and of this thread */
-
-    int last_row;    /* of the input that the band needs */
-    float4 *weights; /* along: for each group, each of a thread's PIXELS, each thread */
-    int *quads;      /* where each result pixel's taps start in a line, likewise */
+    int last_row;                 /* of the input that the band needs */
 
     LC_METHOD int start_of(int column) const
     {
         return __ldg((const int *)table.address + plan.starts + column);
     }
 
-    /* Where result pixel left + i is in `quads`, so that neighbouring lanes read side by side. */
-    LC_METHOD int slot_of(int i) const { return i % PIXELS * (plan.tile / PIXELS) + i / PIXELS; }
+    /* Of result pixel left + thread * PIXELS + i. Neighbouring lanes' lie on different banks. */
+    LC_METHOD int record(int thread, int i) const
+    {
+        return (i * (plan.tile / PIXELS) + thread) * LC_RESAMPLE_RECORD(plan.groups);
+    }
 
-    LC_METHOD void stage_weights() const
+    LC_METHOD void stage_records() const
     {
         const float4 *across = (const float4 *)((const float *)table.address + plan.across);
 #pragma unroll 1
         for (int i = threadIdx.x; i < plan.tile; i += THREADS) {
-            int column = min(left + i, right - 1);
-            quads[slot_of(i)] = (start_of(column) - origin) / 4;
+            int column = min(left + i, right - 1), at = record(i / PIXELS, i % PIXELS);
+            staged[at].x = lc_float((start_of(column) - origin) / 4);
 #pragma unroll 4
             for (int g = 0; g < plan.groups; g++)
-                weights[g * plan.tile + slot_of(i)] = __ldg(across + g * target.width + column);
+                staged[at + 1 + g] = times(__ldg(across + g * target.width + column), ALONG_GAIN);
         }
     }
 
-    LC_METHOD void filter_along(const float4 (&line)[C][QUADS], int first,
-                                float (&out)[PIXELS * C]) const
+    LC_METHOD void filter_along(int y, int thread, float (&out)[PIXELS * C]) const
     {
-        const float4 *taps[PIXELS], *w = weights + first;
+        int at[PIXELS], quad[PIXELS];
 #pragma unroll
-        for (int i = 0; i < PIXELS; i++)
-            taps[i] = line[0] + quads[first + i * (plan.tile / PIXELS)];
-#pragma unroll(PIXELS == 1 ? 2 : 1)
-        for (int g = 0; g < plan.groups; g++, w += plan.tile)
+        for (int i = 0; i < PIXELS; i++) {
+            at[i] = record(thread, i);
+            quad[i] = lc_bits(staged[at[i]].x);
+        }
+#pragma unroll 1
+        for (int g = 0; g < plan.groups; g++)
 #pragma unroll
             for (int k = 0; k < PIXELS * C; k++) {
-                float4 by = w[k / C * (plan.tile / PIXELS)], v = taps[k / C][k % C * QUADS + g];
+                float4 by = staged[at[k / C] + 1 + g], v = lines[y & 1][k % C][quad[k / C] + g];
                 out[k] = Taps::step(Taps::step(out[k], by.x, v.x), by.y, v.y);
                 out[k] = Taps::step(Taps::step(out[k], by.z, v.z), by.w, v.w);
             }
@@ -83,11 +99,10 @@ struct Tile {
     /* Filters that row along, and stores it. */
     LC_METHOD void emit(int y) const
     {
-        auto &line = lines[y & 1];
 #pragma unroll 1
         for (int i = threadIdx.x; left + i * PIXELS < right; i += THREADS) {
             float out[PIXELS * C] = {};
-            filter_along(line, i, out);
+            filter_along(y, i, out);
             finish<PIXELS, 32>(after, target, left + i * PIXELS, y, out,
                                left + (i | 31) * PIXELS < right);
         }
@@ -99,13 +114,16 @@ struct Tile {
         before.hint<RUN>(x, min(row + AHEAD, last_row));
     }
 
-    /* Adds the fetched row into the totals. */
-    LC_METHOD void take(Before::Raw<RUN> &raw, int row, const float4 *by,
-                        float (&total)[LIVE][N]) const
+    /* Adds the fetched row into the totals; its weights are staged[at] on. */
+    template <typename Raw>
+    LC_METHOD void take(Raw &raw, int row, int at, float (&total)[LIVE][N]) const
     {
-        Before::Value v[N];
-        float4 low = by[0], high = by[LIVE > 4];
-        before.eval(raw, x, row, nullptr, v);
+        float v[N];
+        float4 low = staged[at], high = staged[at + (LIVE > 4)];
+        if constexpr (PLAIN)
+            raw.in0.as_denormals(v);
+        else
+            before.eval(raw, x, row, nullptr, v);
         fetch(raw, row + 1);
         const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y};
 #pragma unroll
@@ -129,20 +147,20 @@ struct Tile {
         }
     }
 
-    /* Result row y is added up in total[y % LIVE]. `down` is room for the band's weights, and then
-     * for where each result row ends. */
-    LC_METHOD void shrink(float4 *down) const
+    /* Result row y is added up in total[y % LIVE]. */
+    LC_METHOD void shrink() const
     {
         lc_reach start = read_reach(table, top);
-        int row = start.first, quads = (last_row + 1 - row) * (STRIDE / 4),
-            *end = (int *)(down + quads);
+        int row = start.first, quads = (last_row + 1 - row) * (STRIDE / 4);
+        int at = plan.tile * LC_RESAMPLE_RECORD(plan.groups), *end = (int *)(staged + at + quads);
         Before::Raw<RUN> raw;
         fetch(raw, row);
 #pragma unroll
         for (int d = 1; d < AHEAD; d++)
             before.hint<RUN>(x, min(row + d, last_row));
         for (int i = threadIdx.x; i < quads; i += THREADS)
-            down[i] = __ldg((const float4 *)((const float *)table.address + start.weights) + i);
+            staged[at + i] =
+                times(__ldg((const float4 *)table.address + start.weights / 4 + i), DOWN_GAIN);
         for (int y = start.oldest + threadIdx.x; y < bottom; y += THREADS)
             end[y - start.oldest] = read_reach(table, y).end;
         __syncthreads();
@@ -151,8 +169,8 @@ struct Tile {
 #pragma unroll 1
         for (int y = start.oldest, slot = y % LIVE; y < bottom; y++) {
 #pragma unroll 1
-            for (int stop = end[y - start.oldest]; row < stop; row++)
-                take(raw, row, down + (row - start.first) * (STRIDE / 4), total);
+            for (int stop = end[y - start.oldest]; row < stop; row++, at += STRIDE / 4)
+                take(raw, row, at, total);
             retire(y, slot, total);
             slot = slot + 1 < LIVE ? slot + 1 : 0;
             if (y >= top)
@@ -193,27 +211,27 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_resample(const After after, const lc_target target, const lc_cover cover,
                     const Before before, const lc_skeleton skeleton, const lc_source table)
 {
-    __shared__ float4 lines[2][C][QUADS];
-    extern __shared__ float4 along[];
     const lc_resample &plan = skeleton.resample;
     for_each_tile(cover, [&](int column, int band) {
         int left = column * plan.tile, top = band * skeleton.band;
-        Tile tile = {after,  target,
-                     before, plan,
-                     table,  lines,
-                     left,   min(left + plan.tile, target.width),
-                     top,    min(top + skeleton.band, target.height)};
+        Tile tile = {after,
+                     target,
+                     before,
+                     plan,
+                     table,
+                     left,
+                     min(left + plan.tile, target.width),
+                     top,
+                     min(top + skeleton.band, target.height)};
         tile.origin = tile.start_of(left) / RUN * RUN;
         /* Threads past the last tap read what the first one does, which costs nothing. */
         int needed = tile.start_of(tile.right - 1) + 4 * plan.groups;
         tile.x = tile.origin + threadIdx.x * RUN < needed ? tile.origin + threadIdx.x * RUN
                                                           : tile.origin;
         tile.last_row = read_reach(table, tile.bottom - 1).end - 1;
-        tile.weights = along;
-        tile.quads = (int *)(along + plan.groups * plan.tile);
-        tile.stage_weights();
+        tile.stage_records();
         if constexpr (SHRINKS)
-            tile.shrink(along + plan.groups * plan.tile + (plan.tile + 3) / 4);
+            tile.shrink();
         else
             tile.enlarge();
     });

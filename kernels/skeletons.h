@@ -84,6 +84,9 @@ typedef struct {
 #define LC_RESAMPLE_RUN(channels) ((channels) == 1 ? 8 : 4)
 #define LC_RESAMPLE_SPAN(channels) (128 * LC_RESAMPLE_RUN(channels))
 
+/* The 16-byte words that a GPU keeps for each result column of a tile; an odd number. */
+#define LC_RESAMPLE_RECORD(groups) (((groups) + 1) | 1)
+
 typedef enum { LC_AFFINE, LC_PROJECTIVE, LC_BY_TABLES } lc_geometry;
 
 /* With LC_BY_TABLES, two f32 images of the result's size give each pixel's x and y. */
@@ -114,7 +117,8 @@ typedef struct {
 typedef struct {
     int kind;   /* an lc_skeleton_kind */
     int finite; /* the input has no infinity and no NaN, so a weight of 0 needs no skipping */
-    int band;   /* the back end's own: how many rows a warp or a block slides over */
+    int band; /* the back end's own: the rows that a block slides over, or that a grid takes at once
+               */
     lc_border border;
     union {
         lc_pad pad;

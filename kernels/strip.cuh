@@ -86,6 +86,8 @@ LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_c
 {
     constexpr int P = Window::pixels, reach = Window::y_radius, C = Input::channels;
     constexpr int feeders = (Window::x_radius + P - 1) / P, stride = (32 - 2 * feeders) * P;
+    typedef typename Input::Value Row[P * C];
+    typedef typename Window::Result Results[P * C];
     const lc_border &border = skeleton.border;
     int folded_column = lc_fold_near(border.mode, outside_index(border.width), border.width);
 
@@ -94,7 +96,6 @@ LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_c
         Place place = {left + (lane_index() - feeders) * P, left, left + stride};
         int rows = min(skeleton.band, border.height - top), last = top + rows - 1 + reach;
         bool at_side = left < Window::x_radius || place.right + Window::x_radius > border.width;
-
         bool folds = at_side && border.mode != LC_CONSTANT;
 
         StripRow<Input, P> next = {};
@@ -119,17 +120,16 @@ LC_INLINE void slide(const Input &input, const lc_skeleton &skeleton, const lc_c
 #pragma unroll
             for (int d = 0; d < Unroll; d++) {
                 int y = first + d;
-                typename Input::Value row[P * C];
+                Row row;
                 input.eval(next.own, place.x, next.from, nullptr, row);
                 if (__builtin_expect(at_side || next.from != y, false))
                     next.apply_border(input, border, folds, folded_column, place.x, y, row);
                 fetch(y + 1);
                 hint(y + Ahead);
 
-                /* Rows outside the band are made too, and stored nowhere. A branch around them
-                 * would have the compiler put off the window's work, and keep its inputs as well.
-                 */
-                typename Window::Result out[P * C];
+                /* Rows outside the band are made too, and stored nowhere: a branch around them
+                 * has the compiler put off the window's work, and keep its inputs as well. */
+                Results out;
                 window.push(skeleton, row, d % 2, out);
                 bool wanted = (unsigned)(y - reach - top) < (unsigned)rows;
                 store(place, wanted ? y - reach : top, wanted, out);

@@ -26,16 +26,18 @@ static lc_node *blurred(lc_call *call, double sigma, int radius, lc_type type)
         return NULL;
     if (radius == 0 || sigma == 0)
         return lc_cast(call, image, type);
-    float *weights = lc_scratch(call, 2 * radius + 1, sizeof *weights);
+    int taps = 2 * radius + 1;
+    double *exact = lc_scratch(call, taps, sizeof *exact), total = 0;
+    float *weights = exact ? lc_scratch(call, taps, sizeof *weights) : NULL;
     if (!weights)
         return NULL;
-    double total = 0;
-    for (int i = -radius; i <= radius; i++)
-        total += bell(i, sigma);
-    for (int i = -radius; i <= radius; i++)
-        weights[radius + i] = lc_weight_of(bell(i, sigma) / total);
-    lc_node *sums = lc_separable(call, summand.input, summand.skeleton,
-                                 lc_sum_for(&summand, 2 * radius + 1), weights, radius);
+    for (int i = 0; i < taps; i++)
+        total += exact[i] = bell(i - radius, sigma);
+    for (int i = 0; i < taps; i++)
+        exact[i] /= total;
+    lc_combine combine = lc_sum_for(&summand, taps);
+    lc_round_weights(exact, taps, combine, weights);
+    lc_node *sums = lc_separable(call, summand.input, summand.skeleton, combine, weights, radius);
     return lc_from_sums(call, &summand, sums, type);
 }
 
@@ -82,10 +84,16 @@ static lc_status sharpen(lc_call *call)
         return call->err->status;
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, lc_result_type(call, image->shape.type));
+    int colours = lc_colours(call, image);
     lc_value amount = lc_param(e, call->arg[2].number);
     for (int c = 0; c < image->shape.channels; c++) {
         lc_value v = lc_sample(&p, image, c);
         lc_value detail = lc_emit2(e, LC_SUB, v, lc_sample(&p, soft, c));
+        if (c < colours && colours < image->shape.channels) { /* hidden colour has no blur */
+            lc_value zero = lc_const(e, 0),
+                     shows = lc_emit2(e, LC_LT, zero, lc_sample(&p, soft, colours));
+            detail = lc_emit3(e, LC_SELECT, shows, detail, zero);
+        }
         lc_put(&p, lc_emit3(e, LC_FMA, amount, detail, v));
     }
     return lc_give(call, lc_cling(lc_point_end(&p)));

@@ -23,7 +23,7 @@ static lc_node *weighted_sums(lc_call *call, lc_summand *summand, const float *w
 {
     lc_filter *filter = &summand->skeleton.filter;
     *filter = (lc_filter){LC_DENSE, lc_sum_for(summand, across * down), across / 2, down / 2};
-    if (across > STENCIL_SIDE || down > STENCIL_SIDE)
+    if (filter->combine == LC_DOUBLE_SUM || across > STENCIL_SIDE || down > STENCIL_SIDE)
         return lc_filter_rows(call, summand->input, summand->skeleton, weights);
     memcpy(filter->weights, weights, across * down * sizeof *weights);
     return stencil(call, summand);
@@ -66,7 +66,9 @@ static lc_status convolve(lc_call *call)
     if (!weights)
         return call->err->status;
     for (int i = 0; i < across * down; i++)
-        weights[i] = (float)matrix->values[i];
+        if (isinf(weights[i] = (float)matrix->values[i]))
+            return lc_refuse(call, "the matrix holds %g, which is too large for f32",
+                             matrix->values[i]);
     lc_node *sums = weighted_sums(call, &summand, weights, across, down);
     return lc_give(call, scaled(call, sums, lc_result_type(call, summand.image->shape.type)));
 }

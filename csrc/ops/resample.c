@@ -3,25 +3,33 @@
 
 #include "ops/geometry.h"
 
-/* Past this many taps a span holds too few result pixels, and f32 sums lose too much. */
+/* Past this many taps a span holds too few result pixels. */
 enum { MAX_FUSED_TAPS = 160, MAX_TILE = 512 };
+
+/* The weights of a result pixel that has at most MAX_FUSED_TAPS. */
+static void few_weights(const lc_axis *axis, int index, int first, int end, float *out)
+{
+    double exact[MAX_FUSED_TAPS];
+    lc_axis_weights(axis, index, first, end, exact);
+    lc_round_weights(exact, end - first, LC_SUM, out);
+}
 
 static void lay_out_down(const lc_axis *axis, const lc_resample *plan, void *table)
 {
     lc_reach *reaches = table;
     int stride = LC_ROUND_UP(plan->live, 4), start = 4 * axis->result;
-    double weights[MAX_FUSED_TAPS];
+    float weights[MAX_FUSED_TAPS];
     for (int y = 0, oldest = 0; y < axis->result; y++) {
         lc_reach *reach = &reaches[y];
         lc_axis_reach(axis, y, &reach->first, &reach->end);
-        lc_axis_weights(axis, y, reach->first, reach->end, weights);
+        few_weights(axis, y, reach->first, reach->end, weights);
         while (reaches[oldest].end <= reach->first)
             oldest++;
         reach->oldest = oldest;
         reach->weights = start + (plan->shrinks ? reach->first : y) * stride;
         for (int i = 0; i < reach->end - reach->first; i++) {
             int at = reach->weights + (plan->shrinks ? i * stride + y % plan->live : i);
-            ((float *)table)[at] = lc_weight_of(weights[i]);
+            ((float *)table)[at] = weights[i];
         }
     }
 }
@@ -38,14 +46,14 @@ static int count_groups(const lc_axis *axis)
 
 static void lay_out_across(const lc_axis *axis, const lc_resample *plan, void *table)
 {
-    double weights[MAX_FUSED_TAPS];
+    float weights[MAX_FUSED_TAPS];
     for (int x = 0, first, end; x < axis->result; x++) {
         lc_axis_reach(axis, x, &first, &end);
-        lc_axis_weights(axis, x, first, end, weights);
+        few_weights(axis, x, first, end, weights);
         ((int *)table)[plan->starts + x] = first / 4 * 4;
         for (int i = 0, tap = first % 4; i < end - first; i++, tap++)
             ((float *)table)[plan->across + 4 * (tap / 4 * axis->result + x) + tap % 4] =
-                lc_weight_of(weights[i]);
+                weights[i];
     }
 }
 
@@ -108,7 +116,8 @@ static lc_reach group_reach(const lc_axis *axis, int group)
     return reach;
 }
 
-static void lay_out_groups(const lc_axis *axis, int groups, void *table, double *weights)
+static void lay_out_groups(const lc_axis *axis, int groups, lc_combine combine, void *table,
+                           double *exact, float *weights)
 {
     for (int g = 0, at = 4 * groups; g < groups; g++) {
         lc_reach reach = group_reach(axis, g);
@@ -118,11 +127,12 @@ static void lay_out_groups(const lc_axis *axis, int groups, void *table, double 
         for (int y = g * LC_TAP_GROUP; y < LC_MIN((g + 1) * LC_TAP_GROUP, axis->result); y++) {
             int first, end;
             lc_axis_reach(axis, y, &first, &end);
-            lc_axis_weights(axis, y, first, end, weights);
+            lc_axis_weights(axis, y, first, end, exact);
+            lc_round_weights(exact, end - first, combine, weights);
             for (int i = first; i < end; i++)
                 ((float *)
                      table)[reach.weights + (i - reach.first) * LC_TAP_GROUP + y % LC_TAP_GROUP] =
-                    lc_weight_of(weights[i - first]);
+                    weights[i - first];
         }
     }
 }
@@ -135,25 +145,29 @@ static lc_node *down_columns(lc_call *call, const lc_summand *summand, lc_node *
     for (int g = 0; g < groups; g++)
         words += (size_t)(group_reach(axis, g).end - group_reach(axis, g).first) * LC_TAP_GROUP;
     void *table = input ? lc_table_begin(call, words) : NULL;
-    double *weights = table ? lc_scratch(call, taps, sizeof *weights) : NULL;
+    double *exact = table ? lc_scratch(call, taps, sizeof *exact) : NULL;
+    float *weights = exact ? lc_scratch(call, taps, sizeof *weights) : NULL;
     if (!weights)
         return NULL;
-    lay_out_groups(axis, groups, table, weights);
+    lc_combine combine = lc_sum_for(summand, taps);
+    lay_out_groups(axis, groups, combine, table, exact, weights);
     lc_skeleton skeleton = {.kind = LC_SKELETON_COLUMNS,
                             .finite = summand->skeleton.finite,
                             .border = {LC_REPLICATE, input->shape.width, input->shape.height},
-                            .filter = {.combine = lc_sum_for(summand, taps), .y_radius = taps / 2}};
+                            .filter = {.combine = combine, .y_radius = taps / 2}};
     lc_node *inputs[] = {input, lc_table_end(call, input->device, table, words)};
     return lc_skeleton_node(call, &skeleton,
                             lc_sums_shape(summand, input->shape.width, axis->result), inputs, 2);
 }
 
-/* A steep reduction goes down the columns twice, turning the image between. A side that shrinks
- * goes first, so that nothing between is larger than both the input and the result. */
+/* A steep reduction, or one in doubles, goes down the columns twice, turning the image between. A
+ * side that shrinks goes first, so that nothing between is larger than both the input and the
+ * result. */
 lc_node *lc_resample_sums(lc_call *call, const lc_summand *summand, const lc_axis *across,
                           const lc_axis *down)
 {
-    if (LC_MAX(lc_axis_taps(across), lc_axis_taps(down)) <= MAX_FUSED_TAPS)
+    int taps = LC_MAX(lc_axis_taps(across), lc_axis_taps(down));
+    if (taps <= MAX_FUSED_TAPS && lc_sum_for(summand, taps) == LC_SUM)
         return in_one_pass(call, summand, across, down);
     if (!lc_axis_shrinks(down)) {
         lc_node *narrow = down_columns(call, summand, lc_transpose(call, summand->input), across);

@@ -50,7 +50,7 @@ lc_node *lc_separable(lc_call *call, lc_node *input, lc_skeleton skeleton, lc_co
     if (!input)
         return NULL;
     skeleton.filter = (lc_filter){LC_SEPARABLE, combine, radius, radius};
-    if (radius <= in_registers[input->shape.channels - 1]) {
+    if (combine != LC_DOUBLE_SUM && radius <= in_registers[input->shape.channels - 1]) {
         skeleton.kind = LC_SKELETON_STENCIL;
         memcpy(skeleton.filter.weights, weights, (2 * radius + 1) * sizeof *weights);
         return lc_skeleton_node(call, &skeleton, combined_shape(input, &skeleton), &input, 1);

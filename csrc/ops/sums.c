@@ -66,5 +66,14 @@ lc_node *lc_from_sums(lc_call *call, const lc_summand *summand, lc_node *sums, l
 lc_combine lc_sum_for(const lc_summand *summand, int taps)
 {
     lc_type type = summand->image->shape.type;
-    return taps > (type == LC_U16 || type == LC_I32 ? 129 : 8193) ? LC_DOUBLE_SUM : LC_SUM;
+    return type == LC_I32 || taps > (type == LC_U16 ? 129 : 8193) ? LC_DOUBLE_SUM : LC_SUM;
+}
+
+void lc_round_weights(const double *weights, int count, lc_combine combine, float *out)
+{
+    double owed = 0;
+    for (int i = 0; i < count; i++) {
+        out[i] = fabs(weights[i]) < 1e-12 ? 0 : (float)(weights[i] + owed);
+        owed += combine == LC_DOUBLE_SUM ? weights[i] - out[i] : 0;
+    }
 }

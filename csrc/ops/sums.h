@@ -31,13 +31,11 @@ static inline lc_shape lc_sums_shape(const lc_summand *summand, int width, int h
 /* The sums as an image of `type`: divided by alpha again, rounded and saturated. */
 lc_node *lc_from_sums(lc_call *call, const lc_summand *summand, lc_node *sums, lc_type type);
 
-/* LC_SUM, or LC_DOUBLE_SUM where so many f32 additions could move an integer result. */
+/* LC_SUM, or LC_DOUBLE_SUM where f32 additions could move an integer result. */
 lc_combine lc_sum_for(const lc_summand *summand, int taps);
 
-/* A weight as a float. One too small to matter is 0, so that no product of two underflows. */
-static inline float lc_weight_of(double weight)
-{
-    return fabs(weight) < 1e-12 ? 0 : (float)weight;
-}
+/* Weights that add up to 1, as floats. One too small to matter becomes 0, so that no product of two
+ * underflows. For LC_DOUBLE_SUM each passes its rounding on to the next, which keeps their sum. */
+void lc_round_weights(const double *weights, int count, lc_combine combine, float *out);
 
 #endif

@@ -104,6 +104,18 @@ describe("sharpen", function()
 end)
 
 describe("a flat image", function()
+  support.on_each_device("of i32 stays flat under blurs and resizes, up to 2^24", function()
+    local value = 2 ^ 24 - 3
+    local image = lc.new(37, 9, value, "i32")
+    for _, changed in ipairs { image:blur(1), image:box_blur(64), image:resize(11, 20) } do
+      trial.flat(changed, { value }, "i32")
+    end
+  end)
+
+  trial.on_cpu("that cannot be seen keeps its colour under sharpen", function()
+    trial.flat(lc.new(3, 3, { 9, 9, 9, 0 }):sharpen(1, 1), { 9, 9, 9, 0 }, "sharpen")
+  end)
+
   trial.each("stays flat under blurs", trial.flats, 1, function(flat, device)
     local image = lc.new(7, 5, flat[1], flat.type):compute()
     for _, radius in ipairs(device == "cpu" and { 1, 2, 5, 16, 17, 64, 65, 1024 } or { 1024 }) do

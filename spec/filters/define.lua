@@ -91,8 +91,9 @@ end
 function define.sharpen(picture, sigma, amount, options)
   local blurred = define.blur(picture, sigma, options)
   return like(picture, function(x, y, c)
-    local v = picture[y + 1][x + 1][c]
-    return v + amount * (v - blurred[y + 1][x + 1][c])
+    local v, soft = picture[y + 1][x + 1][c], blurred[y + 1][x + 1]
+    local hidden = options.alpha ~= false and #soft % 2 == 0 and c < #soft and soft[#soft] <= 0
+    return hidden and v or v + amount * (v - soft[c])
   end)
 end
 

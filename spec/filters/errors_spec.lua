@@ -60,6 +60,10 @@ describe("filters refuse", function()
     refuses("matrix", matrices, NOT_FINITE)
   end)
 
+  it("a weight that f32 cannot hold", function()
+    refuses("too large for f32", { "rgb:convolve(?)" }, { "{ { 1e39 } }" })
+  end)
+
   it("a matrix that is ragged, empty or of the wrong shape", function()
     local ragged = { "{ { 1, 2, 3 }, { 1, 2 }, { 1, 2, 3 } }", "{}", "{ {} }", "3" }
     refuses("matrix", { "rgb:convolve(?)", "rgb:warp(?)" }, ragged)

@@ -30,6 +30,22 @@ lc_status lc_cuda_transpose(const lc_pass *pass, const lc_card *card, lc_recipe 
                            LC_DIV_UP(pass->after.height, BREADTH), THREADS, err);
 }
 
+/* Whether a stage gives the bytes of one image as they are. */
+static bool is_plain(const lc_stage *stage)
+{
+    const lc_expr *expr = &stage->expr;
+    const lc_node *node = stage->load_count == 1 ? stage->loads[0].node : NULL;
+    if (!node || node->shape.type != LC_U8 || lc_compiled_step(stage->loads) != 1 ||
+        node->shape.channels != expr->output_count)
+        return false;
+    for (int c = 0; c < expr->output_count; c++) {
+        lc_instruction step = expr->code[expr->outputs[c]];
+        if (step.opcode != LC_INPUT || step.arg[1] != c)
+            return false;
+    }
+    return true;
+}
+
 lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *recipe,
                            lc_error *err)
 {
@@ -40,6 +56,7 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     recipe->name = "resample";
     recipe->piece_bytes = run * lc_cost_of(&pass->before).widest;
     lc_recipe_set(recipe, "SHRINKS", plan->shrinks);
+    lc_recipe_set(recipe, "PLAIN", plan->shrinks && is_plain(&pass->before));
     lc_recipe_set(recipe, "LIVE", plan->live);
     lc_recipe_set(recipe, "PIXELS", pixels);
     lc_recipe_set(recipe, "AHEAD", ahead);
@@ -53,7 +70,7 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
         LC_MIN((plan->live > 1 ? MOST_INPUT_ROWS : MOST_INPUT_ROWS / 16) / scale, 128), 1);
     int band = recipe->skeleton.band =
         lc_band_height(height, across, blocks, LC_MIN(plan->live, most), most);
-    int shared = 16 * (plan->tile * plan->groups + LC_DIV_UP(plan->tile, 4));
+    int shared = 16 * plan->tile * LC_RESAMPLE_RECORD(plan->groups);
     if (plan->shrinks)
         shared += ((int)((band + plan->live) * scale) + 2) * LC_ROUND_UP(plan->live, 4) * 4 +
                   4 * (band + plan->live);

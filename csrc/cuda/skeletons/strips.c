@@ -98,12 +98,13 @@ static lc_status lift(const lc_pass *pass, const lc_card *card, lc_recipe *recip
     lc_recipe_set(recipe, "WAVELET", wavelet);
     lc_recipe_set(recipe, "WIDE", pass->before.width > 1);
     lc_recipe_set(recipe, "HIGH", pass->before.height > 1);
-    window w = {steps,
-                steps,
-                steps + 4,
-                4 * steps,
-                pass->core->skeleton->kind == LC_SKELETON_DWT ? 32 : 16,
-                8 * steps,
+    bool is_long = steps > 2;
+    window w = {.x_radius = steps,
+                .y_radius = steps,
+                .rows = steps + 4,
+                .instructions = 4 * steps,
+                .run_bytes = is_long && recipe->skeleton.kind == LC_SKELETON_DWT ? 32 : 16,
+                .band = is_long ? 34 : 8,
                 .in_pairs = true};
     return slide(pass, card, w, recipe, err);
 }
