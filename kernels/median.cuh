@@ -51,7 +51,7 @@ LC_INLINE void find_medians(const uint4 *corner, unsigned (&median)[4])
     }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, 2)
     lucida_median(const After after, const lc_target target, const lc_cover cover,
                   const Before before, const lc_skeleton skeleton)
 {

@@ -108,10 +108,15 @@ struct Tile {
         }
     }
 
-    LC_METHOD void fetch(Before::Raw<RUN> &raw, int row) const
+    /* Loads AHEAD rows, and starts as many more towards the L2 cache. */
+    LC_METHOD void fetch(Before::Raw<RUN> (&raw)[AHEAD], int row) const
     {
-        before.fetch(raw, x, min(row, last_row));
-        before.hint<RUN>(x, min(row + AHEAD, last_row));
+#pragma unroll
+        for (int d = 0; d < AHEAD; d++)
+            before.fetch(raw[d], x, min(row + d, last_row));
+#pragma unroll
+        for (int d = 0; d < AHEAD; d++)
+            before.hint<RUN>(x, min(row + max(AHEAD, 3) + d, last_row));
     }
 
     /* Adds the fetched row into the totals; its weights are staged[at] on. */
@@ -124,7 +129,6 @@ struct Tile {
             raw.in0.as_denormals(v);
         else
             before.eval(raw, x, row, nullptr, v);
-        fetch(raw, row + 1);
         const float weight[] = {low.x, low.y, low.z, low.w, high.x, high.y};
 #pragma unroll
         for (int j = 0; j < LIVE; j++)
@@ -147,17 +151,15 @@ struct Tile {
         }
     }
 
-    /* Result row y is added up in total[y % LIVE]. */
+    /* Result row y is added up in total[y % LIVE]. The first rows for the next are on their way
+     * while it is filtered along. */
     LC_METHOD void shrink() const
     {
         lc_reach start = read_reach(table, top);
         int row = start.first, quads = (last_row + 1 - row) * (STRIDE / 4);
         int at = plan.tile * LC_RESAMPLE_RECORD(plan.groups), *end = (int *)(staged + at + quads);
-        Before::Raw<RUN> raw;
+        Before::Raw<RUN> raw[AHEAD];
         fetch(raw, row);
-#pragma unroll
-        for (int d = 1; d < AHEAD; d++)
-            before.hint<RUN>(x, min(row + d, last_row));
         for (int i = threadIdx.x; i < quads; i += THREADS)
             staged[at + i] =
                 times(__ldg((const float4 *)table.address + start.weights / 4 + i), DOWN_GAIN);
@@ -169,8 +171,15 @@ struct Tile {
 #pragma unroll 1
         for (int y = start.oldest, slot = y % LIVE; y < bottom; y++) {
 #pragma unroll 1
-            for (int stop = end[y - start.oldest]; row < stop; row++, at += STRIDE / 4)
-                take(raw, row, at, total);
+            for (int stop = end[y - start.oldest]; row < stop; fetch(raw, row)) {
+                int count = min(stop - row, AHEAD);
+#pragma unroll
+                for (int d = 0; d < AHEAD; d++)
+                    if (d == 0 || d < count)
+                        take(raw[d], row + d, at + d * (STRIDE / 4), total);
+                row += count;
+                at += count * (STRIDE / 4);
+            }
             retire(y, slot, total);
             slot = slot + 1 < LIVE ? slot + 1 : 0;
             if (y >= top)
@@ -182,9 +191,9 @@ struct Tile {
     LC_METHOD void enlarge() const
     {
         Before::Value window[LIVE][N] = {};
-        Before::Raw<RUN> raw;
+        Before::Raw<RUN> raw[AHEAD];
         int row = read_reach(table, top).first;
-        before.fetch(raw, x, row);
+        fetch(raw, row);
 #pragma unroll 1
         for (int y = top; y < bottom; y++) {
             lc_reach reach = read_reach(table, y);
@@ -193,7 +202,7 @@ struct Tile {
 #pragma unroll
                 for (int k = 0; k < (LIVE - 1) * N; k++)
                     window[k / N][k % N] = window[k / N + 1][k % N];
-                before.eval(raw, x, min(row, last_row), nullptr, window[LIVE - 1]);
+                before.eval(raw[0], x, min(row, last_row), nullptr, window[LIVE - 1]);
                 fetch(raw, row + 1);
             }
             float weights[LIVE], total[N] = {};

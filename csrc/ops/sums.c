@@ -72,8 +72,12 @@ lc_combine lc_sum_for(const lc_summand *summand, int taps)
 void lc_round_weights(const double *weights, int count, lc_combine combine, float *out)
 {
     double owed = 0;
+    int finest = 0;
     for (int i = 0; i < count; i++) {
         out[i] = fabs(weights[i]) < 1e-12 ? 0 : (float)(weights[i] + owed);
         owed += combine == LC_DOUBLE_SUM ? weights[i] - out[i] : 0;
+        finest =
+            out[finest] == 0 || (out[i] != 0 && fabsf(out[i]) < fabsf(out[finest])) ? i : finest;
     }
+    out[finest] = (float)(out[finest] + owed);
 }

@@ -52,7 +52,10 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     enum { THREADS = 128, MOST_INPUT_ROWS = 320 };
     const lc_resample *plan = &recipe->skeleton.resample;
     int channels = pass->before.expr.output_count, run = LC_RESAMPLE_RUN(channels);
-    int loads = lc_load_registers(&pass->before, run), pixels = plan->widens ? 4 : 1, ahead = 3;
+    int loads = lc_load_registers(&pass->before, run), pixels = plan->widens ? 4 : 1;
+    bool in_batches = plan->shrinks && !plan->widens && loads <= 8 &&
+                      lc_cost_of(&pass->before).instructions <= SHORT_STAGE;
+    int ahead = in_batches ? 4 : 1;
     recipe->name = "resample";
     recipe->piece_bytes = run * lc_cost_of(&pass->before).widest;
     lc_recipe_set(recipe, "SHRINKS", plan->shrinks);
@@ -62,7 +65,7 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     lc_recipe_set(recipe, "AHEAD", ahead);
     lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
     int blocks = lc_recipe_resident(recipe, card, THREADS,
-                                    ((plan->live + 1) * run + 4 * (pixels - 1)) * channels + loads +
+                                    ((plan->live + 1) * run + 5 * (pixels - 1)) * channels + loads +
                                         lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
     int across = LC_DIV_UP(pass->after.width, plan->tile), height = pass->after.height;
     double scale = plan->rows_per_row;

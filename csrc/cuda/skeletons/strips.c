@@ -66,7 +66,7 @@ static lc_status slide(const lc_pass *pass, const lc_card *card, window w, lc_re
                                     LC_MAX(registers_for(pass, w, pixels), LEAST_REGISTERS));
     int stride = (32 - 2 * LC_DIV_UP(w.x_radius, pixels)) * pixels;
     int strips = LC_DIV_UP(pass->before.width, stride), height = pass->before.height;
-    int band = lc_band_height(height, strips, blocks, 2 * w.y_radius + 2, w.band);
+    int band = lc_band_height(height, strips, blocks, 2, w.band);
     recipe->skeleton.band = band += w.in_pairs && band % 2;
     return lc_recipe_tiles(recipe, strips, LC_DIV_UP(height, band), THREADS, err);
 }
@@ -104,7 +104,7 @@ static lc_status lift(const lc_pass *pass, const lc_card *card, lc_recipe *recip
                 .rows = steps + 4,
                 .instructions = 4 * steps,
                 .run_bytes = is_long && recipe->skeleton.kind == LC_SKELETON_DWT ? 32 : 16,
-                .band = is_long ? 34 : 8,
+                .band = is_long ? 48 : 8,
                 .in_pairs = true};
     return slide(pass, card, w, recipe, err);
 }
