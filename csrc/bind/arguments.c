@@ -114,7 +114,9 @@ static lc_status read_value(reader *r, int index, int accepts, lc_arg *arg)
     lua_State *L = r->L;
     const lc_image *image = accepts & LC_IMAGE ? lc_test_image(L, lc_state_of(L), index) : NULL;
     arg->index = index;
-    if (image && image->node) {
+    if (accepts & LC_ANY) {
+        arg->kind = lua_isnil(L, index) ? 0 : LC_ANY;
+    } else if (image && image->node) {
         if (!lc_list_add(&r->call->scope->nodes, image->node))
             return lc_fail_memory(r->call->err);
         arg->kind = LC_IMAGE;

@@ -45,6 +45,7 @@ static lc_status resources(lua_State *L, lc_call *call)
 }
 
 const lc_lua_function lc_lua_resources = {{.name = "resources",
+                                           .needs = LC_NEEDS_KERNELS,
                                            .params = {{"source", LC_TEXT},
                                                       {"kernel", LC_TEXT},
                                                       {"arch", LC_WHOLE, .min = 50, .max = 999}}},

@@ -121,6 +121,7 @@ static lc_status configure(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_configure = {
     {.name = "configure",
+     .needs = LC_NEEDS_SETTINGS,
      .doc = "Changes the settings that are given, and returns them all.",
      .returns = "{threads: integer, memory_limit: number, fuse: boolean}",
      .options =

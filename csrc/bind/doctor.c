@@ -37,6 +37,7 @@ static lc_status find_nvrtc(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_find_nvrtc = {
     {.name = "find_nvrtc",
+     .needs = LC_NEEDS_FILES,
      .params = {{"arch", LC_WHOLE}, {"driver", LC_WHOLE, .optional = true, .preset = INT_MAX}}},
     find_nvrtc};
 
@@ -58,4 +59,5 @@ static lc_status try_cache(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_try_cache = {{.name = "try_cache"}, try_cache};
+const lc_lua_function lc_lua_try_cache = {{.name = "try_cache", .needs = LC_NEEDS_FILES},
+                                          try_cache};

@@ -23,6 +23,11 @@
     X(counters, LC_DEVICES)                                                                        \
     X(configure, LC_DEVICES)                                                                       \
     X(trim, LC_DEVICES)                                                                            \
+    X(from_pointer, LC_DEVICES)                                                                    \
+    X(write_to, LC_DEVICES)                                                                        \
+    X(pointer, LC_DEVICES)                                                                         \
+    X(ready, LC_DEVICES)                                                                           \
+    X(restrict, LC_DEVICES)                                                                        \
     X(signatures, NULL)                                                                            \
     X(card, NULL)                                                                                  \
     X(resources, NULL)                                                                             \

@@ -73,6 +73,9 @@ static int call_entry(lua_State *L, int level)
     const lc_signature *signature = lc_entry_signature(entry);
     if (!lc_state_is_open(state))
         return refuse(L, level, signature->name, "the Lua state is closing");
+    if (signature->needs & state->forbidden)
+        return refuse(L, level, signature->name,
+                      lc_restriction(L, signature->needs & state->forbidden));
     if (signature->metamethod && !signature->params[1].name && lua_rawequal(L, 1, 2))
         lua_settop(L, 1); /* Lua passes a unary operator its operand twice */
 

@@ -36,6 +36,9 @@ static inline bool lc_is_method(const lc_signature *signature)
 void lc_open_scopes(lua_State *L, int state_index);
 void lc_push_function(lua_State *L, int state_index, const lc_entry *entry);
 
+/* Pushes and returns the reason why a function with these forbidden needs is refused. */
+const char *lc_restriction(lua_State *L, int needs);
+
 /* Set a field of the table on top. */
 void lc_set_integer(lua_State *L, const char *name, int64_t value);
 void lc_set_number(lua_State *L, const char *name, double value);

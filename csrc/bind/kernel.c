@@ -47,6 +47,7 @@ static lc_status compile_kernel(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_compile_kernel = {
     {.name = "compile_kernel",
+     .needs = LC_NEEDS_KERNELS,
      .params = {[SOURCE] = {"source", LC_TEXT},
                 [NAME] = {"name", LC_TEXT},
                 [ARCH] = {"arch", LC_WHOLE, .min = 50, .max = 999},
@@ -79,9 +80,11 @@ static lc_status load_kernel(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_load_kernel = {
-    {.name = "load_kernel", .params = {LC_KERNEL_PARAMS}, .options = {LC_LAUNCH_OPTIONS}},
-    load_kernel};
+const lc_lua_function lc_lua_load_kernel = {{.name = "load_kernel",
+                                             .needs = LC_NEEDS_KERNELS,
+                                             .params = {LC_KERNEL_PARAMS},
+                                             .options = {LC_LAUNCH_OPTIONS}},
+                                            load_kernel};
 
 /* A number as the bytes of a float or a double, which Lua 5.1 cannot make. */
 static lc_status real_bytes(lua_State *L, lc_call *call)

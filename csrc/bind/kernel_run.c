@@ -3,7 +3,7 @@
 
 #include "bind/image.h"
 #include "bind/kernel.h"
-#include "engine/compute.h"
+#include "ops/foreign.h"
 
 enum { VALUES = 2, ROLES, MODE };
 enum { RUN, TIME, TIME_AFRESH };
@@ -61,7 +61,8 @@ static lc_status prepare(lc_call *call, lc_device *device, buffer *b)
             return lc_refuse(call,
                              "an image is on %s and the kernel on %s: move it with :to(\"%s\")",
                              b->image->device->id, device->id, device->id);
-        LC_TRY(lc_compute(call->engine, b->image, NULL, call->err));
+        if (!(b->image = lc_own(call, b->image)))
+            return call->err->status;
     }
     b->packed = b->role == READ && is_packed(shape) ? b->image : lc_blank(call, device, shape);
     if (!b->packed)
@@ -174,6 +175,7 @@ static lc_status run_kernel(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_run_kernel = {
     {.name = "run_kernel",
+     .needs = LC_NEEDS_KERNELS,
      .params = {LC_KERNEL_PARAMS,
                 [VALUES] = {"arguments", LC_IMAGE | LC_BYTES | LC_MANY, .optional = true},
                 [ROLES] = {"roles", LC_TEXT}, [MODE] = {"mode", LC_CHOICE, .choices = modes}},

@@ -54,6 +54,8 @@ __attribute__((visibility("default"))) int luaopen_lucida_core(lua_State *L)
     lua_setfield(L, CORE, "methods");
     lua_pushvalue(L, FUNCTIONS);
     lua_setfield(L, CORE, "functions");
+    lua_pushvalue(L, STATE);
+    lua_setfield(L, LUA_REGISTRYINDEX, LC_STATE_KEY);
     publish(L, LUA_REGISTRYINDEX, MODULE_KEY);
     return 1;
 }

@@ -4,9 +4,9 @@
 static void push_parameter(lua_State *L, const lc_parameter *param, bool is_option)
 {
     /* In the order of their bits. */
-    static const char *const kinds[] = {"image",  "whole",   "number", "list",     "rows",
-                                        "choice", "boolean", "text",   "bytes",    "function",
-                                        "table",  "many",    "rest",   "any_real", "positive"};
+    static const char *const kinds[] = {
+        "image", "whole",    "number", "list", "rows", "choice",   "boolean",  "text",
+        "bytes", "function", "table",  "many", "rest", "any_real", "positive", "any"};
     lua_newtable(L);
     lc_set_string(L, "name", param->name);
     lc_set_string(L, "doc", param->doc);

@@ -11,9 +11,14 @@ typedef struct {
     lc_engine engine;
     int image_meta, scope_meta, plan_meta; /* references in the registry */
     size_t low_water;                      /* the fewest live bytes since the last collection */
+    lua_State *owners; /* holds only a table of what borrowed images keep alive; or NULL */
+    int forbidden;     /* LC_NEEDS_ bits */
     unsigned calls;
     bool collecting;
 } lc_state;
+
+/* Where the registry has it. */
+#define LC_STATE_KEY "lucida.state"
 
 static inline lc_state *lc_state_of(lua_State *L)
 {

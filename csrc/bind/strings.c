@@ -19,6 +19,7 @@ static lc_status info(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_info = {
     {.name = "info",
+     .needs = LC_NEEDS_FILES,
      .doc = "What `load` would give, without decoding the picture.",
      .returns =
          "{width: integer, height: integer, channels: integer, type: string, format: string}",
@@ -47,7 +48,7 @@ static lc_status bytes(lua_State *L, lc_call *call)
     lc_node *image = call->arg[0].image;
     lc_shape shape = image->shape;
     LC_TRY(lc_compute(call->engine, image, NULL, call->err));
-    if (!image->device->is_host || lc_pitch(shape) != lc_row_size(shape)) {
+    if (!image->device->is_host || lc_node_pitch(image) != lc_row_size(shape)) {
         lc_node *packed = lc_blank(call, call->engine->cpu, shape); /* for its memory */
         if (!packed)
             return call->err->status;

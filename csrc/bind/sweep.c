@@ -59,5 +59,8 @@ static lc_status keep_launch(lua_State *L, lc_call *call)
     return status;
 }
 
-const lc_lua_function lc_lua_keep_launch = {
-    {.name = "keep_launch", .params = {LC_SELF}, .options = {LC_LAUNCH_OPTIONS}}, keep_launch};
+const lc_lua_function lc_lua_keep_launch = {{.name = "keep_launch",
+                                             .needs = LC_NEEDS_FILES,
+                                             .params = {LC_SELF},
+                                             .options = {LC_LAUNCH_OPTIONS}},
+                                            keep_launch};

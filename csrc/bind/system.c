@@ -10,8 +10,10 @@ static lc_status write_file(lua_State *L, lc_call *call)
     return lc_file_write(call->arg[0].text, call->arg[1].text, call->arg[1].size, call->err);
 }
 
-const lc_lua_function lc_lua_write_file = {
-    {.name = "write_file", .params = {{"path", LC_TEXT}, {"bytes", LC_BYTES}}}, write_file};
+const lc_lua_function lc_lua_write_file = {{.name = "write_file",
+                                            .needs = LC_NEEDS_FILES,
+                                            .params = {{"path", LC_TEXT}, {"bytes", LC_BYTES}}},
+                                           write_file};
 
 static lc_status make_folders(lua_State *L, lc_call *call)
 {
@@ -20,7 +22,7 @@ static lc_status make_folders(lua_State *L, lc_call *call)
 }
 
 const lc_lua_function lc_lua_make_folders = {
-    {.name = "make_folders", .params = {{"path", LC_TEXT}}}, make_folders};
+    {.name = "make_folders", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}}, make_folders};
 
 static lc_status is_terminal(lua_State *L, lc_call *call)
 {

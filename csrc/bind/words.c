@@ -88,7 +88,8 @@ lc_phrase lc_describe_wanted(const lc_parameter *param, int accepts)
                  {LC_TEXT, "a string with no zero byte"},
                  {LC_BYTES, "a string"},
                  {LC_FUNCTION, "a function"},
-                 {LC_TABLE, "a table"}};
+                 {LC_TABLE, "a table"},
+                 {LC_ANY, "given"}};
     lc_phrase phrase = {""};
     if (accepts & (LC_MANY | LC_REST))
         return (lc_phrase){"a list of images"};

@@ -124,6 +124,10 @@ static void close_device(lc_device *device)
         for (int i = 0; i < LC_MARKS; i++)
             if (gpu->marks[i])
                 lc_cu.event_destroy(gpu->marks[i]);
+        if (gpu->handover)
+            lc_cu.event_destroy(gpu->handover);
+        if (gpu->probe)
+            lc_cu.event_destroy(gpu->probe);
         if (gpu->stream)
             lc_cu.stream_destroy(gpu->stream);
         lc_gpu_leave(LC_OK);

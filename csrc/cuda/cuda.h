@@ -11,6 +11,14 @@
 lc_status lc_cuda_open(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
                        lc_error *err);
 
+/* Makes a GPU's later work wait for what another stream of its context has been given so far, or,
+ * if `lead`, the other way round. The caller does not wait. */
+lc_status lc_cuda_order(lc_device *device, void *stream, bool lead, lc_error *err);
+
+/* Brings a GPU's `finished` towards `stamp` without waiting. Enough calls get it there, however
+ * much work is given meanwhile. */
+lc_status lc_cuda_poll(lc_device *device, uint64_t stamp, lc_error *err);
+
 /* NULL if the device is not a GPU. */
 const lc_card *lc_cuda_card(const lc_device *device);
 

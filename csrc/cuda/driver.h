@@ -36,6 +36,7 @@ typedef struct {
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                 \
     X(CUDA_ERROR_STUB_LIBRARY, 34)                                                                 \
     X(CUDA_ERROR_NO_DEVICE, 100)                                                                   \
+    X(CUDA_ERROR_NOT_READY, 600)                                                                   \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                     \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
     X(CU_EVENT_BLOCKING_SYNC, 1)                                                                   \
@@ -76,10 +77,12 @@ typedef struct {
     X(stream_create, cuStreamCreate, (CUstream *, unsigned))                                       \
     X(stream_destroy, cuStreamDestroy_v2, (CUstream))                                              \
     X(stream_wait, cuStreamSynchronize, (CUstream))                                                \
+    X(stream_follow, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                             \
     X(event_create, cuEventCreate, (CUevent *, unsigned))                                          \
     X(event_destroy, cuEventDestroy_v2, (CUevent))                                                 \
     X(event_record, cuEventRecord, (CUevent, CUstream))                                            \
     X(event_wait, cuEventSynchronize, (CUevent))                                                   \
+    X(event_query, cuEventQuery, (CUevent))                                                        \
     X(event_elapsed, cuEventElapsedTime, (float *, CUevent, CUevent))                              \
     X(allocate, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                            \
     X(release, cuMemFree_v2, (CUdeviceptr))                                                        \

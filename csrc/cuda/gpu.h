@@ -30,6 +30,8 @@ typedef struct {
     CUcontext context; /* the primary one, which other CUDA libraries in the process share */
     CUstream stream;
     CUevent marks[LC_MARKS];
+    CUevent handover, probe; /* see order.c */
+    uint64_t probed;         /* the device's clock when `probe` was recorded */
     lc_staging staging;
     struct lc_jpeg *jpeg; /* NULL until first used */
     struct lc_loaded *kernels[LC_KERNEL_BUCKETS];

@@ -52,7 +52,7 @@ lc_status lc_user_start(void *launch, lc_error *err)
 lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
                             lc_error *err)
 {
-    if (to.pitch == from.pitch)
+    if (to.pitch == lc_row_size(shape) && from.pitch == to.pitch)
         return device->backend->copy(device, to.address, from.address, to.pitch * shape.height,
                                      err);
     lc_gpu *gpu = (lc_gpu *)device;

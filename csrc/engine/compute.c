@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "engine/loan.h"
+
 static void trace(lc_pass *pass)
 {
     const char **names = malloc(pass->steps.count * sizeof *names);
@@ -36,8 +38,8 @@ void lc_plan_discard(const lc_plan *plan)
         discard(((lc_pass *)plan->passes.items[i])->target);
 }
 
-lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
-                      lc_error *err)
+static lc_status run_passes(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
+                            lc_error *err)
 {
     lc_device *device = plan->root->device;
     for (int i = 0; i < plan->passes.count; i++) {
@@ -46,6 +48,8 @@ lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *l
         lc_node *side = lc_pass_side(pass);
         if (status == LC_OK && side && !side->block)
             status = lc_node_allocate(side, err);
+        if (status == LC_OK)
+            status = lc_loans_fetch(pass, err);
         if (status == LC_OK)
             status = device->backend->run(device, pass, launch, err);
         if (status != LC_OK) {
@@ -60,10 +64,19 @@ lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *l
     return LC_OK;
 }
 
+lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
+                      lc_error *err)
+{
+    lc_status status = run_passes(engine, plan, launch, err);
+    for (int i = 0; i < plan->passes.count; i++)
+        lc_loans_drop(plan->passes.items[i]);
+    return status;
+}
+
 lc_status lc_compute(lc_engine *engine, lc_node *node, const lc_launch *launch, lc_error *err)
 {
     if (node->kind == LC_STORED)
-        return LC_OK;
+        return node->loan ? lc_follow(node->device, node->loan->stream, err) : LC_OK;
     lc_plan plan;
     lc_status status = lc_plan_make(node, engine->fuse, &plan, err);
     if (status == LC_OK)

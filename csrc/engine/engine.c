@@ -53,7 +53,7 @@ lc_status lc_engine_wait(lc_engine *engine, lc_error *err)
         return LC_OK; /* the script has left cards that were lost to a fault or a fork */
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
-            LC_TRY(device_at(engine, i)->backend->wait(device_at(engine, i), err));
+            LC_TRY(lc_device_wait(device_at(engine, i), err));
     return LC_OK;
 }
 

@@ -9,8 +9,9 @@ lc_status lc_download(lc_engine *engine, lc_node *node, const lc_pixels *into, l
 {
     LC_TRY(lc_compute(engine, node, NULL, err));
     lc_device *device = node->device;
-    return device->backend->download(device, node->block->address, lc_pitch(node->shape), into,
-                                     err);
+    LC_TRY(device->backend->download(device, node->block->address, lc_node_pitch(node), into, err));
+    device->finished = LC_MAX(device->finished, node->busy_until);
+    return LC_OK;
 }
 
 /* Once single reads have cost as much as reading everything, reads everything. The copy is only a
@@ -36,11 +37,11 @@ lc_status lc_read_pixel(lc_engine *engine, lc_node *node, int x, int y,
 {
     LC_TRY(lc_compute(engine, node, NULL, err));
     lc_device *device = node->device;
-    if (!device->is_host)
+    if (!device->is_host && !node->loan)
         LC_TRY(mirror_if_due(engine, node, err));
 
     lc_shape shape = node->shape;
-    size_t pitch = node->mirror ? lc_row_size(shape) : lc_pitch(shape);
+    size_t pitch = node->mirror ? lc_row_size(shape) : lc_node_pitch(node);
     uintptr_t address = (node->mirror ? node->mirror : node->block)->address + y * pitch +
                         (size_t)x * lc_pixel_size(shape);
     _Alignas(float) uint8_t fetched[4 * LC_MAX_CHANNELS];

@@ -57,7 +57,15 @@ struct lc_device {
     lc_pool pool;
     struct lc_node *nodes; /* all that are alive, newest first */
     uint64_t clock;        /* stamps this device's nodes and walks */
+    uint64_t finished;     /* the work that was given up to this stamp is known to be done */
     double copy_gbps;      /* 0 until measured */
 };
+
+static inline lc_status lc_device_wait(lc_device *device, lc_error *err)
+{
+    LC_TRY(device->backend->wait(device, err));
+    device->finished = device->clock;
+    return LC_OK;
+}
 
 #endif

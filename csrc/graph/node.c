@@ -49,6 +49,7 @@ lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *c
                       .serial = ++device->clock,
                       .input_count = input_count,
                       .inputs = recipe};
+    node->busy_until = node->serial;
     enlist(node);
     node->weight = kind == LC_STORED ? stored_weight(node) : (lc_weight){.steps = 1};
     for (int i = 0; i < input_count; i++) {
@@ -78,12 +79,28 @@ static lc_node *drop_inputs(lc_node *node, lc_node *dead)
     return dead;
 }
 
+/* A lender who is not told, and whose stream follows our reads, needs no wait. Nor can anything be
+ * reading on a device that fails to wait. */
+static void end_loan(lc_node *node)
+{
+    lc_loan *loan = node->loan;
+    lc_error ignored;
+    if (node->busy_until > node->device->finished && (loan->release || !loan->stream))
+        lc_device_wait(node->device, &ignored);
+    if (loan->release)
+        loan->release(loan);
+    free(loan);
+}
+
 static void bury(lc_node *dead)
 {
     while (dead) {
         lc_node *node = dead;
         dead = drop_inputs(node, node->next);
-        lc_pool_give(node->block);
+        if (node->loan)
+            end_loan(node);
+        else
+            lc_pool_give(node->block);
         lc_pool_give(node->mirror);
         delist(node);
         free(node);
@@ -115,13 +132,14 @@ lc_status lc_node_allocate(lc_node *node, lc_error *err)
 void lc_node_settle(lc_node *node)
 {
     node->kind = LC_STORED;
+    node->busy_until = ++node->device->clock;
     node->weight = stored_weight(node);
     bury(drop_inputs(node, NULL));
 }
 
 lc_pixels lc_node_pixels(const lc_node *node)
 {
-    return (lc_pixels){node->shape, (uint8_t *)node->block->address, lc_pitch(node->shape)};
+    return (lc_pixels){node->shape, (uint8_t *)node->block->address, lc_node_pitch(node)};
 }
 
 static void begin_visit(lc_node *node, uint64_t visit)

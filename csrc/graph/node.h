@@ -24,6 +24,17 @@ typedef struct {
     double steps, buffers, bytes;
 } lc_weight;
 
+/* Memory that is someone else's, and may change between one read and the next. */
+typedef struct lc_loan {
+    lc_block block; /* only its address */
+    size_t pitch;
+    void *stream;   /* the lender's on a GPU, in whose order reads are made; or NULL */
+    lc_block *copy; /* on a GPU, what the passes of the running plan read instead */
+    void (*release)(struct lc_loan *loan); /* or NULL; called once nothing will read the memory */
+    void (*callback)(void *user);          /* these two are for `release` */
+    void *user;
+} lc_loan;
+
 typedef struct lc_node lc_node;
 
 struct lc_node {
@@ -39,8 +50,10 @@ struct lc_node {
 
     /* Rows lc_pitch apart. A lazy node has a block only while a plan is using it. */
     lc_block *block;
-    lc_block *mirror;   /* a packed copy on the host, for reading single pixels */
-    size_t pixel_reads; /* made without one */
+    lc_loan *loan;       /* of a stored node: its block and pitch are the lender's */
+    uint64_t busy_until; /* the stamp of the last work that filled its block or read its loan */
+    lc_block *mirror;    /* a packed copy on the host, for reading single pixels */
+    size_t pixel_reads;  /* made without one */
 
     int input_count, table_count; /* tables are the last inputs: images that are read by index */
     lc_node **inputs;
@@ -89,6 +102,11 @@ static inline size_t lc_pitch(lc_shape shape)
 {
     size_t size = lc_row_size(shape), unit = size < 1024 ? 16 : 128;
     return LC_ROUND_UP(size, unit);
+}
+
+static inline size_t lc_node_pitch(const lc_node *node)
+{
+    return node->loan ? node->loan->pitch : lc_pitch(node->shape);
 }
 
 lc_status lc_node_allocate(lc_node *node, lc_error *err);

@@ -127,6 +127,7 @@ static lc_status load(lc_call *call)
 
 const lc_op lc_op_load = {
     {.name = "load",
+     .needs = LC_NEEDS_FILES,
      .doc = "Reads an image file now. The format is found by content; 16-bit samples stay u16, HDR "
             "is f32, and colour profiles are ignored.",
      .params = {{"path", LC_TEXT, "the file"}},
@@ -223,6 +224,7 @@ static lc_status save(lc_call *call)
 
 const lc_op lc_op_save = {
     {.name = "save",
+     .needs = LC_NEEDS_FILES,
      .doc = "Writes an image file, whole or not at all. A type that the format lacks is converted, "
             "and alpha that it lacks is flattened on white.",
      .returns = "",

@@ -27,6 +27,8 @@ enum {
     LC_ANY_REAL = 1 << 13, /* numbers may be infinite or NaN */
     LC_POSITIVE = 1 << 14, /* numbers must be above 0 */
 
+    LC_ANY = 1 << 15, /* anything but nil, which the function reads for itself */
+
     LC_PIXEL = LC_NUMBER | LC_LIST,
     LC_OPERAND = LC_IMAGE | LC_PIXEL | LC_ANY_REAL,
 };
@@ -41,6 +43,16 @@ typedef struct {
     const char *const *choices; /* ends with NULL */
 } lc_parameter;
 
+/* What a function can reach beyond images, in the order of the options of `restrict`. */
+enum {
+    LC_NEEDS_FILES = 1 << 0,
+    LC_NEEDS_POINTERS = 1 << 1,
+    LC_NEEDS_SETTINGS = 1 << 2,
+    LC_NEEDS_SOURCE = 1 << 3,
+    /* A script's CUDA can #include any file, and read any address. */
+    LC_NEEDS_KERNELS = LC_NEEDS_SOURCE | LC_NEEDS_FILES | LC_NEEDS_POINTERS,
+};
+
 /* Both lists end at the first entry without a name. A function whose first parameter accepts an
  * image is a method too. */
 typedef struct {
@@ -48,6 +60,7 @@ typedef struct {
     const char *metamethod; /* the operator that calls it, if any */
     const char *doc;
     const char *returns; /* LuaLS types with commas between; "" for nothing, NULL for one image */
+    int needs;           /* LC_NEEDS_ bits */
     lc_parameter params[LC_MAX_PARAMS + 1];
     lc_parameter options[LC_MAX_OPTIONS + 1];
 } lc_signature;

@@ -78,7 +78,10 @@ lc_source lc_load_source(const lc_load *load)
     const lc_node *node = load->node;
     if (!node)
         return (lc_source){.map = load->map};
-    return (lc_source){address_of(node), lc_pitch(node->shape), load->map, node->shape.width};
+    if (node->loan && node->loan->copy)
+        return (lc_source){node->loan->copy->address, lc_pitch(node->shape), load->map,
+                           node->shape.width};
+    return (lc_source){address_of(node), lc_node_pitch(node), load->map, node->shape.width};
 }
 
 lc_source lc_table_source(const lc_pass *pass, int table)

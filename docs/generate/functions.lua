@@ -57,6 +57,7 @@ function functions.types(param)
     { accepts.text or accepts.bytes, "string" },
     { accepts["function"], "function" },
     { accepts.table, "table" },
+    { accepts.any, "any" },
   } do
     types[#types + 1] = kind[1] and kind[2] or nil
   end

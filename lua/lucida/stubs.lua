@@ -1370,6 +1370,70 @@ function lc.configure(options) end
 ---Gives the memory that is pooled for reuse back to the system.
 function lc.trim() end
 
+---@class lucida.options.from_pointer
+---@field device? string where the memory is; "cpu" if left out
+---@field pitch? integer bytes from one row to the next; packed if left out
+---@field stream? any a CUDA stream, given as an address is, in whose order the memory is used; 0 is the default stream
+---@field borrow? any the memory's owner, which is kept alive; the image then stays on `device`, and shows what the memory holds whenever it is read
+
+---An image from raw memory, which is copied now to the current device.
+---@param address any of the first row: light userdata, cdata or an integer
+---@param width integer in pixels
+---@param height integer in pixels
+---@param channels? integer|lucida.options.from_pointer 1 if left out
+---@param type? "u8"|"u16"|"i32"|"f32"|lucida.options.from_pointer of the samples; "u8" if left out
+---@param options? lucida.options.from_pointer
+---@return lucida.Image
+function lc.from_pointer(address, width, height, channels, type, options) end
+
+---@class lucida.options.write_to
+---@field device? string where the memory is; "cpu" if left out
+---@field pitch? integer bytes from one row to the next; packed if left out
+---@field stream? any a CUDA stream, given as an address is, in whose order the memory is used; 0 is the default stream
+
+---Writes the image's rows into raw memory, which may overlap what it is made from. Returns when they are written, or, with a stream, queued.
+---@param image lucida.Image the input
+---@param address any of the first row: light userdata, cdata or an integer
+---@param size integer of the memory, in bytes
+---@param options? lucida.options.write_to
+function lc.write_to(image, address, size, options) end
+
+---Writes the image's rows into raw memory, which may overlap what it is made from. Returns when they are written, or, with a stream, queued.
+---@param address any of the first row: light userdata, cdata or an integer
+---@param size integer of the memory, in bytes
+---@param options? lucida.options.write_to
+function Image:write_to(address, size, options) end
+
+---Computes the image, waits, and gives the address and pitch of its pixels on its device. They are for reading, and good until the image is freed or collected.
+---@param image lucida.Image the input
+---@return integer
+---@return integer
+function lc.pointer(image) end
+
+---Computes the image, waits, and gives the address and pitch of its pixels on its device. They are for reading, and good until the image is freed or collected.
+---@return integer
+---@return integer
+function Image:pointer() end
+
+---Whether the work that `compute` started is known to be done; false for a lazy image. It never waits, so a coroutine can yield and ask again.
+---@param image lucida.Image the input
+---@return boolean
+function lc.ready(image) end
+
+---Whether the work that `compute` started is known to be done; false for a lazy image. It never waits, so a coroutine can yield and ask again.
+---@return boolean
+function Image:ready() end
+
+---@class lucida.options.restrict
+---@field files? boolean false forbids reading, writing and listing files
+---@field pointers? boolean false forbids `from_pointer`, `write_to` and `pointer`
+---@field settings? boolean false forbids `configure`, so that its limits stay
+---@field kernels? boolean false forbids a script's own CUDA, as forbidding files or pointers does too
+
+---Takes powers from this Lua state for good, before it runs other people's scripts.
+---@param options? lucida.options.restrict
+function lc.restrict(options) end
+
 ---Drops this handle now, as leaving the scope of `local image <close>` does. Images that were built on it stay valid, and a second call is harmless.
 ---@param image lucida.Image the handle
 function lc.free(image) end
