@@ -63,6 +63,7 @@ static lc_status batch_open(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_batch_open = {
     {.name = "batch_open",
+     .needs = LC_NEEDS_FILES,
      .params = {BATCH},
      .options = {LC_QUALITY_OPTION,
                  LC_CODEC_OPTION,
@@ -75,7 +76,10 @@ static lc_status batch_add(lua_State *L, lc_call *call)
 }
 
 const lc_lua_function lc_lua_batch_add = {
-    {.name = "batch_add", .params = {BATCH, {"input", LC_TEXT}, {"output", LC_TEXT}}}, batch_add};
+    {.name = "batch_add",
+     .needs = LC_NEEDS_FILES,
+     .params = {BATCH, {"input", LC_TEXT}, {"output", LC_TEXT}}},
+    batch_add};
 
 /* Nothing; or "image" or "done", the file's number from 1, and the cause if it failed. */
 static lc_status batch_wait(lua_State *L, lc_call *call)
@@ -93,7 +97,8 @@ static lc_status batch_wait(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_batch_wait = {{.name = "batch_wait", .params = {BATCH}}, batch_wait};
+const lc_lua_function lc_lua_batch_wait = {
+    {.name = "batch_wait", .needs = LC_NEEDS_FILES, .params = {BATCH}}, batch_wait};
 
 static lc_status batch_image(lua_State *L, lc_call *call)
 {
@@ -101,8 +106,8 @@ static lc_status batch_image(lua_State *L, lc_call *call)
     return lc_give(call, lc_batch_image(*owner_of(L, call), call));
 }
 
-const lc_lua_function lc_lua_batch_image = {{.name = "batch_image", .params = {BATCH}},
-                                            batch_image};
+const lc_lua_function lc_lua_batch_image = {
+    {.name = "batch_image", .needs = LC_NEEDS_FILES, .params = {BATCH}}, batch_image};
 
 static lc_status batch_save(lua_State *L, lc_call *call)
 {
@@ -111,7 +116,8 @@ static lc_status batch_save(lua_State *L, lc_call *call)
 }
 
 const lc_lua_function lc_lua_batch_save = {
-    {.name = "batch_save", .params = {BATCH, {"result", LC_IMAGE}}}, batch_save};
+    {.name = "batch_save", .needs = LC_NEEDS_FILES, .params = {BATCH, {"result", LC_IMAGE}}},
+    batch_save};
 
 static lc_status batch_drop(lua_State *L, lc_call *call)
 {
@@ -119,7 +125,8 @@ static lc_status batch_drop(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_batch_drop = {{.name = "batch_drop", .params = {BATCH}}, batch_drop};
+const lc_lua_function lc_lua_batch_drop = {
+    {.name = "batch_drop", .needs = LC_NEEDS_FILES, .params = {BATCH}}, batch_drop};
 
 /* Gives {seconds, files} for each activity. */
 static lc_status batch_close(lua_State *L, lc_call *call)
@@ -139,8 +146,8 @@ static lc_status batch_close(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_batch_close = {{.name = "batch_close", .params = {BATCH}},
-                                            batch_close};
+const lc_lua_function lc_lua_batch_close = {
+    {.name = "batch_close", .needs = LC_NEEDS_FILES, .params = {BATCH}}, batch_close};
 
 /* Raises unless the path's extension is one that can be written. */
 static lc_status check_format(lua_State *L, lc_call *call)
@@ -172,5 +179,6 @@ static lc_status find_nvjpeg(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_find_nvjpeg = {
     {.name = "find_nvjpeg",
+     .needs = LC_NEEDS_FILES,
      .params = {{"arch", LC_WHOLE}, {"driver", LC_WHOLE, .optional = true, .preset = INT_MAX}}},
     find_nvjpeg};

@@ -55,8 +55,8 @@ static lc_status list_folder(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_list_folder = {{.name = "list_folder", .params = {{"path", LC_TEXT}}},
-                                            list_folder};
+const lc_lua_function lc_lua_list_folder = {
+    {.name = "list_folder", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}}, list_folder};
 
 /* What a path leads to, through any links: "file", "folder" or "other", or nothing. */
 static lc_status path_kind(lua_State *L, lc_call *call)
@@ -68,5 +68,5 @@ static lc_status path_kind(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_path_kind = {{.name = "path_kind", .params = {{"path", LC_TEXT}}},
-                                          path_kind};
+const lc_lua_function lc_lua_path_kind = {
+    {.name = "path_kind", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}}, path_kind};

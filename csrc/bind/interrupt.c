@@ -36,7 +36,8 @@ static lc_status end_on_interrupt(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_end_on_interrupt = {{.name = "end_on_interrupt"}, end_on_interrupt};
+const lc_lua_function lc_lua_end_on_interrupt = {
+    {.name = "end_on_interrupt", .needs = LC_NEEDS_PROCESS}, end_on_interrupt};
 
 static lc_status catch_interrupts(lua_State *L, lc_call *call)
 {
@@ -46,7 +47,8 @@ static lc_status catch_interrupts(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_catch_interrupts = {{.name = "catch_interrupts"}, catch_interrupts};
+const lc_lua_function lc_lua_catch_interrupts = {
+    {.name = "catch_interrupts", .needs = LC_NEEDS_PROCESS}, catch_interrupts};
 
 static lc_status is_interrupted(lua_State *L, lc_call *call)
 {
@@ -65,5 +67,5 @@ static lc_status die_if_interrupted(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_die_if_interrupted = {{.name = "die_if_interrupted"},
-                                                   die_if_interrupted};
+const lc_lua_function lc_lua_die_if_interrupted = {
+    {.name = "die_if_interrupted", .needs = LC_NEEDS_PROCESS}, die_if_interrupted};

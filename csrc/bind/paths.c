@@ -14,8 +14,8 @@ static lc_status real_path(lua_State *L, lc_call *call)
     return LC_OK;
 }
 
-const lc_lua_function lc_lua_real_path = {{.name = "real_path", .params = {{"path", LC_TEXT}}},
-                                          real_path};
+const lc_lua_function lc_lua_real_path = {
+    {.name = "real_path", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}}, real_path};
 
 /* "link" and its target; "file" or "other", and a string that only the same file has; or nothing.
  */
@@ -35,4 +35,5 @@ static lc_status file_identity(lua_State *L, lc_call *call)
 }
 
 const lc_lua_function lc_lua_file_identity = {
-    {.name = "file_identity", .params = {{"path", LC_TEXT}}}, file_identity};
+    {.name = "file_identity", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}},
+    file_identity};

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "codec/format.h"
-#include "engine/compute.h"
 #include "ops/convert.h"
+#include "ops/foreign.h"
 #include "ops/geometry.h"
 
 const char *const lc_codec_names[] = {"cpu", "gpu", NULL};
@@ -173,7 +173,7 @@ lc_node *lc_encodable(lc_call *call, lc_node *image, const lc_format *format, co
         return NULL;
     bool stays = jpeg && format == &lc_format_jpeg && lc_jpeg_device(jpeg) == image->device;
     image = lc_move(call, fit_to(call, image, shape), stays ? image->device : call->engine->cpu);
-    return image && lc_compute(call->engine, image, NULL, call->err) == LC_OK ? image : NULL;
+    return lc_own(call, image);
 }
 
 static lc_status encode_as(lc_call *call, lc_node *image, const lc_format *format, int quality,

@@ -51,6 +51,8 @@ enum {
     LC_NEEDS_SOURCE = 1 << 3,
     /* A script's CUDA can #include any file, and read any address. */
     LC_NEEDS_KERNELS = LC_NEEDS_SOURCE | LC_NEEDS_FILES | LC_NEEDS_POINTERS,
+    /* Its signals are for no restricted state to handle. */
+    LC_NEEDS_PROCESS = LC_NEEDS_KERNELS | LC_NEEDS_SETTINGS,
 };
 
 /* Both lists end at the first entry without a name. A function whose first parameter accepts an

@@ -4,10 +4,15 @@ local support = require "spec.support"
 
 -- Every function of lucida.core and of lucida, by the restrictions that must stop it.
 local KINDS = {
-  files = "load save info write_file make_folders try_cache find_nvrtc keep_launch",
+  files = [[
+    load save info write_file make_folders try_cache find_nvrtc find_nvjpeg keep_launch real_path
+    file_identity list_folder path_kind batch_open batch_add batch_wait batch_image batch_save
+    batch_drop batch_close
+  ]],
   pointers = "from_pointer write_to pointer",
   settings = "configure",
   ["files pointers kernels"] = "resources compile_kernel load_kernel run_kernel",
+  ["files pointers kernels settings"] = "end_on_interrupt catch_interrupts die_if_interrupted",
   [""] = [[
     decode encode bytes from_bytes from_table to_table pixel new coords noise compute sync free
     greyscale grayscale darken linear invert gamma threshold clamp cast convert split_channels
@@ -17,10 +22,11 @@ local KINDS = {
     rotate warp remap blur box_blur convolve sharpen sobel median erode dilate equalize stretch
     stats histogram compare dwt idwt subbands to explain time device use devices counters trim
     ready restrict signatures card real_bytes trial driver_version is_terminal now
+    check_format is_sound_baseline is_interrupted
   ]],
 }
 -- These are written in Lua, and reach outside only through the functions above.
-local IN_LUA = "kernel output sweep tune"
+local IN_LUA = "batch kernel output sweep tune"
 
 local function set_of(words)
   local set = {}
@@ -92,6 +98,7 @@ describe("restrict", function()
       end
       refused(image.save, image, folder .. "/a.png")
       refused(sweep.save, sweep, folder .. "/a.csv")
+      refused(lc.batch, { folder .. "/a.png" }, lc.invert, { output = folder .. "/b/{name}.png" })
       refused(lc.kernel, "__global__ void k() {}", "k")
       if image.device ~= "cpu" then refused(image.tune, image) end
       assert(lc.decode(image:encode("png")):pixel(3, 3) == 245)
