@@ -23,7 +23,7 @@ local function type_checks(header)
   local own = support.read(header):match("#ifndef [%w_]+ /%* else.-\n(.-)#endif")
   own = own:gsub("typedef struct (%b{}) ([%w_]+);", function(members, name)
     checks[#checks + 1] = ("typedef struct %s our_%s; SIZE(%s)"):format(members, name, name)
-    for member in members:gmatch("([%w_]+)[,;]") do
+    for member in members:gmatch("([%a_][%w_]*)[%[%d%]]*[,;]") do
       checks[#checks + 1] = ("MEMBER(%s, %s)"):format(name, member)
     end
     return ""
@@ -57,5 +57,20 @@ describe("our declarations of CUDA", function()
       count = count + 1
     end
     assert.is_true(count >= 45)
+  end)
+
+  it("have nvJPEG's constants, parameters and types", function()
+    local include = os.getenv("NVJPEG_HOME") and os.getenv("NVJPEG_HOME") .. "/include" or INCLUDE
+    if not lfs.attributes(include .. "/nvjpeg.h") then
+      return pending("needs nvjpeg.h, in the toolkit or under NVJPEG_HOME")
+    end
+    local checks = type_checks("csrc/cuda/nvjpeg.h")
+    assert.matches("nvjpegImage_t.*nvjpegEncoderParams_t", checks)
+    compile("-fsyntax-only -Wall -Werror -isystem " .. support.quote(include), [[
+      #include <nvjpeg.h>
+      #include "cuda/nvjpeg.h"
+      #define NVJPEG_CALL(name, symbol, parameters) CALL(nvjpegStatus_t, symbol, parameters)
+      LC_NVJPEG_CONSTANTS(CONSTANT) LC_NVJPEG_CALLS(NVJPEG_CALL)
+      ]] .. checks)
   end)
 end)

@@ -1,0 +1,143 @@
+local core = require "lucida.core"
+local files = require "spec.codec.files"
+local lc = require "lucida"
+local support = require "spec.support"
+
+local GPU = { codec = "gpu" }
+
+-- Smooth, and unlike itself under any turn or flip.
+local function picture(width, height, channels)
+  local x, y = lc.coords(width, height)
+  local a, b = x * (200 / width), y * (100 / height)
+  local image = channels == 1 and a / 2 + b or lc.merge_channels(a, b + 50, 250 - a / 2 - b)
+  return lc.decode(image:cast("u8"):encode("pnm"))
+end
+
+local function noisy_jpeg(width, height, channels, quality)
+  return lc.noise(width, height, channels, "u8", quality):to("cpu")
+    :encode("jpg", { quality = quality })
+end
+
+describe("the check before a JPEG goes to the GPU", function()
+  it("passes what libjpeg-turbo writes", function()
+    for quality = 1, 100, 9 do
+      for channels = 1, 3, 2 do
+        assert.is_true(core.is_sound_baseline(noisy_jpeg(quality, 37, channels, quality)))
+      end
+    end
+  end)
+
+  it("refuses a file that is cut anywhere, even if it is then given an end", function()
+    local whole = noisy_jpeg(24, 24, 3, 75)
+    for size = 0, #whole - 3 do
+      assert.is_false(core.is_sound_baseline(whole:sub(1, size)))
+      assert.is_false(core.is_sound_baseline(whole:sub(1, size) .. "\255\217"))
+    end
+  end)
+
+  it("passes no damage that libjpeg-turbo reports", function()
+    local whole, random, reported = noisy_jpeg(40, 24, 3, 60), support.random(7), 0
+    support.using("cpu", function()
+      for _ = 1, 3000 do
+        local damaged = files.patch(whole, random(2, #whole - 1), string.char(random(0, 255)))
+        if not pcall(lc.decode, damaged) then
+          reported = reported + 1
+          assert.is_false(core.is_sound_baseline(damaged))
+        end
+      end
+    end)
+    assert.is_true(reported > 100)
+  end)
+
+  it("passes restarts, and leaves other kinds to the CPU", function()
+    if not support.corpus then
+      return pending("needs the corpus")
+    end
+    for name, sound in pairs {
+      ["32x32x8_restarts.jpg"] = true, ["video-001.q50.422.jpeg"] = true,
+      ["video-001.cmyk.jpeg"] = false, ["video-001.rgb.jpeg"] = false,
+      ["video-001.q50.411.jpeg"] = false, ["video-001.q50.420.progressive.jpeg"] = false,
+    } do
+      local bytes = support.read(support.corpus .. "/jpeg/" .. name)
+      assert.equal(sound, core.is_sound_baseline(bytes), name)
+    end
+  end)
+end)
+
+describe('codec="gpu"', function()
+  local has_nvjpeg = support.gpu and pcall(function()
+    lc.new(8, 8, 0):to(support.gpu):encode("png", GPU)
+  end)
+
+  local function with_nvjpeg(name, body)
+    if not has_nvjpeg then
+      return pending(name .. " (needs a GPU and nvJPEG)")
+    end
+    support.on_gpu(name, body)
+  end
+
+  local function assert_close(expected, got)
+    assert.equal(tostring(expected), tostring(got))
+    local apart = lc.compare(expected, got).max
+    assert.is_true(apart <= 8, ("%s is %d levels out"):format(tostring(got), apart))
+  end
+
+  it("says what it needs where it cannot be had", function()
+    support.using(not has_nvjpeg and support.gpu or "cpu", function()
+      local image, folder = lc.new(8, 8, 0), support.tmpdir()
+      for _, action in ipairs {
+        function() lc.decode(image:encode("jpg"), GPU) end,
+        function() image:save(folder .. "/a.jpg", GPU) end,
+        function() lc.batch({}, error, { output = "a.jpg", codec = "gpu" }) end,
+      } do
+        support.fails(action, "nvJPEG")
+      end
+      assert.equal("cpu", select(2, lc.batch({}, error, { output = "a.jpg" })).codec)
+    end)
+  end)
+
+  with_nvjpeg("decodes as libjpeg-turbo does, in every orientation", function()
+    for channels = 1, 3, 2 do
+      local plain = picture(403, 257, channels):encode("jpg")
+      for orientation = 1, 8 do
+        local bytes = files.jpeg_with_exif(plain, files.exif(orientation))
+        assert_close(lc.decode(bytes), lc.decode(bytes, GPU))
+      end
+      assert_close(lc.decode(plain, { channels = 4 }),
+        lc.decode(plain, { channels = 4, codec = "gpu" }))
+      support.fails(function()
+        lc.decode(plain:sub(1, #plain - 200), GPU)
+      end, "cut short")
+    end
+  end)
+
+  with_nvjpeg("encodes what libjpeg-turbo reads back", function()
+    for channels = 1, 3, 2 do
+      for _, case in ipairs { { 403, 257, 90 }, { 1024, 768, 95 }, { 1, 1, 90 } } do
+        local image = picture(case[1], case[2], channels)
+        assert_close(image, lc.decode(image:encode("jpg", { codec = "gpu", quality = case[3] })))
+      end
+    end
+  end)
+
+  with_nvjpeg("runs a batch of mixed sizes, kinds and faults", function()
+    local folder, paths = support.tmpdir(), {}
+    for n = 1, 200 do
+      local image = picture(200 + n * 37 % 300, 150 + n, n % 3 == 0 and 1 or 3)
+      local bytes = n % 10 == 0 and image:encode("png")
+        or files.jpeg_with_exif(image:encode("jpg"), files.exif(n % 8 + 1))
+      paths[n] = ("%s/%d.in"):format(folder, n)
+      support.write(paths[n], n == 41 and bytes:sub(1, -300) .. "\255\217" or bytes)
+    end
+    local result, times = lc.batch(paths, function(img)
+      return img:invert()
+    end, { output = folder .. "/{name}.jpg", quality = 95 })
+    assert.same({ 199, paths[41] }, { result.done, result.failed[1].path })
+    assert.same({ 179, 199 }, { times.gpu_decode.files, times.gpu_encode.files })
+    for n = 1, 200 do
+      if n ~= 41 then
+        assert_close(lc.load(paths[n]):invert(), lc.load(("%s/%d.jpg"):format(folder, n)))
+      end
+    end
+  end)
+end)
