@@ -5,7 +5,7 @@
 #include <endian.h>
 
 enum { SOF0 = 0xc0, DHT = 0xc4, RST0 = 0xd0, EOI = 0xd9, SOS = 0xda, DQT = 0xdb, DRI = 0xdd };
-enum { APP0 = 0xe0, ADOBE = 0xee, COMMENT = 0xfe };
+enum { APP0 = 0xe0, ADOBE = 0xee, APP15 = 0xef, COMMENT = 0xfe };
 enum { DC, AC, WINDOW = 11, LONGEST = 16, BLOCK = 64, SPARE = 512 };
 
 /* One or more codes: their bits, values included; the coefficients that they pass, without and with
@@ -74,6 +74,9 @@ static bool read_tables(layout *l, lc_span body)
         at += 1 + LONGEST + symbols;
         if (at > body.size || symbols > 256 || space >= 1 << LONGEST)
             return false;
+        for (unsigned i = 0; head[0] >> 4 == DC && i < symbols; i++)
+            if (head[1 + LONGEST + i] > 15)
+                return false;
         table *t = &l->tables[head[0] >> 4][head[0] & 1];
         t->counts = head + 1;
         t->symbols = head + 1 + LONGEST;
@@ -104,7 +107,7 @@ static bool read_segment(layout *l, int marker, lc_span body)
             return false;
         l->frame = body.data;
         return l->frame[0] == 8 && (l->frame[5] == 1 || (l->frame[5] == 3 && l->frame[6] != 'R'));
-    default: return marker >= APP0 && marker <= COMMENT;
+    default: return (marker >= APP0 && marker <= APP15) || marker == COMMENT;
     }
 }
 

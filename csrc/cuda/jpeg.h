@@ -10,6 +10,9 @@
 /* The hardware decoder has several engines, and needs this many pictures to keep them all busy. */
 #define LC_JPEG_GROUP 32
 
+/* The encoder refuses some pictures with a shorter side than this. */
+#define LC_JPEG_MIN_SIDE 16
+
 typedef struct lc_jpeg lc_jpeg;
 
 typedef struct {

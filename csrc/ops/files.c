@@ -171,7 +171,8 @@ lc_node *lc_encodable(lc_call *call, lc_node *image, const lc_format *format, co
     lc_shape shape;
     if (choose_shape(image, format, &shape, call->err) != LC_OK)
         return NULL;
-    bool stays = jpeg && format == &lc_format_jpeg && lc_jpeg_device(jpeg) == image->device;
+    bool stays = jpeg && format == &lc_format_jpeg && lc_jpeg_device(jpeg) == image->device &&
+                 LC_MIN(shape.width, shape.height) >= LC_JPEG_MIN_SIDE;
     image = lc_move(call, fit_to(call, image, shape), stays ? image->device : call->engine->cpu);
     return lc_own(call, image);
 }

@@ -8,7 +8,8 @@ local GPU = { codec = "gpu" }
 -- Smooth, and unlike itself under any turn or flip.
 local function picture(width, height, channels)
   local x, y = lc.coords(width, height)
-  local a, b = x * (200 / width), y * (100 / height)
+  x, y = x:to("cpu"), y:to("cpu")
+  local a, b = x * (200 / math.max(width, 200)), y * (100 / math.max(height, 100))
   local image = channels == 1 and a / 2 + b or lc.merge_channels(a, b + 50, 250 - a / 2 - b)
   return lc.decode(image:cast("u8"):encode("pnm"))
 end
@@ -78,7 +79,7 @@ describe('codec="gpu"', function()
 
   local function assert_close(expected, got)
     assert.equal(tostring(expected), tostring(got))
-    local apart = lc.compare(expected, got).max
+    local apart = lc.compare(expected:to("cpu"), got:to("cpu")).max
     assert.is_true(apart <= 8, ("%s is %d levels out"):format(tostring(got), apart))
   end
 
@@ -113,7 +114,7 @@ describe('codec="gpu"', function()
 
   with_nvjpeg("encodes what libjpeg-turbo reads back", function()
     for channels = 1, 3, 2 do
-      for _, case in ipairs { { 403, 257, 90 }, { 1024, 768, 95 }, { 1, 1, 90 } } do
+      for _, case in ipairs { { 403, 257, 90 }, { 1024, 768, 95 }, { 1, 1, 90 }, { 17, 99, 95 } } do
         local image = picture(case[1], case[2], channels)
         assert_close(image, lc.decode(image:encode("jpg", { codec = "gpu", quality = case[3] })))
       end
