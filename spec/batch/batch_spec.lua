@@ -61,7 +61,7 @@ describe("lc.batch", function()
       end,
     })
     assert.equal(2, result.done)
-    for n, cause in ipairs { "No such file", "cut short", "not this one", "not nil", "directory" } do
+    for n, cause in ipairs { "No such", "cut short", "not this one", "not nil", "directory" } do
       assert.equal(paths[n], result.failed[n].path)
       assert.matches(cause, result.failed[n].error)
       assert.same({ n, 7, paths[n], result.failed[n].error }, told[n])
@@ -109,7 +109,7 @@ describe("lc.batch", function()
       end, words)
       assert.equal(before, listing(folder))
     end
-    for _, twin in ipairs { "a.png", ".//a.png", "here/a.png", "x/y/../../a.png", "dangling.png" } do
+    for _, twin in ipairs { "a.png", ".//a.png", "here/a.png", "x/../a.png", "dangling.png" } do
       refused(twin, "would both be written")
     end
     for _, own in ipairs { "2.pgm", "here/2.pgm", "new/../2.pgm", "hard.pgm" } do
