@@ -72,8 +72,8 @@ local function distance_from_libjpeg()
         local ours = lc.decode(bytes, { codec = "gpu" }):to("cpu")
         local theirs = lc.decode(bytes):to("cpu")
         local apart, size = lc.compare(ours, theirs).max, ours.width * ours.height * ours.channels
-        local mean = lc.join({ (ours - theirs):abs():split_channels() }, "vertical"):stats().mean
-        sum, samples, files = sum + mean[1] * size, samples + size, files + 1
+        local planes = lc.join({ (ours - theirs):abs():split_channels() }, "vertical")
+        sum, samples, files = sum + planes:stats()[1].mean * size, samples + size, files + 1
         if apart > largest then
           largest, worst = apart, name
         end

@@ -62,7 +62,7 @@ local function list_inputs(inputs, folders)
     files[index] = { path = path }
     by_place[place] = by_place[place] or {}
     table.insert(by_place[place], files[index])
-    if kind == "file" then
+    if kind == "file" and identity then
       by_identity[identity] = path
     end
   end
