@@ -39,7 +39,7 @@ local function variant(case, suffix, changes)
   return copy
 end
 
-local function benchmarked(side)
+local function benchmarked()
   local reads = { target.of_copy(0.7) }
   return {
     { name = "Gaussian 5x5, grey", channels = 1, chain = method("blur", 1, { radius = 2 }),
@@ -78,7 +78,7 @@ end
 
 return function(side)
   local topic = { title = ("Filters, %dx%d"):format(side, side), peers = { "npp", "torch" } }
-  for _, case in ipairs(benchmarked(side)) do
+  for _, case in ipairs(benchmarked()) do
     topic[#topic + 1] = case
     topic[#topic + 1] = variant(case, "RGBA", { channels = 4 })
     topic[#topic + 1] = not case.integers and variant(case, "f32", { type = "f32" }) or nil

@@ -1,38 +1,76 @@
 /* Each loop keeps a block of totals in vector registers while it runs through the taps. */
 #include "cpu/filters.h"
 
+#include "cpu/vector/lanes.h"
 #include "lifting.h"
 #include "sampling.h"
 
 typedef int __attribute__((may_alias)) rank;
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define COMBINE(name, Total, Value, start, step)                                                   \
-    static void name(void *to, const void *const *taps, const float *weights, int count,           \
-                     bool fresh, int n)                                                            \
-    {                                                                                              \
-        enum { BLOCK = LC_BLOCK * sizeof(Value) / sizeof(Total) };                                 \
-        for (int x = 0; x < n; x += BLOCK) {                                                       \
-            Total totals[BLOCK], *out = (Total *)to + x;                                           \
-            _Pragma("GCC unroll 64") for (int i = 0; i < BLOCK; i++) totals[i] = start;            \
-            if (!fresh)                                                                            \
-                memcpy(totals, out, sizeof totals);                                                \
-            for (int t = 0; t < count; t++) {                                                      \
-                const Value *in = (const Value *)taps[t] + x;                                      \
-                Total weight = (Total)weights[t];                                                  \
-                (void)weight;                                                                      \
-                for (int i = 0; i < BLOCK; i++)                                                    \
-                    totals[i] = step;                                                              \
-            }                                                                                      \
-            memcpy(out, totals, sizeof totals);                                                    \
-        }                                                                                          \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
+enum { VECTORS = LC_BLOCK / LC_LANES };
 
-COMBINE(sum, float, float, 0, fmaf(weight, in[i], totals[i]))
-COMBINE(double_sum, double, float, 0, fma(weight, in[i], totals[i]))
-COMBINE(least, int, rank, INT32_MAX, LC_MIN(totals[i], in[i]))
-COMBINE(greatest, int, rank, INT32_MIN, LC_MAX(totals[i], in[i]))
+static void sum(void *to, const void *const *taps, const float *weights, int count, bool fresh,
+                int n)
+{
+    for (int x = 0; x < n; x += LC_BLOCK) {
+        lc_floats totals[VECTORS], *out = (lc_floats *)((float *)to + x);
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTORS; i++)
+            totals[i] = fresh ? (lc_floats){0} : out[i];
+        for (int t = 0; t < count; t++)
+#pragma GCC unroll 8
+            for (int i = 0; i < VECTORS; i++)
+                lc_add_weighted(&totals[i], weights[t],
+                                (const lc_floats *)((const float *)taps[t] + x) + i);
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTORS; i++)
+            out[i] = totals[i];
+    }
+}
+
+static void double_sum(void *to, const void *const *taps, const float *weights, int count,
+                       bool fresh, int n)
+{
+    double *restrict totals = to;
+    if (fresh)
+        memset(totals, 0, n * sizeof *totals);
+    for (int t = 0; t < count; t++)
+        for (int i = 0; i < n; i++)
+            totals[i] = fma(weights[t], ((const float *)taps[t])[i], totals[i]);
+}
+
+LC_INLINE void extreme(void *to, const void *const *taps, int count, bool fresh, int n, bool lesser)
+{
+    const lc_ints start = (lc_ints){0} + (lesser ? INT32_MAX : INT32_MIN);
+    for (int x = 0; x < n; x += LC_BLOCK) {
+        lc_ints totals[VECTORS], *out = (lc_ints *)((rank *)to + x);
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTORS; i++)
+            totals[i] = *(fresh ? &start : &out[i]);
+        for (int t = 0; t < count; t++)
+#pragma GCC unroll 8
+            for (int i = 0; i < VECTORS; i++)
+                lc_keep_extreme(&totals[i], lesser,
+                                (const lc_ints *)((const rank *)taps[t] + x) + i);
+#pragma GCC unroll 8
+        for (int i = 0; i < VECTORS; i++)
+            out[i] = totals[i];
+    }
+}
+
+static void least(void *to, const void *const *taps, const float *weights, int count, bool fresh,
+                  int n)
+{
+    (void)weights;
+    extreme(to, taps, count, fresh, n, true);
+}
+
+static void greatest(void *to, const void *const *taps, const float *weights, int count, bool fresh,
+                     int n)
+{
+    (void)weights;
+    extreme(to, taps, count, fresh, n, false);
+}
 
 static void sobel(void *to, const void *const *rows, int n)
 {
@@ -101,26 +139,39 @@ static void median(void *to, const void *const *rows, int side, lc_type type, in
     }
 }
 
+LC_INLINE void sum_column(float *out, const float *work, const lc_across *how, int x)
+{
+    _Static_assert(LC_ABREAST == 2 * LC_LANES, "a column is two vectors");
+    const lc_floats *column =
+        (const lc_floats *)(work + (how->starts[x] - how->origin) * LC_ABREAST);
+    const float *weights = how->weights + 4 * x;
+    lc_floats upper = {0}, lower = {0};
+    for (int g = 0; g < how->groups; g++, weights += how->stride) {
+        for (int t = 0; t < 4; t++, column += 2) {
+            if (weights[t] != 0) {
+                lc_add_weighted(&upper, weights[t], column);
+                lc_add_weighted(&lower, weights[t], column + 1);
+            }
+        }
+    }
+    ((lc_floats *)out)[0] = upper;
+    ((lc_floats *)out)[1] = lower;
+}
+
 /* A sum along a row cannot be split among lanes without changing its order, so the rows are turned
  * on their side, and each lane takes one. */
 static void across(float *restrict out, const float *restrict in, size_t stride,
                    const lc_across *how, float *restrict work)
 {
-    for (int x = 0; x < how->span; x++)
-        for (int row = 0; row < LC_ABREAST; row++)
-            work[x * LC_ABREAST + row] = in[row * stride + x];
-    for (int x = 0; x < how->n; x++) {
-        const float *column = work + (how->starts[x] - how->origin) * LC_ABREAST;
-        const float *weights = how->weights + 4 * x;
-        float totals[LC_ABREAST] = {0};
-        for (int g = 0; g < how->groups; g++, weights += how->stride)
-            for (int t = 0; t < 4; t++, column += LC_ABREAST)
-                if (weights[t] != 0)
-#pragma GCC unroll 1
-                    for (int row = 0; row < LC_ABREAST; row++)
-                        totals[row] = fmaf(weights[t], column[row], totals[row]);
-        for (int row = 0; row < LC_ABREAST; row++)
-            out[row * stride + x] = totals[row];
+    for (int x = 0; x < how->span; x += LC_LANES)
+        for (int row = 0; row < LC_ABREAST; row += LC_LANES)
+            lc_turn(work + x * LC_ABREAST + row, LC_ABREAST, in + row * stride + x, stride);
+    for (int x = 0; x < how->n; x += LC_LANES) {
+        float done[LC_LANES][LC_ABREAST];
+        for (int i = 0; i < LC_LANES; i++)
+            sum_column(done[i], work, how, LC_MIN(x + i, how->n - 1));
+        for (int row = 0; row < LC_ABREAST; row += LC_LANES)
+            lc_turn(out + row * stride + x, stride, done[0] + row, LC_ABREAST);
     }
 }
 

@@ -64,9 +64,10 @@ lc_status lc_cuda_resample(const lc_pass *pass, const lc_card *card, lc_recipe *
     lc_recipe_set(recipe, "PIXELS", pixels);
     lc_recipe_set(recipe, "AHEAD", ahead);
     lc_recipe_set(recipe, "FINITE", recipe->skeleton.finite);
-    int blocks = lc_recipe_resident(recipe, card, THREADS,
-                                    ((plan->live + 1) * run + 5 * (pixels - 1)) * channels + loads +
-                                        lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
+    int blocks = lc_recipe_resident(
+        recipe, card, THREADS,
+        ((plan->live + 1) * run + (4 + plan->shrinks) * (pixels - 1)) * channels + loads +
+            lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
     int across = LC_DIV_UP(pass->after.width, plan->tile), height = pass->after.height;
     double scale = plan->rows_per_row;
     int most = (int)LC_MAX(
