@@ -12,15 +12,12 @@ typedef unsigned long long u64;
 constexpr int C = Before::channels;
 
 template <typename Count>
-LC_INLINE void for_each_sample(const Before &before, const lc_cover &cover,
-                               const lc_skeleton &skeleton, Count count)
+LC_INLINE void for_each_sample(const Before &before, const lc_cover &cover, int width, Count count)
 {
     for_each_piece(cover, [&](int column, int y) {
         float v[PIXELS * C];
         evaluate<PIXELS>(before, column * PIXELS, y, nullptr, v);
-        if (y + skeleton.band < cover.rows)
-            before.hint<PIXELS>(column * PIXELS, y + skeleton.band);
-        int pixels = skeleton.border.width - column * PIXELS;
+        int pixels = width - column * PIXELS;
         if (pixels >= PIXELS) {
 #pragma unroll
             for (int k = 0; k < PIXELS * C; k++)
@@ -34,8 +31,7 @@ LC_INLINE void for_each_sample(const Before &before, const lc_cover &cover,
     });
 }
 
-LC_INLINE void count_bytes(const Before &before, const lc_cover &cover, const lc_skeleton &skeleton,
-                           u64 *counters)
+LC_INLINE void count_bytes(const Before &before, const lc_cover &cover, int width, u64 *counters)
 {
     extern __shared__ uint4 shared[];
     unsigned *copies = (unsigned *)shared;
@@ -47,7 +43,7 @@ LC_INLINE void count_bytes(const Before &before, const lc_cover &cover, const lc
 
     /* The sum is a denormal, whose bits are the counter's place in bytes. */
     float own = lc_float(lane_index() % COPIES * 4), step = lc_float(COPIES * 4);
-    for_each_sample(before, cover, skeleton, [&](int c, float v) {
+    for_each_sample(before, cover, width, [&](int c, float v) {
         atomicAdd((unsigned *)((u8 *)(copies + c * 256 * COPIES) + lc_bits(fmaf(v, step, own))),
                   1u);
     });
@@ -65,12 +61,11 @@ LC_INLINE void count_bytes(const Before &before, const lc_cover &cover, const lc
     }
 }
 
-LC_INLINE void count_words(const Before &before, const lc_cover &cover, const lc_skeleton &skeleton,
-                           u64 *counters)
+LC_INLINE void count_words(const Before &before, const lc_cover &cover, int width, u64 *counters)
 {
     unsigned value[C] = {}, run[C] = {};
     auto flush = [&](int c) { atomicAdd(counters + c * 65536 + value[c], (u64)run[c]); };
-    for_each_sample(before, cover, skeleton, [&](int c, float v) {
+    for_each_sample(before, cover, width, [&](int c, float v) {
         unsigned next = lc_bits(v + 0x1p23f) & 0xffff;
         if (next != value[c] && run[c] != 0)
             flush(c);
@@ -88,7 +83,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                      const lc_skeleton skeleton)
 {
     if constexpr (sizeof(Before::Type) == 1)
-        count_bytes(before, cover, skeleton, (u64 *)target.address);
+        count_bytes(before, cover, skeleton.border.width, (u64 *)target.address);
     else
-        count_words(before, cover, skeleton, (u64 *)target.address);
+        count_words(before, cover, skeleton.border.width, (u64 *)target.address);
 }

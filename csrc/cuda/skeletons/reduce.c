@@ -20,7 +20,6 @@ static lc_status reduce(const lc_pass *pass, const lc_card *card, int threads, i
                            threads, err));
     if (choose_grid)
         recipe->launch.grid[0] = LC_MIN(recipe->launch.grid[0], blocks);
-    recipe->skeleton.band = LC_DIV_UP(blocks * threads, recipe->cover.columns);
     return LC_OK;
 }
 
