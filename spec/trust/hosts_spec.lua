@@ -26,6 +26,12 @@ local function all_scripts(device, before, how)
   return host.run(in_states(before .. ALL_SCRIPTS:format(support.tmpdir()), how), device)
 end
 
+-- A line of Lua that sets the collector's pause.
+local function pause(percent)
+  local which = _VERSION >= "Lua 5.5" and '"param", "pause"' or '"setpause"'
+  return ("collectgarbage(%s, %d)"):format(which, percent)
+end
+
 describe("a host", function()
   local usual
   setup(function()
@@ -54,7 +60,7 @@ describe("a host", function()
     ]], device))
   end)
 
-  local collectors = { ["at zero pause"] = 'collectgarbage("setpause", 0)',
+  local collectors = { ["at zero pause"] = pause(0),
     stopped = 'collectgarbage("stop")' }
   if _VERSION >= "Lua 5.4" then
     collectors.generational = 'collectgarbage("generational")'
@@ -122,7 +128,7 @@ describe("a finaliser", function()
         function(image) return image:explain() and 250 end,
         function(image) return image:map(function(v) collectgarbage() return v end):pixel(0, 0) end,
       }
-      collectgarbage("setpause", 100)
+      ]] .. pause(100) .. "\n" .. [[
       for round = 1, 200 do
         victim = lc.new(40, 30, 5):invert()
         for _ = 1, round % 7 + 1 do finalise(meddle) end
