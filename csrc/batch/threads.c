@@ -5,8 +5,9 @@
 #include "base/process.h"
 #include "batch/ring.h"
 
-/* While the hardware decodes one thread's group, the other thread hands over the next. */
-enum { HARDWARE_FEEDERS = 2 };
+/* The hardware is the slow step, and more threads only split its groups and each pay to set it up.
+ */
+enum { HARDWARE_FEEDERS = 1 };
 
 void lc_batch_pass(lc_batch *batch, lc_batch_file *file, lc_stage stage)
 {

@@ -8,7 +8,7 @@
 #include "graph/device.h"
 
 /* The hardware decoder has several engines, and needs this many pictures to keep them all busy. */
-#define LC_JPEG_GROUP 32
+#define LC_JPEG_GROUP 64
 
 /* The encoder refuses some pictures with a shorter side than this. */
 #define LC_JPEG_MIN_SIDE 16
