@@ -3,7 +3,8 @@
  * Traffic  The input once.
  * Work     For u8, a block counts in shared memory, with up to 32 COPIES of each counter side by
  *          side. Each lane then has a bank to itself, so noise and a flat picture cost the same.
- * The 65536 counters of u16 stay in the L2 cache, and a thread adds a run of equal values at once.
+ *          The 65536 counters of u16 stay in the L2 cache, and a thread adds a run of equal values
+ *          at once.
  * Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
 #include "cover.cuh"
 #include "stage.cuh"

@@ -1,6 +1,6 @@
 /* Where a pass finds its pixels and puts them. The host fills these structs and both back ends
  * read them, the GPU as kernel arguments. Every row starts on a 16-byte boundary and is padded to
- * one. */
+ * one, except in borrowed memory, which only the CPU reads in place. */
 #ifndef LC_KERNELS_LAYOUT_H
 #define LC_KERNELS_LAYOUT_H
 

@@ -1,7 +1,6 @@
 /* Reading P neighbouring pixels of a source. fetch only issues the loads and settle first touches
  * their results, so a kernel can keep many in flight. A pixel beside the image has some value: a
- * run that crosses the end of a row reads on into the next, or into the LC_SLACK around the image.
- */
+ * run that crosses the end of a row reads on into the next, or into the image's LC_SLACK. */
 #pragma once
 
 #include "layout.h"

@@ -13,8 +13,7 @@ constexpr bool SUMS = COMBINE == LC_SUM || COMBINE == LC_DOUBLE_SUM;
 typedef Combine<COMBINE, SUMS && FINITE> Taps;
 typedef Before::Value Value;
 
-/* Lanes read every second group of four, so the even groups and the odd lie apart, on other banks.
- */
+/* Lanes read every second group of four, so even and odd groups lie apart, on other banks. */
 struct Line {
     uint4 quads[C][2][QUADS / 2 + 4];
 

@@ -74,7 +74,7 @@ LC_INLINE float lc_lanczos(float d)
     return d == 0 ? 1 : d == floorf(d) ? 0 : fmaf(-4 * s, s, 3) * (s * s) / (3 * angle * angle);
 }
 
-/* Their weights, for 2, 4 or 6 taps. */
+/* The weights of the 2, 4 or 6 taps around a position. */
 LC_INLINE void lc_tap_weights(float fraction, int taps, float *weights)
 {
     float total = 0;

@@ -117,8 +117,7 @@ typedef struct {
 typedef struct {
     int kind;   /* an lc_skeleton_kind */
     int finite; /* the input has no infinity and no NaN, so a weight of 0 needs no skipping */
-    int band;   /* the back end's own: how many rows a warp or a block slides over
-                 */
+    int band;   /* the back end's own: how many rows a warp or a block slides over */
     lc_border border;
     union {
         lc_pad pad;

@@ -2,12 +2,11 @@
  * an `After`, which ends in the store, and with a skeleton a `Before`, which makes its input. Each
  * struct gives, for a run of P pixels that starts at (x, y):
  *
- *   Type, Value, channels   what it makes
- *   Raw<P>                  room for its loads
- *   hint<P>(x, y)           starts them towards the L2 cache
- *   fetch(raw, x, y)        issues them
- *   eval(raw, x, y, core, out)   fills out[P * channels]; `core` is the skeleton's result
- */
+ *   Type, Value, channels        what it makes
+ *   Raw<P>                       room for its loads
+ *   hint<P>(x, y)                starts them towards the L2 cache
+ *   fetch(raw, x, y)             issues them
+ *   eval(raw, x, y, core, out)   fills out[P * channels]; `core` is the skeleton's result */
 #pragma once
 
 #include "load.cuh"

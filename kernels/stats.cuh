@@ -3,8 +3,8 @@
  *
  * Traffic  The input once.
  * Work     A u8 sample costs five instructions: a run's sums are exact in floats, and only they are
- *          added to 64-bit totals. A warp, then a block, merges its totals before touching the
- * result. Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
+ *          added to 64-bit totals. A warp, then a block, merges them before writing.
+ * Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
 #include "cover.cuh"
 #include "stage.cuh"
 

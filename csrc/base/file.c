@@ -76,8 +76,7 @@ lc_status lc_file_read(const char *path, size_t limit, lc_bytes *out, lc_error *
     return fail(err, "read", path, cause);
 }
 
-/* A write in progress. Names are relative to `folder`, so a spare one never makes a path too long.
- */
+/* A write in progress. Names are relative to `folder`, so a spare one makes no path too long. */
 typedef struct {
     const uint8_t *data;
     size_t size;

@@ -5,8 +5,7 @@
 #include "base/process.h"
 #include "batch/ring.h"
 
-/* The hardware is the slow step, and more threads only split its groups and each pay to set it up.
- */
+/* The hardware is the slow step: more threads only split its groups, and each sets it up anew. */
 enum { HARDWARE_FEEDERS = 1 };
 
 void lc_batch_pass(lc_batch *batch, lc_batch_file *file, lc_stage stage)
@@ -140,8 +139,7 @@ static lc_status decode_on_gpu(lc_batch *batch, lc_batch_file **group, lc_jpeg_p
     return LC_OK;
 }
 
-/* Whatever the card does not decode, for whatever reason, goes back to be given room on the host.
- */
+/* What the card does not decode, for any reason, goes back to be given room on the host. */
 static bool decode_group(lc_batch *batch)
 {
     lc_batch_file *group[LC_JPEG_GROUP];

@@ -17,8 +17,7 @@ static lc_status real_path(lua_State *L, lc_call *call)
 const lc_lua_function lc_lua_real_path = {
     {.name = "real_path", .needs = LC_NEEDS_FILES, .params = {{"path", LC_TEXT}}}, real_path};
 
-/* "link" and its target; "file" or "other", and a string that only the same file has; or nothing.
- */
+/* "link" and its target; "file" or "other", and a string unique to that file; or nothing. */
 static lc_status file_identity(lua_State *L, lc_call *call)
 {
     struct stat info;

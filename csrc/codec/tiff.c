@@ -329,8 +329,7 @@ static lc_status read_tiff(lc_span file, lc_header *header, const lc_pixels *int
         return fail_reading(&s, err);
     layout l;
     lc_status status = s.cut ? fail_reading(&s, err) : read_layout(tiff, &l, header, err);
-    /* libtiff drops a tag that it has no memory for, so this reading may differ from the probe's.
-     */
+    /* libtiff drops a tag that it has no memory for, so this may differ from the probe. */
     if (status == LC_OK && into && memcmp(&l.shape, &into->shape, sizeof l.shape))
         status = lc_fail_memory(err);
     if (status == LC_OK && into) {

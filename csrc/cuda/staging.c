@@ -32,8 +32,7 @@ static lc_window window_at(const lc_gpu *gpu, int slot, size_t part, lc_shape sh
                        LC_MIN(begin + SLOT_BYTES, lc_extent(shape, pitch))};
 }
 
-/* A copy that no event follows must not outlive the call, or its slot could be refilled under it.
- */
+/* A copy that no event follows must end with the call, or its slot could be refilled under it. */
 static CUresult end_copy(lc_gpu *gpu, int slot, CUresult result)
 {
     result = result ? result : lc_cu.event_record(gpu->staging.done[slot], gpu->stream);

@@ -1,5 +1,4 @@
-/* Running a kernel that is not lucida's own, on memory with packed rows. Every `device` is a GPU.
- */
+/* Running a user's kernel, on memory with packed rows. Every `device` is a GPU. */
 #ifndef LC_CUDA_USER_H
 #define LC_CUDA_USER_H
 

@@ -114,7 +114,7 @@ lc_status lc_node_allocate(lc_node *node, lc_error *err);
 /* Makes a node whose block is filled a stored one, and lets go of its inputs. */
 void lc_node_settle(lc_node *node);
 
-/* The pixels of a node that has a block on the host. */
+/* The pixels of a node that has a block. Only the host's can be read through `data`. */
 lc_pixels lc_node_pixels(const lc_node *node);
 
 /* Lists `root`, which is lazy, and the lazy nodes under it, and counts the `readers` of each.

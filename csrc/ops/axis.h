@@ -1,6 +1,5 @@
 /* Which input pixels make each result pixel along one axis of a resize, and with what weights.
- * Pixel i covers i to i + 1, and when shrinking the filter is stretched by the scale: as in Pillow.
- */
+ * Pixel i covers i to i + 1, and shrinking stretches the filter by the scale, as in Pillow. */
 #ifndef LC_OPS_AXIS_H
 #define LC_OPS_AXIS_H
 

@@ -85,8 +85,7 @@ static lc_status copy_on_gpu(const lc_node *node, const lc_foreign *memory, lc_e
     return memory->stream ? lc_lead(device, memory->stream, err) : lc_device_wait(device, err);
 }
 
-/* The pixels are whole in memory of our own first, so the target may overlap what they came from.
- */
+/* The pixels are whole in our own memory first, so the target may overlap what they came from. */
 lc_status lc_copy_out(lc_call *call, lc_node *node, const lc_foreign *memory, size_t size)
 {
     lc_device *device = NULL;

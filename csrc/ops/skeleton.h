@@ -18,8 +18,7 @@ extern const char *const lc_border_names[];
 lc_status lc_read_border(lc_call *call, const lc_arg *option, const lc_node *image,
                          lc_border_mode usual, lc_border *out);
 
-/* A skeleton's node over inputs[0], with the other inputs as its tables. Takes NULL as a failure.
- */
+/* A skeleton's node over inputs[0], with the others as its tables. Takes NULL as a failure. */
 lc_node *lc_skeleton_node(lc_call *call, const lc_skeleton *skeleton, lc_shape shape,
                           lc_node *const *inputs, int input_count);
 

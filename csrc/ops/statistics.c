@@ -94,8 +94,7 @@ lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out)
     return *out ? LC_OK : call->err->status;
 }
 
-/* |a - b|, exactly if both are integers; an i32 result is that less 2^31, which its rank adds back.
- */
+/* |a - b|, exact for integers. An i32 result is that less 2^31, which its rank adds back. */
 static lc_value distance(lc_point *p, lc_node *a, lc_node *b, int c)
 {
     lc_expr *e = p->e;

@@ -16,8 +16,7 @@ typedef struct {
 /* One for each channel. */
 lc_status lc_measure(lc_call *call, lc_node *image, lc_statistics *out);
 
-/* The count of value v in channel c is (*out)[c * (white + 1) + v]. It lasts as long as the call.
- */
+/* The count of value v in channel c is (*out)[c * (white + 1) + v]. The call owns them. */
 lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out);
 
 /* Of the call's first two arguments. */

@@ -1,4 +1,4 @@
-/* Writes a region's nodes, oldest first, as one program. */
+/* Writes a region's nodes, each after its inputs, as one program. */
 #include <string.h>
 
 #include "plan/region.h"

@@ -46,8 +46,7 @@ typedef struct lc_pass {
 /* What the planner and the back ends must know of a kind of skeleton. */
 typedef struct {
     bool shifts; /* it runs `before` from columns that are not aligned */
-    bool sealed; /* it stores for itself, so it has no `after`, and its work is the size of `before`
-                  */
+    bool sealed; /* it stores for itself: nothing fuses after it, and `before` sizes its work */
     bool adds;   /* it adds into a target that starts as zeros */
 } lc_skeleton_traits;
 
