@@ -1,7 +1,8 @@
-/* Facts about the running process. */
+/* The running process: its forks, cores, threads and clock. */
 #ifndef LC_BASE_PROCESS_H
 #define LC_BASE_PROCESS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* A number that changes in the child of a fork. Threads and CUDA do not survive one, so whoever
@@ -10,6 +11,10 @@ unsigned lc_fork_count(void);
 
 /* The cores that this process may run on. */
 int lc_core_count(void);
+
+/* Starts up to `count` threads, and returns how many the system allowed. They inherit the caller's
+ * floating-point environment, and take none of its signals. */
+int lc_start_threads(pthread_t *threads, int count, void *(*run)(void *), void *context);
 
 /* Whether this thread rounds to nearest, keeps denormals and traps nothing. Costs a few
  * nanoseconds, which is far less than setting those modes. */

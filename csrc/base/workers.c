@@ -2,7 +2,6 @@
 
 #include <fenv.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -64,18 +63,6 @@ static void reset(lc_workers *workers, int count)
                             .done = PTHREAD_COND_INITIALIZER};
 }
 
-/* New threads inherit the caller's floating-point environment, and take none of its signals. */
-static void start_threads(lc_workers *workers, int wanted)
-{
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    while (workers->started < wanted &&
-           pthread_create(&workers->threads[workers->started], NULL, serve, workers) == 0)
-        workers->started++;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-}
-
 lc_workers *lc_workers_new(int count)
 {
     lc_workers *workers = malloc(sizeof *workers);
@@ -112,7 +99,8 @@ int lc_workers_count(const lc_workers *workers)
 static void share(lc_workers *workers, int helpers)
 {
     if (workers->started < helpers)
-        start_threads(workers, helpers);
+        workers->started += lc_start_threads(workers->threads + workers->started,
+                                             helpers - workers->started, serve, workers);
     pthread_mutex_lock(&workers->lock);
     workers->seats = helpers;
     pthread_cond_broadcast(&workers->wake);

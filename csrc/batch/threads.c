@@ -1,5 +1,4 @@
 /* The threads of a batch. They see only bytes and pixels: no node, no pool and no Lua. */
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/process.h"
@@ -179,18 +178,12 @@ static void *decoder(void *batch)
     return serve(batch, decode_group, &((lc_batch *)batch)->for_decoders);
 }
 
-/* If the system refuses some, fewer do the work. They take none of the caller's signals. */
+/* If the system refuses some, fewer do the work. False if it refuses all. */
 static bool start(lc_batch *batch, void *(*run)(void *), int count)
 {
-    sigset_t all, old;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    int before = batch->thread_count;
-    while (count-- > 0 &&
-           pthread_create(&batch->threads[batch->thread_count], NULL, run, batch) == 0)
-        batch->thread_count++;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    return batch->thread_count > before;
+    int started = lc_start_threads(batch->threads + batch->thread_count, count, run, batch);
+    batch->thread_count += started;
+    return started > 0;
 }
 
 lc_status lc_batch_start_threads(lc_batch *batch, int jobs, lc_error *err)

@@ -123,11 +123,7 @@ const lc_lua_function lc_lua_from_pointer = {
     {.name = "from_pointer",
      .needs = LC_NEEDS_POINTERS,
      .doc = "An image from raw memory, which is copied now to the current device.",
-     .params = {ADDRESS,
-                LC_SIDE("width"),
-                LC_SIDE("height"),
-                {"channels", LC_WHOLE, "1 if left out", true, 1, .min = 1, .max = LC_MAX_CHANNELS},
-                LC_NEW_TYPE},
+     .params = {ADDRESS, LC_SIDE("width"), LC_SIDE("height"), LC_NEW_CHANNELS, LC_NEW_TYPE},
      .options =
          {MEMORY_OPTIONS, [BORROW] =
                               {"borrow", LC_ANY,

@@ -93,9 +93,7 @@ static lc_status mark(lc_device *device, int index, lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
     LC_TRY(lc_gpu_enter(gpu, err));
-    CUresult result = gpu->marks[index] ? 0 : lc_cu.event_create(&gpu->marks[index], 0);
-    result = result ? result : lc_cu.event_record(gpu->marks[index], gpu->stream);
-    return leave_with(result, "time the GPU", err);
+    return leave_with(lc_event_record(&gpu->marks[index], 0, gpu->stream), "time the GPU", err);
 }
 
 static lc_status between(lc_device *device, int index, double *ms, lc_error *err)

@@ -44,6 +44,13 @@ typedef struct {
 lc_status lc_gpu_enter(lc_gpu *gpu, lc_error *err);
 lc_status lc_gpu_leave(lc_status status);
 
+/* Records an event, making it with these flags if it is still NULL. */
+static inline CUresult lc_event_record(CUevent *event, unsigned flags, CUstream stream)
+{
+    CUresult result = *event ? 0 : lc_cu.event_create(event, flags);
+    return result ? result : lc_cu.event_record(*event, stream);
+}
+
 lc_status lc_staging_upload(lc_gpu *gpu, const lc_pixels *from, CUdeviceptr address, size_t pitch,
                             lc_error *err);
 lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, const lc_pixels *into,

@@ -106,9 +106,7 @@ bool lc_jpeg_has_hardware(const lc_jpeg *jpeg)
 /* Waiting for such an event leaves the core to others; waiting for a stream would spin. */
 static CUresult record(CUevent *event, CUstream stream)
 {
-    const unsigned flags = LC_CU_EVENT_BLOCKING_SYNC | LC_CU_EVENT_DISABLE_TIMING;
-    CUresult result = *event ? 0 : lc_cu.event_create(event, flags);
-    return result ? result : lc_cu.event_record(*event, stream);
+    return lc_event_record(event, LC_CU_EVENT_BLOCKING_SYNC | LC_CU_EVENT_DISABLE_TIMING, stream);
 }
 
 lc_status lc_fence_set(lc_jpeg *jpeg, lc_fence *fence, lc_error *err)

@@ -18,10 +18,7 @@ typedef struct {
     unsigned char *channel[4];
     size_t pitch[4];
 } nvjpegImage_t;
-#endif
-
-#ifndef NV_JPEG_HEADER /* only ever passed as NULL */
-typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t;
+typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t; /* only ever passed as NULL */
 #endif
 
 /* Each is LC_ followed by its name in nvjpeg.h. */

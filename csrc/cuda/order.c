@@ -4,8 +4,7 @@
 
 static CUresult record(CUevent *event, CUstream stream)
 {
-    CUresult result = *event ? 0 : lc_cu.event_create(event, LC_CU_EVENT_DISABLE_TIMING);
-    return result ? result : lc_cu.event_record(*event, stream);
+    return lc_event_record(event, LC_CU_EVENT_DISABLE_TIMING, stream);
 }
 
 /* A stream waits for an event as it stood at the time of asking, so one event serves every call. */

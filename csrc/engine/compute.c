@@ -93,7 +93,7 @@ static bool is_heavy(const lc_engine *engine, const lc_node *node, double margin
 {
     const double max_steps = 1024, max_buffers = 12, max_bytes = 128 << 20;
     double bytes = LC_MIN(max_bytes, (double)engine->counters.memory_limit / 8);
-    bytes = LC_MAX(bytes, (double)lc_pitch(node->shape) * node->shape.height);
+    bytes = LC_MAX(bytes, (double)lc_padded_size(node->shape));
     const lc_weight *weight = &node->weight;
     return weight->steps > margin * max_steps ||
            (weight->buffers > max_buffers && weight->bytes > margin * bytes);

@@ -35,8 +35,7 @@ static void fetch(void *context, lc_node *node, size_t bytes)
     lc_loan *loan = node->loan;
     if (!loan || loan->copy || out->status != LC_OK)
         return;
-    size_t size = lc_pitch(node->shape) * node->shape.height;
-    out->status = lc_pool_take(node->device, size, &loan->copy, out->err);
+    out->status = lc_pool_take(node->device, lc_padded_size(node->shape), &loan->copy, out->err);
     if (out->status == LC_OK)
         out->status = lc_loan_copy(node, loan->copy->address, out->err);
 }

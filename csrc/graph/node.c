@@ -1,13 +1,8 @@
 #include "graph/node.h"
 
-static size_t stored_size(const lc_node *node)
-{
-    return lc_pitch(node->shape) * node->shape.height;
-}
-
 static lc_weight stored_weight(const lc_node *node)
 {
-    return (lc_weight){.buffers = 1, .bytes = (double)stored_size(node)};
+    return (lc_weight){.buffers = 1, .bytes = (double)lc_padded_size(node->shape)};
 }
 
 static void add_weight(lc_weight *sum, lc_weight part)
@@ -126,7 +121,7 @@ void lc_release_all(lc_device *device)
 
 lc_status lc_node_allocate(lc_node *node, lc_error *err)
 {
-    return lc_pool_take(node->device, stored_size(node), &node->block, err);
+    return lc_pool_take(node->device, lc_padded_size(node->shape), &node->block, err);
 }
 
 void lc_node_settle(lc_node *node)

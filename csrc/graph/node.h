@@ -104,6 +104,11 @@ static inline size_t lc_pitch(lc_shape shape)
     return LC_ROUND_UP(size, unit);
 }
 
+static inline size_t lc_padded_size(lc_shape shape)
+{
+    return lc_pitch(shape) * shape.height;
+}
+
 static inline size_t lc_node_pitch(const lc_node *node)
 {
     return node->loan ? node->loan->pitch : lc_pitch(node->shape);

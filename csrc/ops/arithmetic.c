@@ -26,11 +26,10 @@ static lc_status apply(lc_call *call, lc_opcode opcode)
                                .options = {LC_TYPE_OPTION}},                                       \
                               build_##id}
 
-#define OPERAND_DOC "an image, a number, or a number for each channel"
 #define UNARY(id, OPCODE, operator, text) OPERATION(id, OPCODE, operator, text, LC_SELF)
 #define BINARY(id, OPCODE, operator, text)                                                         \
-    OPERATION(id, OPCODE, operator, text, {"a", LC_OPERAND, OPERAND_DOC},                          \
-              {"b", LC_OPERAND, OPERAND_DOC})
+    OPERATION(id, OPCODE, operator, text, {"a", LC_OPERAND, LC_OPERAND_DOC},                       \
+              {"b", LC_OPERAND, LC_OPERAND_DOC})
 
 BINARY(add, LC_ADD, "__add", "`a + b`.");
 BINARY(sub, LC_SUB, "__sub", "`a - b`.");

@@ -32,6 +32,14 @@ lc_status lc_check_pixel(lc_call *call, const lc_arg *arg, int channels)
                      arg->name, arg->count, channels, channels == 1 ? "" : "s");
 }
 
+lc_status lc_check_levels(lc_call *call, lc_type type)
+{
+    if (type == LC_U8 || type == LC_U16)
+        return LC_OK;
+    return lc_refuse(call, "the image is %s, and must be u8 or u16: cast or convert it first",
+                     lc_type_names[type]);
+}
+
 lc_status lc_give(lc_call *call, lc_node *node)
 {
     if (!node)

@@ -64,6 +64,9 @@ static inline double lc_channel_value(const lc_arg *arg, int c)
 /* Refuses a list whose length is not `channels`. */
 lc_status lc_check_pixel(lc_call *call, const lc_arg *arg, int channels);
 
+/* Refuses a type with too many values for a table to have an entry for each. */
+lc_status lc_check_levels(lc_call *call, lc_type type);
+
 /* Adds a result; passes a failure on if it is NULL. */
 lc_status lc_give(lc_call *call, lc_node *node);
 

@@ -84,7 +84,7 @@ const lc_op lc_op_noise = {
      .doc = "Uniform noise from 0 to white. The same seed gives the same pixels on every device.",
      .params = {LC_SIDE("width"),
                 LC_SIDE("height"),
-                {"channels", LC_WHOLE, "1 if left out", true, 1, .min = 1, .max = LC_MAX_CHANNELS},
+                LC_NEW_CHANNELS,
                 LC_NEW_TYPE,
                 {"seed", LC_WHOLE, "0 if left out", true, .min = -0x1p63, .max = 0x1p63 - 1024}}},
     noise};
@@ -107,6 +107,6 @@ const lc_op lc_op_from_bytes = {
      .params = {{"bytes", LC_BYTES, "exactly the image's samples"},
                 LC_SIDE("width"),
                 LC_SIDE("height"),
-                {"channels", LC_WHOLE, "1 if left out", true, 1, .min = 1, .max = LC_MAX_CHANNELS},
+                LC_NEW_CHANNELS,
                 LC_NEW_TYPE}},
     from_bytes};

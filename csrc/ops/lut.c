@@ -3,9 +3,7 @@
 static lc_status check_table(lc_call *call, const lc_node *image, const lc_arg *table, int colours)
 {
     lc_type type = image->shape.type;
-    if (type != LC_U8 && type != LC_U16)
-        return lc_refuse(call, "the image is %s, and must be u8 or u16: cast or convert it first",
-                         lc_type_names[type]);
+    LC_TRY(lc_check_levels(call, type));
     if (table->count != (int)image->white + 1)
         return lc_refuse(call,
                          "the table has %d entries, and a %s image needs %d: t[v + 1] is for v",

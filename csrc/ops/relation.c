@@ -63,7 +63,6 @@ static lc_status compare(lc_call *call, lc_opcode relation, bool swapped, float 
     return lc_give(call, lc_point_end(&p));
 }
 
-#define OPERAND_DOC "an image, a number, or a number for each channel"
 #define COMPARISON(id, symbol, RELATION, swapped, if_so)                                           \
     static lc_status build_##id(lc_call *call)                                                     \
     {                                                                                              \
@@ -72,7 +71,7 @@ static lc_status compare(lc_call *call, lc_opcode relation, bool swapped, float 
     const lc_op lc_op_##id = {                                                                     \
         {.name = #id,                                                                              \
          .doc = "A u8 mask: 255 where `a " symbol " b`, else 0.",                                  \
-         .params = {{"a", LC_OPERAND, OPERAND_DOC}, {"b", LC_OPERAND, OPERAND_DOC}}},              \
+         .params = {{"a", LC_OPERAND, LC_OPERAND_DOC}, {"b", LC_OPERAND, LC_OPERAND_DOC}}},        \
         build_##id}
 
 COMPARISON(lt, "<", LC_LT, false, 255);
@@ -112,7 +111,7 @@ const lc_op lc_op_where = {
      .doc = "`a` where the mask is not 0, else `b`. The result has the type that their images "
             "share, else f32; a number is rounded to that type.",
      .params = {{"mask", LC_IMAGE, "its white does not count"},
-                {"a", LC_OPERAND, OPERAND_DOC},
-                {"b", LC_OPERAND, OPERAND_DOC}},
+                {"a", LC_OPERAND, LC_OPERAND_DOC},
+                {"b", LC_OPERAND, LC_OPERAND_DOC}},
      .options = {LC_TYPE_OPTION}},
     where};

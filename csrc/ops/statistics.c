@@ -86,9 +86,7 @@ lc_status lc_measure(lc_call *call, lc_node *image, lc_statistics *out)
 lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out)
 {
     lc_shape shape = image->shape;
-    if (shape.type != LC_U8 && shape.type != LC_U16)
-        return lc_refuse(call, "the image is %s, and must be u8 or u16: cast or convert it first",
-                         lc_type_names[shape.type]);
+    LC_TRY(lc_check_levels(call, shape.type));
     *out = add_up(call, image, LC_SKELETON_HISTOGRAM,
                   shape.channels * ((size_t)image->white + 1) * sizeof **out);
     return *out ? LC_OK : call->err->status;

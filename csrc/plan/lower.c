@@ -5,12 +5,9 @@
 
 static int add_load(lc_stage *stage, lc_load load)
 {
-    for (int i = 0; i < stage->load_count; i++) {
-        const lc_load *other = &stage->loads[i];
-        if (other->node == load.node && other->is_table == load.is_table &&
-            memcmp(&other->map, &load.map, sizeof load.map) == 0)
+    for (int i = 0; i < stage->load_count; i++)
+        if (lc_same_load(&stage->loads[i], &load))
             return i;
-    }
     stage->loads[stage->load_count] = load;
     return stage->load_count++;
 }

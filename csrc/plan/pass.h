@@ -6,6 +6,8 @@
 #ifndef LC_PLAN_PASS_H
 #define LC_PLAN_PASS_H
 
+#include <string.h>
+
 #include "graph/node.h"
 
 /* The most images that a stage reads; each costs a GPU thread registers. */
@@ -16,6 +18,12 @@ typedef struct {
     lc_map map;
     bool is_table;
 } lc_load;
+
+static inline bool lc_same_load(const lc_load *a, const lc_load *b)
+{
+    return a->node == b->node && a->is_table == b->is_table &&
+           memcmp(&a->map, &b->map, sizeof a->map) == 0;
+}
 
 /* Inputs in `expr` are indices into `loads`. A load beside its image gives some value and never
  * faults; such values reach only pixels that are not stored. */

@@ -3,7 +3,6 @@
 #include "plan/region.h"
 
 #include <limits.h>
-#include <string.h>
 
 #include "plan/map.h"
 
@@ -12,12 +11,9 @@ enum { MAX_LOADS_BEFORE = 4 };
 
 static int find_use(lc_region *region, lc_load load)
 {
-    for (int i = region->use_count - 1; i >= 0; i--) {
-        const lc_load *other = &region->uses[i].load;
-        if (other->node == load.node && other->is_table == load.is_table &&
-            memcmp(&other->map, &load.map, sizeof load.map) == 0)
+    for (int i = region->use_count - 1; i >= 0; i--)
+        if (lc_same_load(&region->uses[i].load, &load))
             return i;
-    }
     region->uses[region->use_count] = (lc_use){.load = load};
     region->code += load.node->shape.channels;
     region->loads++;

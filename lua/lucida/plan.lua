@@ -1,4 +1,5 @@
 -- How the result of `img:explain()` prints.
+local jobs = require "lucida.launch.job"
 local text = require "lucida.text"
 
 ---@class lucida.Pass
@@ -15,11 +16,6 @@ local text = require "lucida.text"
 ---@field device string
 ---@field passes lucida.Pass[]
 
-local function sides(list)
-  local last = list[3] > 1 and 3 or list[2] > 1 and 2 or 1
-  return table.concat(list, "x", 1, last)
-end
-
 ---@param plan lucida.Plan
 ---@return string
 return function(plan)
@@ -31,7 +27,8 @@ return function(plan)
   for i, pass in ipairs(plan.passes) do
     rows[i] = { "  " .. i, table.concat(pass.ops, " > "), text.bytes(pass.bytes) }
     if plan.device ~= "cpu" then
-      rows[i][4] = ("<<<%s, %s>>>"):format(sides(pass.launch.grid), sides(pass.launch.block))
+      local launch = pass.launch
+      rows[i][4] = ("<<<%s, %s>>>"):format(jobs.show(launch.grid), jobs.show(launch.block))
     end
   end
   local heading = ("%d %s on %s\n"):format(count, count == 1 and "pass" or "passes", plan.device)
