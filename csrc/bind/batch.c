@@ -3,7 +3,6 @@
 
 #include "base/process.h"
 #include "bind/function.h"
-#include "cuda/nvjpeg.h"
 
 #define OWNER "lucida.Batch"
 /* clang-format off */
@@ -167,18 +166,3 @@ static lc_status is_sound_baseline(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_is_sound_baseline = {
     {.name = "is_sound_baseline", .params = {{"bytes", LC_BYTES}}}, is_sound_baseline};
-
-/* The path of the nvJPEG that serves a card. */
-static lc_status find_nvjpeg(lua_State *L, lc_call *call)
-{
-    const lc_nvjpeg *nvjpeg;
-    LC_TRY(lc_nvjpeg_open(call->arg[0].whole, call->arg[1].whole, &nvjpeg, call->err));
-    lua_pushstring(L, nvjpeg->path);
-    return LC_OK;
-}
-
-const lc_lua_function lc_lua_find_nvjpeg = {
-    {.name = "find_nvjpeg",
-     .needs = LC_NEEDS_FILES,
-     .params = {{"arch", LC_WHOLE}, {"driver", LC_WHOLE, .optional = true, .preset = INT_MAX}}},
-    find_nvjpeg};

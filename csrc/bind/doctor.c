@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "bind/function.h"
 #include "cuda/driver.h"
+#include "cuda/nvjpeg.h"
 #include "cuda/nvrtc.h"
 
 /* The driver's CUDA version, as 1000 * major + 10 * minor; or nil, and why there is no card. */
@@ -40,6 +41,21 @@ const lc_lua_function lc_lua_find_nvrtc = {
      .needs = LC_NEEDS_FILES,
      .params = {{"arch", LC_WHOLE}, {"driver", LC_WHOLE, .optional = true, .preset = INT_MAX}}},
     find_nvrtc};
+
+/* The path of the nvJPEG that serves a card. */
+static lc_status find_nvjpeg(lua_State *L, lc_call *call)
+{
+    const lc_nvjpeg *nvjpeg;
+    LC_TRY(lc_nvjpeg_open(call->arg[0].whole, call->arg[1].whole, &nvjpeg, call->err));
+    lua_pushstring(L, nvjpeg->path);
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_find_nvjpeg = {
+    {.name = "find_nvjpeg",
+     .needs = LC_NEEDS_FILES,
+     .params = {{"arch", LC_WHOLE}, {"driver", LC_WHOLE, .optional = true, .preset = INT_MAX}}},
+    find_nvjpeg};
 
 /* The cache's folder, once an entry has been written there and read back. */
 static lc_status try_cache(lua_State *L, lc_call *call)

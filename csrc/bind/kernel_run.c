@@ -3,6 +3,7 @@
 
 #include "bind/image.h"
 #include "bind/kernel.h"
+#include "cuda/cuda.h"
 #include "ops/foreign.h"
 
 enum { VALUES = 2, ROLES, MODE };

@@ -2,7 +2,6 @@
 #include "bind/launch.h"
 #include "cuda/cuda.h"
 #include "cuda/tuning.h"
-#include "cuda/user.h"
 #include "engine/compute.h"
 
 /* Pooled memory may hold the last launch's pixels, which would hide any that this one misses. */

@@ -76,6 +76,32 @@ static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t si
     return leave_with(lc_cu.copy(to, from, size, gpu->stream), "copy on the GPU", err);
 }
 
+lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
+                            lc_error *err)
+{
+    if (to.pitch == lc_row_size(shape) && from.pitch == to.pitch)
+        return copy(device, to.address, from.address, to.pitch * shape.height, err);
+    lc_gpu *gpu = (lc_gpu *)device;
+    CUDA_MEMCPY2D rows = {.srcMemoryType = (CUmemorytype)LC_CU_MEMORYTYPE_DEVICE,
+                          .srcDevice = from.address,
+                          .srcPitch = from.pitch,
+                          .dstMemoryType = (CUmemorytype)LC_CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = to.address,
+                          .dstPitch = to.pitch,
+                          .WidthInBytes = lc_row_size(shape),
+                          .Height = shape.height};
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return leave_with(lc_cu.copy_rows(&rows, gpu->stream), "copy rows on the GPU", err);
+}
+
+lc_status lc_cuda_fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
+                       lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    return leave_with(lc_cu.fill(address, byte, size, gpu->stream), "fill memory on the GPU", err);
+}
+
 static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *launch, lc_error *err)
 {
     LC_TRY(lc_gpu_enter((lc_gpu *)device, err));

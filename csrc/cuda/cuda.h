@@ -19,6 +19,17 @@ lc_status lc_cuda_order(lc_device *device, void *stream, bool lead, lc_error *er
  * much work is given meanwhile. */
 lc_status lc_cuda_poll(lc_device *device, uint64_t stamp, lc_error *err);
 
+typedef struct {
+    uintptr_t address;
+    size_t pitch;
+} lc_rows;
+
+/* These queue work on a GPU's own memory. */
+lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
+                            lc_error *err);
+lc_status lc_cuda_fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
+                       lc_error *err);
+
 /* NULL if the device is not a GPU. */
 const lc_card *lc_cuda_card(const lc_device *device);
 

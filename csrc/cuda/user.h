@@ -32,14 +32,4 @@ typedef struct {
 /* Starts the kernel of an lc_user_launch; an lc_timed. */
 lc_status lc_user_start(void *launch, lc_error *err);
 
-typedef struct {
-    uintptr_t address;
-    size_t pitch;
-} lc_rows;
-
-lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
-                            lc_error *err);
-lc_status lc_cuda_fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
-                       lc_error *err);
-
 #endif

@@ -1,7 +1,6 @@
 #include "engine/loan.h"
 
 #include "cuda/cuda.h"
-#include "cuda/user.h"
 
 lc_status lc_follow(lc_device *device, void *stream, lc_error *err)
 {

@@ -59,6 +59,19 @@ const lc_op lc_op_convert = {
      .params = {LC_SELF, {"type", LC_CHOICE, "the new type", .choices = lc_type_names}}},
     convert};
 
+const double lc_bt601[3] = {0.299, 0.587, 0.114};
+
+lc_value lc_weighted_sum(lc_point *p, lc_node *image, const double *weights, int count)
+{
+    lc_value sum = 0;
+    for (int c = 0; c < count; c++) {
+        lc_value v = lc_sample(p, image, c);
+        lc_value term = lc_emit2(p->e, LC_MUL, v, lc_param(p->e, weights[c]));
+        sum = c == 0 ? term : lc_emit2(p->e, LC_ADD, sum, term);
+    }
+    return sum;
+}
+
 lc_node *lc_with_channels(lc_call *call, lc_node *image, int channels)
 {
     if (!image || image->shape.channels == channels)

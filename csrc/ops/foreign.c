@@ -1,7 +1,7 @@
 #include "ops/foreign.h"
 
 #include "base/copy.h"
-#include "cuda/user.h"
+#include "cuda/cuda.h"
 #include "engine/compute.h"
 #include "engine/loan.h"
 #include "engine/transfer.h"

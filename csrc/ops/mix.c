@@ -1,19 +1,7 @@
 /* New channels as weighted sums of the old. */
 #include "ops/convert.h"
 
-const double lc_bt601[3] = {0.299, 0.587, 0.114};
 static const double bt709[3] = {0.2126, 0.7152, 0.0722};
-
-lc_value lc_weighted_sum(lc_point *p, lc_node *image, const double *weights, int count)
-{
-    lc_value sum = 0;
-    for (int c = 0; c < count; c++) {
-        lc_value v = lc_sample(p, image, c);
-        lc_value term = lc_emit2(p->e, LC_MUL, v, lc_param(p->e, weights[c]));
-        sum = c == 0 ? term : lc_emit2(p->e, LC_ADD, sum, term);
-    }
-    return sum;
-}
 
 enum { WEIGHTS = LC_OPT_TYPE + 1, ROUND, KEEP_ALPHA };
 
