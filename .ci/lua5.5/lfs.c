@@ -106,6 +106,13 @@ static int create(lua_State *L)
     return luaL_fileresult(L, mkdir(luaL_checkstring(L, 1), 0777) == 0, NULL);
 }
 
+/* (old, new [, symbolic]) */
+static int make_link(lua_State *L)
+{
+    const char *old = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
+    return luaL_fileresult(L, (lua_toboolean(L, 3) ? symlink : link)(old, name) == 0, NULL);
+}
+
 static int touch(lua_State *L)
 {
     time_t read = (time_t)luaL_optnumber(L, 2, (lua_Number)time(NULL));
@@ -122,6 +129,7 @@ int luaopen_lfs(lua_State *L)
         {"currentdir", current},
         {"chdir", enter},
         {"mkdir", create},
+        {"link", make_link},
         {"touch", touch},
         {NULL, NULL},
     };

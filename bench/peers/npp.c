@@ -143,9 +143,11 @@ static int edges(const peer_images *im)
     Npp8u *a = im->result, *b = im->result + im->size;
     TRY(grey(im));
     TRY(blur_one(a, b, n));
-    TRY(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(b, n, square(n), origin, NULL, 0, NULL, 0, (Npp16s *)a, 2 * n, NULL, 0,
-        square(n), NPP_MASK_SIZE_3_X_3, nppiNormL2, NPP_BORDER_REPLICATE, context));
-    return nppiCompareC_16s_C1R_Ctx((Npp16s *)a, 2 * n, 40, b, n, square(n), NPP_CMP_GREATER, context);
+    TRY(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(
+        b, n, square(n), origin, NULL, 0, NULL, 0, (Npp16s *)a, 2 * n, NULL, 0, square(n),
+        NPP_MASK_SIZE_3_X_3, nppiNormL2, NPP_BORDER_REPLICATE, context));
+    return nppiCompareC_16s_C1R_Ctx((Npp16s *)a, 2 * n, 40, b, n, square(n), NPP_CMP_GREATER,
+                                    context);
 }
 
 /* Less work than lucida's chain, which takes the magnitude of two masks. */
@@ -182,6 +184,6 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"enlarge", enlarge},
                               {"transpose", transpose},
                               {"edges", edges},
-{"edges_one_mask", edges_one_mask},
+                              {"edges_one_mask", edges_one_mask},
                               {"warp", warp},
                               {0}};

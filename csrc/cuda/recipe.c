@@ -100,7 +100,7 @@ static int instruction_cost(lc_instruction step)
 {
     switch (step.opcode) {
     case LC_PARAM: return 0;
-    case LC_LOOKUP: return 24;
+    case LC_LOOKUP:
     case LC_MOD:
     case LC_POW:
     case LC_ATAN2:

@@ -115,7 +115,7 @@ const lc_cpu_skeleton lc_cpu_stats = {divide, run_stats, add_up_stats};
 static void count(const lc_worker *worker, int c, const void *samples, int n)
 {
     counter *counts =
-        (counter *)worker->scratch + (c << 8 * lc_type_size(worker->pass->before.type));
+        (counter *)worker->scratch + ((size_t)c << 8 * lc_type_size(worker->pass->before.type));
     for (int i = 0; i < n; i++)
         counts[(int)((const float *)samples)[i]]++;
 }

@@ -39,8 +39,9 @@ static void take_rows(lc_lines *lines, const lc_reach *reach, const float *table
     const lc_worker *worker = lines->worker;
     int combine = worker->skeleton->filter.combine, channels = worker->channels;
     const lc_word *rows[LC_MAX_LINES];
-    for (int y = from; y < to; y++)
-        rows[y - from] = lc_line(lines, y, 0);
+    int count = to - from;
+    for (int j = 0; j < count; j++)
+        rows[j] = lc_line(lines, from + j, 0);
     const float *weights = table + reach->weights + (from - reach->first) * LC_TAP_GROUP;
     for (int c = 0; c < channels; c++) {
         for (int x = 0; x < lines->n; x += 2 * LC_BLOCK) {
@@ -49,7 +50,7 @@ static void take_rows(lc_lines *lines, const lc_reach *reach, const float *table
                 lc_taps taps;
                 lc_taps_begin(&taps, combine, total + (combine == LC_DOUBLE_SUM ? 2 * x : x),
                               from == reach->first, LC_MIN(2 * LC_BLOCK, lines->n - x));
-                for (int j = 0; j < to - from; j++)
+                for (int j = 0; j < count; j++)
                     lc_tap(&taps, rows[j] + c * worker->stride + x, weights[j * LC_TAP_GROUP + m]);
                 lc_taps_end(&taps);
             }
