@@ -118,13 +118,17 @@ lc_node *lc_blank(lc_call *call, lc_device *device, lc_shape shape)
     return node && lc_node_allocate(node, call->err) == LC_OK ? node : NULL;
 }
 
-lc_node *lc_upload(lc_call *call, lc_device *device, const lc_pixels *pixels)
+lc_node *lc_upload_into(lc_call *call, lc_node *node, const lc_pixels *pixels)
 {
-    lc_node *node = lc_blank(call, device, pixels->shape);
-    return node && device->backend->upload(device, pixels, node->block->address,
-                                           lc_pitch(node->shape), call->err) == LC_OK
+    return node && node->device->backend->upload(node->device, pixels, node->block->address,
+                                                 lc_pitch(node->shape), call->err) == LC_OK
                ? node
                : NULL;
+}
+
+lc_node *lc_upload(lc_call *call, lc_device *device, const lc_pixels *pixels)
+{
+    return lc_upload_into(call, lc_blank(call, device, pixels->shape), pixels);
 }
 
 static lc_node *move_to_host(lc_call *call, lc_node *node)

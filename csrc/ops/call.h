@@ -86,6 +86,8 @@ lc_node *lc_whiten(lc_node *node, double white);
 
 /* A stored node whose pixels the caller fills. */
 lc_node *lc_blank(lc_call *call, lc_device *device, lc_shape shape);
+/* Copies `pixels` into a blank node, and returns it. */
+lc_node *lc_upload_into(lc_call *call, lc_node *node, const lc_pixels *pixels);
 /* A stored node with a copy of `pixels`. */
 lc_node *lc_upload(lc_call *call, lc_device *device, const lc_pixels *pixels);
 /* The node itself if it is on `device`, else a stored copy there. */

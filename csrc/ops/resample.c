@@ -94,14 +94,15 @@ static lc_node *in_one_pass(lc_call *call, const lc_summand *summand, const lc_a
     plan->starts = 4 * down->result + LC_MAX(down->size, down->result) * LC_ROUND_UP(plan->live, 4);
     plan->across = plan->starts + LC_ROUND_UP(across->result, 4);
     size_t words = plan->across + (size_t)4 * plan->groups * across->result;
-    void *table = lc_table_begin(call, words);
+    lc_node *stored;
+    void *table = lc_table_begin(call, summand->input, words, &stored);
     if (!table)
         return NULL;
     lay_out_down(down, plan, table);
     lay_out_across(across, plan, table);
     plan->tile = widest_tile(across, (int *)table + plan->starts, plan->groups,
                              summand->image->shape.channels);
-    lc_node *inputs[] = {summand->input, lc_table_end(call, summand->input->device, table, words)};
+    lc_node *inputs[] = {summand->input, lc_table_end(call, stored, table)};
     return lc_skeleton_node(call, &skeleton, lc_sums_shape(summand, across->result, down->result),
                             inputs, 2);
 }
@@ -144,7 +145,8 @@ static lc_node *down_columns(lc_call *call, const lc_summand *summand, lc_node *
     size_t words = 4 * groups;
     for (int g = 0; g < groups; g++)
         words += (size_t)(group_reach(axis, g).end - group_reach(axis, g).first) * LC_TAP_GROUP;
-    void *table = input ? lc_table_begin(call, words) : NULL;
+    lc_node *stored;
+    void *table = lc_table_begin(call, input, words, &stored);
     double *exact = table ? lc_scratch(call, taps, sizeof *exact) : NULL;
     float *weights = exact ? lc_scratch(call, taps, sizeof *weights) : NULL;
     if (!weights)
@@ -155,7 +157,7 @@ static lc_node *down_columns(lc_call *call, const lc_summand *summand, lc_node *
                             .finite = summand->skeleton.finite,
                             .border = {LC_REPLICATE, input->shape.width, input->shape.height},
                             .filter = {.combine = combine, .y_radius = taps / 2}};
-    lc_node *inputs[] = {input, lc_table_end(call, input->device, table, words)};
+    lc_node *inputs[] = {input, lc_table_end(call, stored, table)};
     return lc_skeleton_node(call, &skeleton,
                             lc_sums_shape(summand, input->shape.width, axis->result), inputs, 2);
 }

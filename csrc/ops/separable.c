@@ -12,13 +12,14 @@ lc_node *lc_filter_rows(lc_call *call, lc_node *input, lc_skeleton skeleton, con
 {
     size_t across = 2 * skeleton.filter.x_radius + 1, down = 2 * skeleton.filter.y_radius + 1;
     size_t padded = LC_ROUND_UP(across, LC_TAP_GROUP);
-    float *table = input ? lc_table_begin(call, down * padded) : NULL;
+    lc_node *stored;
+    float *table = lc_table_begin(call, input, down * padded, &stored);
     if (!table)
         return NULL;
     for (size_t j = 0; j < down; j++)
         memcpy(table + j * padded, weights + j * across, across * sizeof *weights);
     skeleton.kind = LC_SKELETON_ROWS;
-    lc_node *inputs[] = {input, lc_table_end(call, input->device, table, down * padded)};
+    lc_node *inputs[] = {input, lc_table_end(call, stored, table)};
     return lc_skeleton_node(call, &skeleton, combined_shape(input, &skeleton), inputs, 2);
 }
 
@@ -28,7 +29,8 @@ static lc_node *filter_columns(lc_call *call, lc_node *input, lc_skeleton skelet
 {
     int radius = skeleton.filter.y_radius, rows = 2 * radius + LC_TAP_GROUP;
     int groups = LC_DIV_UP(input->shape.height, LC_TAP_GROUP), start = 4 * groups;
-    void *table = lc_table_begin(call, start + rows * LC_TAP_GROUP);
+    lc_node *stored;
+    void *table = lc_table_begin(call, input, start + rows * LC_TAP_GROUP, &stored);
     if (!table)
         return NULL;
     for (int g = 0, first = -radius; g < groups; g++, first += LC_TAP_GROUP)
@@ -37,8 +39,7 @@ static lc_node *filter_columns(lc_call *call, lc_node *input, lc_skeleton skelet
         for (int t = 0; t <= 2 * radius; t++)
             ((float *)table)[start + (m + t) * LC_TAP_GROUP + m] = weights[t];
     skeleton.kind = LC_SKELETON_COLUMNS;
-    lc_node *inputs[] = {input,
-                         lc_table_end(call, input->device, table, start + rows * LC_TAP_GROUP)};
+    lc_node *inputs[] = {input, lc_table_end(call, stored, table)};
     return lc_skeleton_node(call, &skeleton, combined_shape(input, &skeleton), inputs, 2);
 }
 

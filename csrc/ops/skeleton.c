@@ -41,13 +41,14 @@ lc_node *lc_cling(lc_node *node)
 /* Rows of this many words have no padding, so a table of any length is one run of memory. */
 enum { TABLE_WIDTH = 256 };
 
-void *lc_table_begin(lc_call *call, size_t words)
-{
-    return lc_scratch(call, LC_ROUND_UP(words, TABLE_WIDTH), sizeof(float));
-}
-
-lc_node *lc_table_end(lc_call *call, lc_device *device, void *table, size_t words)
+void *lc_table_begin(lc_call *call, const lc_node *input, size_t words, lc_node **node)
 {
     lc_shape shape = {TABLE_WIDTH, (int)LC_DIV_UP(words, TABLE_WIDTH), 1, LC_F32};
-    return lc_upload(call, device, &(lc_pixels){shape, table, lc_row_size(shape)});
+    *node = input ? lc_blank(call, input->device, shape) : NULL;
+    return *node ? lc_scratch(call, shape.height, lc_row_size(shape)) : NULL;
+}
+
+lc_node *lc_table_end(lc_call *call, lc_node *node, void *table)
+{
+    return lc_upload_into(call, node, &(lc_pixels){node->shape, table, lc_row_size(node->shape)});
 }

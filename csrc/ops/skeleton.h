@@ -25,8 +25,10 @@ lc_node *lc_skeleton_node(lc_call *call, const lc_skeleton *skeleton, lc_shape s
 /* Marks a point node as the end of an operation on a skeleton: see lc_node's `clings`. */
 lc_node *lc_cling(lc_node *node);
 
-/* Zeroed room for a skeleton's table of 32-bit words; and the filled table, on a device. */
-void *lc_table_begin(lc_call *call, size_t words);
-lc_node *lc_table_end(lc_call *call, lc_device *device, void *table, size_t words);
+/* Zeroed room for a skeleton's table of 32-bit words. Its `node` is allocated first, on the input's
+ * device, so that a table past memory_limit is refused before it is worked out. */
+void *lc_table_begin(lc_call *call, const lc_node *input, size_t words, lc_node **node);
+/* The node, holding the filled table. */
+lc_node *lc_table_end(lc_call *call, lc_node *node, void *table);
 
 #endif

@@ -122,6 +122,21 @@ describe("memory:", function()
     assert.is_true(resident < 512e6 or device ~= "cpu" or standin ~= false, resident .. " resident")
   end)
 
+  it("a resize whose weights would pass memory_limit is refused before they are made", function()
+    local script = [[
+      lc.configure { memory_limit = 2 ^ 20 }
+      local before, refusals, long = resident("VmHWM"), 0, 2 ^ 22
+      for _, sides in ipairs { { 1, 1, 1, long }, { 1, 1, long, 1 }, { 1, long, 1, 1 } } do
+        local _, message = pcall(lc.resize, lc.new(sides[1], sides[2]), sides[3], sides[4])
+        refusals = refusals + (message:find("memory_limit") and 1 or 0)
+      end
+      print(refusals, resident("VmHWM") - before)
+    ]]
+    local refusals, growth = two_numbers(script, "cpu")
+    assert.equal(3, refusals)
+    assert.is_true(growth < 32 * MIB, growth .. " more bytes resident")
+  end)
+
   it("trim gives pooled memory back to the system", function()
     if standin then
       mebibyte():compute():free()
