@@ -18,7 +18,12 @@ typedef struct {
     unsigned char *channel[4];
     size_t pitch[4];
 } nvjpegImage_t;
-typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t; /* only ever passed as NULL */
+#endif
+
+/* Only ever passed as NULL, so these stand apart from the types above, which match the real ones.
+ */
+#ifndef NV_JPEG_HEADER
+typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t;
 #endif
 
 /* Each is LC_ followed by its name in nvjpeg.h. */

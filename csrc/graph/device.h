@@ -51,7 +51,7 @@ typedef struct {
 struct lc_device {
     const lc_backend *backend;
     lc_counters *counters;
-    char id[16], name[256];
+    char id[24], name[256];
     size_t memory;
     bool is_host; /* its addresses are pointers */
     lc_pool pool;

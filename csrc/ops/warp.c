@@ -76,6 +76,9 @@ static lc_status warp(lc_call *call)
     double forward[9] = {[8] = 1};
     memcpy(forward, matrix->values, 3 * matrix->count * sizeof *forward);
     lc_gather gather = {matrix->count == 2 ? LC_AFFINE : LC_PROJECTIVE, taps_asked(call)};
+    for (int i = 0; i < 9; i++)
+        if (fabs(forward[i]) > 1e100) /* the determinant multiplies three of them */
+            return lc_refuse(call, "the matrix holds %g, which is too large to invert", forward[i]);
     if (!invert(forward, gather.matrix))
         return lc_refuse(call, "the matrix is singular: it flattens the image, and has no inverse");
     lc_shape shape = call->arg[0].image->shape;

@@ -71,6 +71,10 @@ describe("filters refuse", function()
     refuses("matrix", { "rgb:warp(?)" }, { "{ { 1, 0 }, { 0, 1 } }", "{ { 1, 0, 0 } }" })
   end)
 
+  it("a warp whose determinant would overflow", function()
+    refuses("too large", { "rgb:warp(?)" }, { "{ { 1e300, 0, 0 }, { 0, 1e300, 0 } }" })
+  end)
+
   it("a singular warp", function()
     refuses("singular", { "rgb:warp(?)" }, {
       "{ { 0, 0, 0 }, { 0, 0, 0 } }",
