@@ -8,9 +8,10 @@
 
 #include <jerror.h>
 
+#include "base/jpeg.h"
+
 enum {
     MAX_SCANS = 256, /* encoders make about ten; each costs a pass, however few bytes it has */
-    MAX_SUBSAMPLED_QUALITY = 90,
     MARKER_EXIF = JPEG_APP0 + 1,
 };
 
@@ -167,7 +168,7 @@ static void write_rows(j_compress_ptr jpeg, const lc_pixels *pixels, int quality
     jpeg->in_color_space = pixels->shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(jpeg);
     jpeg_set_quality(jpeg, quality, TRUE);
-    if (quality > MAX_SUBSAMPLED_QUALITY)
+    if (quality > LC_MAX_SUBSAMPLED_QUALITY)
         jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
     jpeg_start_compress(jpeg, TRUE);
     for (int y = 0; y < pixels->shape.height; y++)

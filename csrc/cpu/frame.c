@@ -58,11 +58,8 @@ lc_frame *lc_frame_new(const lc_stage *stage)
     if (!frame)
         return NULL;
     *frame = (lc_frame){.stage = stage, .loops = LC_BEST(lc_loops)};
-    for (int i = 0; i < stage->load_count; i++) {
+    for (int i = 0; i < stage->load_count; i++)
         frame->sources[i] = lc_load_source(&stage->loads[i]);
-        for (int c = 0; c < LC_MAX_CHANNELS; c++)
-            frame->load_planes[i][c] = NULL;
-    }
     for (int i = 0; i < expr->count; i++) {
         lc_instruction step = expr->code[i];
         frame->values[i] = frame->tiles[tile_of[i]];

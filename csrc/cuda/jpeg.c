@@ -3,10 +3,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/jpeg.h"
 #include "cuda/gpu.h"
 #include "cuda/nvjpeg.h"
 
-enum { DECODERS = 16, ENCODERS = 4, MAX_SUBSAMPLED_QUALITY = 90 };
+enum { DECODERS = 16, ENCODERS = 4 };
 
 /* What one thread needs to decode or to encode. Each part is made when first wanted. */
 typedef struct {
@@ -227,9 +228,9 @@ static nvjpegStatus_t start_encoding(const lc_jpeg *jpeg, lane *l, const lc_pixe
     const lc_nvjpeg *nv = jpeg->nv;
     lc_shape shape = pixels->shape;
     nvjpegImage_t image = describe(pixels);
-    int sampling = shape.channels == 1                ? LC_NVJPEG_CSS_GRAY
-                   : quality > MAX_SUBSAMPLED_QUALITY ? LC_NVJPEG_CSS_444
-                                                      : LC_NVJPEG_CSS_420;
+    int sampling = shape.channels == 1                   ? LC_NVJPEG_CSS_GRAY
+                   : quality > LC_MAX_SUBSAMPLED_QUALITY ? LC_NVJPEG_CSS_444
+                                                         : LC_NVJPEG_CSS_420;
     nvjpegStatus_t result = nv->set_quality(l->settings, quality, l->stream);
     result = result ? result : nv->set_sampling(l->settings, sampling, l->stream);
     if (result)
