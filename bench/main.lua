@@ -1,21 +1,28 @@
--- main.lua BUILD SIDE PEERS [PATTERN]: `make bench`, as docs/speed.md describes it.
+-- main.lua BUILD SIDE PEERS [ONLY [CPU_SURVEY]]: `make bench`, as docs/speed.md describes it. It
+-- writes bench.md and bench.tsv in the folder BUILD, and exits with 1 if a case raised.
+
+-- For BASELINE, another checkout is first on the path. Its lucida is wanted, but not its bench/.
+package.path = "./?.lua;" .. package.path
+
 local core = require "lucida.core"
 local lc = require "lucida"
 local measure = require "bench.measure"
 local peers = require "bench.peers"
 local report = require "bench.report"
+local results = require "bench.results"
+local tables = require "bench.tables"
 
----What a file of bench/cases makes of the image's side.
+---A group of cases. A file of bench/cases returns a function that makes one, given the images' side
+---and whether it is to run on the CPU.
 ---@class bench.Topic
----@field title string
----@field cpu? boolean
----@field side? integer if not the one given
----@field peers string[]
----@field [integer] bench.Case a target's base comes before it
+---@field title string of its table
+---@field columns? string[] of report.lua, to follow the times; of_copy and passes if left out
+---@field mean? boolean its table ends with the geometric mean of the shares of the copy rate
+---@field peers? string[]
+---@field [integer] bench.Case a case comes after those that its targets compare it with
 
-local TOPICS = { "point", "filters", "wavelets", "host", "cpu" }
-
-local build, side, pattern = arg[1], tonumber(arg[2]), (arg[4] or ""):lower()
+local build, side = arg[1], tonumber(arg[2])
+local only, cpu_survey = (arg[4] or ""):lower(), (arg[5] or "") ~= "" and arg[5] ~= "0"
 assert(side and side >= 64 and side % 32 == 0, "SIDE must be a multiple of 32, and at least 64")
 local wanted_peers = {}
 for name in arg[3]:gmatch("[^%s,]+") do
@@ -25,12 +32,33 @@ end
 local gpu = lc.device() ~= "cpu" and lc.device()
 local notes = {}
 
--- The cases whose "topic: name" matches, and those that their targets need.
+local TOPICS = {
+  { name = "point" },
+  { name = "filters" },
+  { name = "wavelets" },
+  { name = "survey" },
+  { name = "latency" },
+  { name = "crops" },
+  { name = "host" },
+  { name = "cpu", on_cpu = true },
+  { name = "cpu survey", file = "survey", on_cpu = true, skip = gpu and not cpu_survey },
+}
+
+local function is_wanted(label)
+  for pattern in only:gmatch("[^|]+") do
+    if label:lower():find(pattern) then
+      return true
+    end
+  end
+  return only == ""
+end
+
+-- The cases whose "topic: name" matches ONLY, and those that their targets compare them with.
 local function choose(name, topic)
   local cases, needed = {}, {}
   for i = #topic, 1, -1 do
     local case = topic[i]
-    if needed[case.name] or (name .. ": " .. case.name):lower():find(pattern) then
+    if needed[case.name] or is_wanted(name .. ": " .. case.name) then
       table.insert(cases, 1, case)
       for _, target in ipairs(case.targets or {}) do
         needed[target.base or case.name] = true
@@ -40,24 +68,27 @@ local function choose(name, topic)
   return cases
 end
 
-local function run_topic(topic, cases)
-  local section = { title = topic.title, topic = topic, side = topic.side or side, rows = {} }
-  lc.use(topic.cpu and "cpu" or gpu)
-  for i, case in ipairs(cases) do
+---@return bench.Section
+local function run_topic(entry)
+  local topic_side = entry.on_cpu and math.floor(side / 2) or side
+  local topic = require("bench.cases." .. (entry.file or entry.name))(topic_side, entry.on_cpu)
+  local section = { name = entry.name, topic = topic, side = topic_side, rows = {} }
+  lc.use(entry.on_cpu and "cpu" or gpu)
+  for i, case in ipairs(choose(entry.name, topic)) do
     if core.is_terminal() then
       io.stderr:write(case.name, "\27[K\r")
     end
-    section.rows[i] = measure.case(case, section.side)
+    section.rows[i] = measure.case(case, topic_side)
   end
   lc.trim()
   return section
 end
 
--- A peer runs once, for all its topics, which have one side.
+-- A peer is started once, with the jobs of all the topics that name it. Those share one side.
 local function run_peer(name, sections)
   local rows, jobs, peer_side = {}, {}, nil
   for _, section in ipairs(sections) do
-    local has_peer = table.concat(section.topic.peers, " "):find(name, 1, true)
+    local has_peer = table.concat(section.topic.peers or {}, " "):find(name, 1, true)
     for _, row in ipairs(has_peer and section.rows or {}) do
       if row.case.job then
         rows[#rows + 1], jobs[#jobs + 1], peer_side = row, row.case.job, section.side
@@ -73,7 +104,7 @@ local function run_peer(name, sections)
   local times, failures = peers.run(name, build, peer_side, jobs)
   for _, row in ipairs(rows) do
     local ms = times[row.case.job]
-    row.peers[name] = ms and ms + (row.surcharge or 0)
+    row.peers[name] = ms and ms + (row.peer_extra_ms or 0)
   end
   for _, failure in ipairs(failures) do
     notes[#notes + 1] = failure
@@ -90,19 +121,36 @@ local function hardware()
   return "No GPU in use, so only the CPU's rows ran; " .. cpu
 end
 
+local function any_row(sections, test)
+  for _, section in ipairs(sections) do
+    for _, row in ipairs(section.rows) do
+      if test(row) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 local start, sections = core.now(), {}
-for _, name in ipairs(TOPICS) do
-  local topic = require("bench.cases." .. name)(side)
-  local cases = choose(name, topic)
-  if #cases > 0 and (gpu or topic.cpu) then
-    sections[#sections + 1] = run_topic(topic, cases)
+for _, entry in ipairs(TOPICS) do
+  if (gpu or entry.on_cpu) and not entry.skip then
+    sections[#sections + 1] = run_topic(entry)
+    -- So that a run which is cut short leaves the topics that it finished.
+    core.write_file(build .. "/bench.tsv", results.format(sections))
   end
 end
-for _, name in ipairs { "npp", "cudart", "torch", "vips", "pywt" } do
+if not any_row(sections, function() return true end) then
+  io.stderr:write("ONLY matches no case that runs here. It holds Lua patterns: write %+ for +.\n")
+  os.exit(2)
+end
+for _, name in ipairs(peers.names) do
   run_peer(name, sections)
 end
 notes[#notes + 1] = ("%s; %s; %.0f s in all."):format(hardware(), _VERSION, core.now() - start)
 
-local plain, markdown = report.render(sections, notes)
-io.write(core.is_terminal() and "\27[K" or "", plain)
-core.write_file(build .. "/bench.md", markdown)
+local list = report.tables(sections, notes)
+io.write(core.is_terminal() and "\27[K" or "", tables.plain(list))
+core.write_file(build .. "/bench.md", tables.markdown(list))
+core.write_file(build .. "/bench.tsv", results.format(sections))
+os.exit(any_row(sections, function(row) return row.error end) and 1 or 0, true)

@@ -1,109 +1,91 @@
--- Times one case.
-local core = require "lucida.core"
+-- Measures one case.
 local lc = require "lucida"
+local timer = require "bench.timer"
 
 ---A case gives `chain` or `call`; with neither, it stands for the device's plain copy.
 ---@class bench.Case
 ---@field name string
----@field chain? fun(img: lucida.Image): lucida.Image timed on the device's clock
----@field call? fun(input: any) timed by the wall clock
----@field calls? integer that make one timed step, so that the collector's share is counted
----@field prepare? fun(img: lucida.Image): any turns the noise into the input
----@field reads? boolean `call` reads the image once, so it has a share of the copy rate
----@field surcharge? fun(img: lucida.Image): function work whose time is added to the peers'
+---@field chain? fun(img: lucida.Image): lucida.Image built, computed and freed in every timed call
+---@field call? fun(input: any) work that returns no lazy image, and so has no kernel time
+---@field prepare? fun(img: lucida.Image): any turns the noise into the input, untimed
+---@field from_idle? boolean waits for the device after every call
+---@field traffic? boolean whether it reads all its input, and so has a share of the copy rate;
+---true for a `chain` if left out
 ---@field channels? integer 3 if left out
 ---@field type? string
 ---@field width? integer
 ---@field height? integer
 ---@field threads? integer
----@field job? string its name among the peers
+---@field job? string the name by which the peers know the same work
+---@field peer_extra? fun(input: any): function work that lucida does and the peers leave out; its
+---time is added to theirs
+---@field variant? {of: string, title: string, in_ms: boolean?} set if it is another case, `of`, on
+---a different image; the report gives its time if `in_ms`, and otherwise its share
 ---@field targets? bench.Target[]
 
 ---@class bench.Row
 ---@field case bench.Case
----@field ms? number
+---@field ms? number of a call, by the wall clock
+---@field kernel_ms? number by `img:time()`
 ---@field of_copy? number
 ---@field passes? integer
----@field compile? number seconds of a first call that compiled
----@field surcharge? number
+---@field first_seconds? number of the first call
+---@field compiled? boolean whether the first call compiled a kernel
+---@field peer_extra_ms? number
 ---@field error? string
----@field peers table<string, number>
+---@field peers table<string, number> milliseconds, by the peer's name
 
 local measure = {}
 
-local SAMPLE_MS, BUDGET_MS, COPY_BYTES = 1, 300, 2 ^ 28
+local COPY_BYTES = 2 ^ 28
 local SAMPLE_BYTES = { u8 = 1, u16 = 2, i32 = 4, f32 = 4 }
 
-local function sample(work, samples, repeats)
-  work()
-  local times = {}
-  for i = 1, samples do
-    local start = core.now()
-    for _ = 1, repeats do
-      work()
-    end
-    times[i] = 1e3 * (core.now() - start) / repeats
+local function bytes_of(img)
+  return img.width * img.height * img.channels * SAMPLE_BYTES[img.type]
+end
+
+local copy_rates = {}
+
+-- The bytes that a plain copy reads and writes in a millisecond on the current device. The first
+-- `img:time()` on a device times that copy, so other work goes first to raise an idle card's clock.
+local function copy_rate()
+  local device = lc.device()
+  if not copy_rates[device] then
+    timer.in_a_loop(function() lc.noise(64, 64):compute():free() end)
+    local timing = lc.noise(64, 64):time()
+    copy_rates[device] = 1e6 * timing.gbps / timing.of_copy
   end
-  table.sort(times)
-  return times[math.floor(samples / 2) + 1]
+  return copy_rates[device]
 end
 
--- As csrc/engine/timer.c, by the wall clock.
-local function wall_ms(work, calls)
-  local ms = sample(work, 1, calls or 1)
-  if ms > BUDGET_MS then
-    return ms
-  end
-  local repeats = calls or math.floor(math.min(SAMPLE_MS / ms + 1, 50))
-  return sample(work, math.floor(math.max(3, math.min(BUDGET_MS / (ms * repeats), 15))), repeats)
-end
-
-local function copy_gbps()
-  local timing = lc.noise(64, 64):time()
-  return timing.gbps / timing.of_copy
-end
-
-local function first_call(row, work)
-  lc.sync()
-  local before, start = lc.counters(), core.now()
-  work()
-  lc.sync()
-  local seconds, after = core.now() - start, lc.counters()
-  row.passes = after.passes - before.passes
-  row.compile = after.compiles > before.compiles and seconds or nil
-end
-
-local function time_chain(row, chain, input)
-  first_call(row, function() chain(input):compute():free() end)
-  local timing = chain(input):time()
-  row.ms, row.of_copy = timing.ms, timing.of_copy
-end
-
-local function time_call(row, case, input)
-  local function work()
-    case.call(input)
-  end
-  first_call(row, work)
-  row.ms = wall_ms(work, case.calls)
-  if case.reads then
-    local bytes = input.width * input.height * input.channels * SAMPLE_BYTES[input.type]
-    row.of_copy = 1e-6 * bytes / row.ms / copy_gbps()
-  end
-  row.surcharge = case.surcharge and wall_ms(case.surcharge(input))
+local function time_work(row, work)
+  local before = lc.counters()
+  row.first_seconds = timer.once(work) / 1e3
+  local after = lc.counters()
+  row.passes, row.compiled = after.passes - before.passes, after.compiles > before.compiles
+  row.ms = (row.case.from_idle and timer.from_idle or timer.in_a_loop)(work)
 end
 
 local function time_case(row, case, side)
+  local rate = copy_rate()
   if not (case.chain or case.call) then
-    row.ms, row.of_copy = 2e-6 * COPY_BYTES / copy_gbps(), 1
+    row.ms, row.of_copy = 2 * COPY_BYTES / rate, 1
     return
   end
   local noise = lc.noise(case.width or side, case.height or side, case.channels or 3, case.type)
   local input = (case.prepare or lc.compute)(noise)
   if case.chain then
-    time_chain(row, case.chain, input)
+    time_work(row, function() case.chain(input):compute():free() end)
+    local result = case.chain(input)
+    row.kernel_ms = result:time().ms
+    if case.traffic ~= false then
+      row.of_copy = (bytes_of(input) + bytes_of(result)) / row.ms / rate
+    end
   else
-    time_call(row, case, input)
+    time_work(row, function() case.call(input) end)
+    row.of_copy = case.traffic and bytes_of(input) / row.ms / rate or nil
   end
+  row.peer_extra_ms = case.peer_extra and timer.in_a_loop(case.peer_extra(input))
 end
 
 ---Runs a case on the current device. What it raises goes into the row.

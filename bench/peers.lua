@@ -1,6 +1,7 @@
--- Runs the programs of bench/peers.
+-- Runs the peers: the programs in bench/peers, which time the same work in other libraries.
 local peers = {}
 
+peers.names = { "npp", "cudart", "torch", "vips", "pywt" }
 peers.titles = {
   npp = "NPP",
   cudart = "cudaMemcpy",

@@ -1,29 +1,146 @@
--- The benchmark's table, for a terminal and in Markdown.
+-- Arranges the results as the tables of docs/speed.md, followed by the targets and the notes.
 local peers = require "bench.peers"
 local text = require "lucida.text"
 
+---The rows that were measured of one topic.
+---@class bench.Section
+---@field name string the topic's, as ONLY matches it
+---@field topic bench.Topic
+---@field side integer
+---@field rows bench.Row[]
+
 local report = {}
 
-local HEADINGS = { "Case", "ms", "Of copy", "Passes", "Compile s", "NPP ms", "PyTorch ms",
-  "Other ms", "Target", "Met" }
-local ALIGN = "lrrrrrrrll"
-local COMPILE_LIMIT = 2
+local COMPILE_LIMIT_SECONDS = 2
 
 local function figure(value)
-  return value and text.figure(value) or "-"
+  return value and text.figure(value)
 end
 
-local function other_peer(row)
-  for name, ms in pairs(row.peers) do
-    if name ~= "npp" and name ~= "torch" then
-      return peers.titles[name] .. " " .. figure(ms)
+-- A small share keeps a decimal, since 1.4% and 0.6% are far apart.
+local function percent(share)
+  return share and text.fixed(100 * share, share < 0.0995 and 1 or 0) .. "%"
+end
+
+-- Each column is a heading, and a function that gives a row's cell or nil.
+local COLUMNS = {
+  ms = { "ms", function(row) return row.error and "error" or figure(row.ms) end },
+  kernel = { "Kernel ms", function(row) return figure(row.kernel_ms) end },
+  of_copy = { "Of copy", function(row) return percent(row.of_copy) end },
+  passes = { "Passes", function(row) return row.passes and text.count(row.passes) end },
+  first_call = { "First call, s", function(row)
+    return row.first_seconds and text.fixed(row.first_seconds, 2)
+  end },
+  overhead = { "Over the kernel, µs", function(row)
+    return row.kernel_ms and text.fixed(1e3 * (row.ms - row.kernel_ms), 1)
+  end },
+}
+
+local function columns_of(topic)
+  local columns = { COLUMNS.ms, COLUMNS.kernel }
+  for _, name in ipairs(topic.columns or { "of_copy", "passes" }) do
+    columns[#columns + 1] = COLUMNS[name]
+  end
+  for _, name in ipairs(peers.names) do
+    columns[#columns + 1] = { peers.titles[name] .. " ms", function(row)
+      return figure(row.peers[name])
+    end }
+  end
+  return columns
+end
+
+-- A case that failed has no share, and a mean of the rest would look better than the truth.
+local function geometric_mean(rows, total)
+  local sum, failed = 0, 0
+  for _, row in ipairs(rows) do
+    if row.error then
+      failed = failed + 1
+    else
+      sum = sum + math.log(row.of_copy)
     end
   end
-  return "-"
+  if failed > 0 then
+    return ("No geometric mean: %d of %s failed."):format(failed, text.counted(#rows, "case"))
+  end
+  return ("Geometric mean of %s %d cases: %s%% of the copy rate."):format(
+    #rows == total and "all" or #rows .. " of the", total, figure(100 * math.exp(sum / #rows)))
 end
 
-local function verdict(target, row, named)
-  local base = named[target.base]
+-- A row for each case. A column in which no case has a figure is left out.
+local function cases_table(topic, rows)
+  local lines = { { "Case" } }
+  for i, row in ipairs(rows) do
+    lines[i + 1] = { row.case.name }
+  end
+  for _, column in ipairs(columns_of(topic)) do
+    local cells = {}
+    for i, row in ipairs(rows) do
+      cells[i + 1] = column[2](row)
+    end
+    if next(cells) then
+      cells[1] = column[1]
+      for i, line in ipairs(lines) do
+        line[#line + 1] = cells[i] or ""
+      end
+    end
+  end
+  return { title = topic.title, lines = lines, align = "l" .. ("r"):rep(#lines[1] - 1),
+    notes = { topic.mean and geometric_mean(rows, #topic) or nil } }
+end
+
+-- A variant's figure as called, and the same figure for its kernels alone.
+local function variant_cells(row)
+  if row.error then
+    return "error", ""
+  elseif row.case.variant.in_ms then
+    return figure(row.ms), figure(row.kernel_ms) or ""
+  end
+  return percent(row.of_copy), row.kernel_ms and percent(row.of_copy * row.ms / row.kernel_ms) or ""
+end
+
+-- A row for each case that has variants, and two columns for each kind of variant.
+local function variants_table(rows)
+  local headings, line_of, column_of = { "Case" }, {}, {}
+  local lines = { headings }
+  for _, row in ipairs(rows) do
+    local name, title = row.case.variant.of, row.case.variant.title
+    if not line_of[name] then
+      line_of[name] = { name }
+      lines[#lines + 1] = line_of[name]
+    end
+    if not column_of[title] then
+      column_of[title] = #headings + 1
+      headings[#headings + 1] = title .. (row.case.variant.in_ms and ", ms" or "")
+      headings[#headings + 1] = "Kernel"
+    end
+    line_of[name][column_of[title]], line_of[name][column_of[title] + 1] = variant_cells(row)
+  end
+  for _, line in ipairs(lines) do
+    for c = 1, #headings do
+      line[c] = line[c] or ""
+    end
+  end
+  return { title = "The same filters on other images", lines = lines,
+    align = "l" .. ("r"):rep(#headings - 1) }
+end
+
+-- Neighbouring topics with one title share a table.
+local function result_tables(sections)
+  local list, rows, variants = {}, {}, {}
+  for i, section in ipairs(sections) do
+    for _, row in ipairs(section.rows) do
+      table.insert(row.case.variant and variants or rows, row)
+    end
+    if not sections[i + 1] or sections[i + 1].topic.title ~= section.topic.title then
+      list[#list + 1] = #rows > 0 and cases_table(section.topic, rows) or nil
+      list[#list + 1] = #variants > 0 and variants_table(variants) or nil
+      rows, variants = {}, {}
+    end
+  end
+  return list
+end
+
+local function verdict(target, row, base)
   if row.error or base and base.error then
     return "?"
   end
@@ -31,79 +148,59 @@ local function verdict(target, row, named)
   return met == nil and "?" or met and "yes" or "NO", reached
 end
 
-local function cells(row, named, tally)
-  local wanted, verdicts = {}, {}
-  for i, target in ipairs(row.case.targets or {}) do
-    local word, reached = verdict(target, row, named)
-    tally[word] = tally[word] + 1
-    wanted[i], verdicts[i] = target.text, reached and word .. " " .. reached or word
-  end
-  local failure = row.error and text.plain((row.error:gsub("^[%w./_]+:%d+: ", "")))
-  return {
-    row.case.name,
-    figure(row.ms),
-    row.of_copy and text.percent(row.of_copy) or "-",
-    row.passes and text.count(row.passes) or "-",
-    row.compile and text.fixed(row.compile, 2) or "-",
-    figure(row.peers.npp),
-    figure(row.peers.torch),
-    other_peer(row),
-    table.concat(wanted, ", "),
-    failure and "error: " .. failure or table.concat(verdicts, ", "),
-  }
-end
-
-local function slowest_compile(named)
-  local slowest
-  for _, row in pairs(named) do
-    if row.compile and (not slowest or row.compile > slowest.compile) then
-      slowest = row
-    end
-  end
-  return slowest and ("Slowest first call: %s s (%s); within %d s: %s."):format(
-    text.fixed(slowest.compile, 2), slowest.case.name, COMPILE_LIMIT,
-    slowest.compile <= COMPILE_LIMIT and "yes" or "NO")
-end
-
-local function markdown(lines)
-  local out = {}
-  for i, line in ipairs(lines) do
-    local row = {}
-    for c = 1, #HEADINGS do
-      row[c] = (line[c] or ""):gsub("|", "\\|")
-    end
-    row[1] = #line == 1 and "**" .. row[1] .. "**" or row[1]
-    out[i] = "| " .. table.concat(row, " | ") .. " |"
-  end
-  table.insert(out, 2, "|" .. ALIGN:gsub(".", { l = " --- |", r = " ---: |" }))
-  return table.concat(out, "\n")
-end
-
----@param sections {title: string, rows: bench.Row[]}[]
----@param notes string[] to go below the table
----@return string plain
----@return string markdown
-function report.render(sections, notes)
-  local lines, named, tally = { HEADINGS }, {}, { yes = 0, NO = 0, ["?"] = 0 }
+local function targets_table(sections)
+  local lines, tally = { { "Case", "Target", "Met" } }, { yes = 0, NO = 0, ["?"] = 0 }
   for _, section in ipairs(sections) do
-    lines[#lines + 1] = { section.title }
+    local named = {}
     for _, row in ipairs(section.rows) do
       named[row.case.name] = row
-      lines[#lines + 1] = cells(row, named, tally)
+      local wanted, verdicts = {}, {}
+      for i, target in ipairs(row.case.targets or {}) do
+        local word, reached = verdict(target, row, named[target.base])
+        tally[word] = tally[word] + 1
+        wanted[i], verdicts[i] = target.text, reached and word .. " " .. reached or word
+      end
+      if #wanted > 0 then
+        lines[#lines + 1] = { section.name .. ": " .. row.case.name, table.concat(wanted, ", "),
+          table.concat(verdicts, ", ") }
+      end
     end
   end
-  local below = {
-    ("Targets: %d met, %d missed, %d not judged."):format(tally.yes, tally.NO, tally["?"]),
-    slowest_compile(named),
-  }
-  for _, note in ipairs(notes) do
-    below[#below + 1] = note
+  return { title = "Targets", lines = lines, align = "lll",
+    notes = { ("%d met, %d missed, %d not judged."):format(tally.yes, tally.NO, tally["?"]) } }
+end
+
+local function notes_table(sections, more_notes)
+  local notes, slowest = {}, nil
+  for _, section in ipairs(sections) do
+    for _, row in ipairs(section.rows) do
+      if row.error then
+        notes[#notes + 1] = ("%s: %s failed: %s"):format(section.name, row.case.name,
+          text.plain((row.error:gsub("^[%w./_]+:%d+: ", ""))))
+      elseif row.compiled and (not slowest or row.first_seconds > slowest.first_seconds) then
+        slowest = row
+      end
+    end
   end
-  local marked = markdown(lines) .. "\n\n- " .. table.concat(below, "\n- ") .. "\n"
-  for _, line in ipairs(lines) do
-    line[1] = #line == 1 and line[1] or "  " .. line[1]
+  if slowest then
+    notes[#notes + 1] = ("Slowest first call that compiled: %s s (%s); within %d s: %s."):format(
+      text.fixed(slowest.first_seconds, 2), slowest.case.name, COMPILE_LIMIT_SECONDS,
+      slowest.first_seconds <= COMPILE_LIMIT_SECONDS and "yes" or "NO")
   end
-  return text.columns(lines, ALIGN) .. "\n\n" .. table.concat(below, "\n") .. "\n", marked
+  for _, note in ipairs(more_notes) do
+    notes[#notes + 1] = note
+  end
+  return { title = "Notes", lines = {}, align = "", notes = notes }
+end
+
+---@param sections bench.Section[]
+---@param notes string[] to go at the end
+---@return bench.Table[]
+function report.tables(sections, notes)
+  local list = result_tables(sections)
+  list[#list + 1] = targets_table(sections)
+  list[#list + 1] = notes_table(sections, notes)
+  return list
 end
 
 return report

@@ -1,10 +1,11 @@
--- .ci/with-lucida lua bench/scaling.lua
+-- tools/with-lucida lua bench/scaling.lua
 -- How time grows with the length of a graph and with the pixels, on the current device; and how
 -- long NVRTC takes over the longest passes that the planner makes. Exits with 1 past a limit.
 local core = require "lucida.core"
 local lc = require "lucida"
 
-local MAX_GROWTH, MAX_COMPILE_SECONDS = 15, 2 -- the first for ten times the work
+local MAX_GROWTH = 15 -- how many times longer ten times the work may take
+local MAX_COMPILE_SECONDS = 2
 local missed = false
 
 local function verdict(ok)
@@ -110,7 +111,7 @@ for _, case in ipairs(passes) do
   for _, pass in ipairs(case[2]():explain().passes) do
     longest = #pass.source > #longest.source and pass or longest
   end
-  local began = core.now() -- which also makes the source new to the cache
+  local began = core.now() -- also appended to the source, so that the kernel cache cannot have it
   local taken = core.resources(("%s// %.9f\n"):format(longest.source, began), longest.kernel, arch)
   local seconds = core.now() - began
   print(("%-28s %8d %10d %10d %7.2f  %s"):format(case[1], select(2, longest.source:gsub("\n", "")),

@@ -4,8 +4,9 @@ local text = require "lucida.text"
 
 ---@class bench.Target
 ---@field text string
----@field base? string the name of another case that it needs
----@field judge fun(row: bench.Row, base: bench.Row): boolean?, string? nothing if it cannot say
+---@field base? string the name of an earlier case of the same topic, to compare with
+---@field judge fun(row: bench.Row, base: bench.Row): boolean?, string? whether the target is met
+---(nil if a figure is missing), and the figure that was reached
 
 local target = {}
 
@@ -41,9 +42,9 @@ end
 ---At least half of another case's share of the copy rate.
 ---@param name string
 ---@return bench.Target
-function target.no_cliff(name)
+function target.half_the_share(name)
   return {
-    text = "0.5x its share",
+    text = "0.5x the main case's share",
     base = name,
     judge = function(row, base)
       return row.of_copy >= base.of_copy / 2, times(row.of_copy / base.of_copy)
@@ -54,10 +55,11 @@ end
 ---At most `factor` times another case's time.
 ---@param factor number
 ---@param name string
+---@param label string what the report calls that case
 ---@return bench.Target
-function target.costs(factor, name)
+function target.costs(factor, name, label)
   return {
-    text = ("<= %gx one level"):format(factor),
+    text = ("<= %gx %s"):format(factor, label),
     base = name,
     judge = function(row, base) return row.ms <= factor * base.ms, times(row.ms / base.ms) end,
   }
@@ -76,16 +78,32 @@ end
 ---@return bench.Target
 function target.microseconds(limit)
   return {
-    text = ("<= %g us"):format(limit),
-    judge = function(row) return 1e3 * row.ms <= limit, text.figure(1e3 * row.ms) .. " us" end,
+    text = ("<= %g µs"):format(limit),
+    judge = function(row) return 1e3 * row.ms <= limit, text.figure(1e3 * row.ms) .. " µs" end,
   }
 end
 
----Uses the kernels of another case.
+---A call takes at most `limit` microseconds longer than its kernels.
+---@param limit number
+---@return bench.Target
+function target.over_kernel(limit)
+  return {
+    text = ("<= kernel + %g µs"):format(limit),
+    judge = function(row)
+      local over = 1e3 * (row.ms - row.kernel_ms)
+      return over <= limit, (over < 0 and "" or "+") .. text.fixed(over, 1) .. " µs"
+    end,
+  }
+end
+
+---What a resize on the GPU may cost beyond its kernels, once its sizes have been seen.
+target.resize_overhead = target.over_kernel(25)
+
+---Compiles nothing, because it uses the kernels of another case.
 ---@param name string
 ---@return bench.Target
 function target.no_compile(name)
-  return { text = "no compile", base = name, judge = function(row) return not row.compile end }
+  return { text = "no compile", base = name, judge = function(row) return not row.compiled end }
 end
 
 return target

@@ -1,7 +1,7 @@
 -- tune.lua [SIDE [EXPRESSION...]]: the default launch against the best that `tune` finds.
 --
 -- It takes the point chains of `make bench`, or else the expressions given, in which `img` is RGB
--- noise. The winners are kept, so give it a LUCIDA_CACHE of its own.
+-- noise. `tune` stores the best launches in the kernel cache, so give it a LUCIDA_CACHE of its own.
 local jobs = require "lucida.launch.job"
 local lc = require "lucida"
 local text = require "lucida.text"

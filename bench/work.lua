@@ -9,9 +9,7 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 ---@return function
 function work.method(name, ...)
   local arguments = { ... }
-  return function(img)
-    return assert(img[name], "there is no " .. name)(img, unpack(arguments))
-  end
+  return function(img) return img[name](img, unpack(arguments)) end
 end
 
 ---@param scale number

@@ -1,11 +1,12 @@
-/* What the static library has and the module lacks: lucida.h, and the Lua half of lucida. Each call
- * is an entry that no script can reach, and goes through the dispatcher as theirs do. */
+/* The parts that only the static library has: the functions of lucida.h, and lucida's Lua files,
+ * embedded. Each function is an lc_entry that no script can reach. It goes through the same
+ * dispatcher as a script's calls, which checks its arguments and owns its nodes. */
 #include "lucida.h"
 
 #include <string.h>
 
 #include "bind/function.h"
-#include "ops/foreign.h"
+#include "ops/io/foreign.h"
 
 _Static_assert(LUCIDA_U8 == (int)LC_U8 && LUCIDA_U16 == (int)LC_U16 && LUCIDA_I32 == (int)LC_I32 &&
                    LUCIDA_F32 == (int)LC_F32,
@@ -13,18 +14,21 @@ _Static_assert(LUCIDA_U8 == (int)LC_U8 && LUCIDA_U16 == (int)LC_U16 && LUCIDA_I3
 
 int luaopen_lucida_core(lua_State *L);
 
-/* The Makefile defines LC_LUA_FILES as X(identifier, "module", "path") for each file. */
-#define X(id, name, path)                                                                          \
-    __asm__(".pushsection .rodata\nlc_source_of_" #id ": .incbin \"" path "\"\n"                   \
+/* The build writes lua_files.h, with a line X(number, "module", "path") for each Lua file. */
+#define X(number, name, path)                                                                      \
+    __asm__(".pushsection .rodata\nlc_source_of_" #number ": .incbin \"" path "\"\n"               \
             ".byte 0\n.popsection");                                                               \
-    extern const char lc_source_of_##id[] __attribute__((visibility("hidden")));
-LC_LUA_FILES
+    extern const char lc_source_of_##number[] __attribute__((visibility("hidden")));
+#include "lua_files.h"
 #undef X
 
-#define X(id, name, path) {name, "@" path, lc_source_of_##id},
 static const struct {
     const char *name, *chunk, *source;
-} modules[] = {LC_LUA_FILES};
+} modules[] = {
+#define X(number, name, path) {name, "@" path, lc_source_of_##number},
+#include "lua_files.h"
+#undef X
+};
 
 static int open_modules(lua_State *L)
 {
@@ -49,14 +53,17 @@ int lucida_open(lua_State *L)
     return lua_pcall(L, 0, 1, 0);
 }
 
+/* The C arguments of one call. They travel to the entry as its first Lua argument, a light
+ * userdata. */
 typedef struct {
     const lc_entry *entry;
     lucida_pixels pixels;
-    void (*release)(void *user); /* NULL again once a loan has taken it */
+    void (*release)(void *user); /* set to NULL once a borrowed node has taken it over */
     void *user;
 } request;
 
-/* Arguments: a request, and an image if its entry takes one. */
+/* Calls the request's entry. Its Lua arguments are the request, and an image if the entry takes
+ * one. */
 static int enter(lua_State *L)
 {
     const request *asked = lua_touserdata(L, 1);
@@ -71,7 +78,8 @@ static int enter(lua_State *L)
     return lua_gettop(L);
 }
 
-/* `image` is its index on the stack, or 0 for a call that takes none. */
+/* Runs `function` under lua_pcall. `image` is the image's index on the stack, or 0 for a function
+ * that takes none. */
 static int perform(lua_State *L, const lc_lua_function *function, request *asked, int image)
 {
     if (image)
@@ -115,7 +123,7 @@ static lc_status push(lua_State *L, lc_call *call)
 {
     lc_foreign memory;
     LC_TRY(read_memory(L, call, &memory));
-    return lc_give(call, lc_copy_in(call, &memory));
+    return lc_add_result(call, lc_copy_in(call, &memory));
 }
 
 int lucida_push(lua_State *L, const lucida_pixels *pixels)
@@ -124,9 +132,9 @@ int lucida_push(lua_State *L, const lucida_pixels *pixels)
     return perform(L, &function, &(request){.pixels = *pixels}, 0);
 }
 
-static void tell_host(lc_loan *loan)
+static void tell_host(lc_borrowed *borrowed)
 {
-    loan->callback(loan->user);
+    borrowed->callback(borrowed->user);
 }
 
 static lc_status borrow(lua_State *L, lc_call *call)
@@ -136,12 +144,12 @@ static lc_status borrow(lua_State *L, lc_call *call)
     LC_TRY(read_memory(L, call, &memory));
     lc_node *image = lc_borrow(call, &memory);
     if (image && asked->release) {
-        image->loan->release = tell_host;
-        image->loan->callback = asked->release;
-        image->loan->user = asked->user;
+        image->borrowed->release = tell_host;
+        image->borrowed->callback = asked->release;
+        image->borrowed->user = asked->user;
         asked->release = NULL;
     }
-    return lc_give(call, image);
+    return lc_add_result(call, image);
 }
 
 int lucida_borrow(lua_State *L, const lucida_pixels *pixels, void (*release)(void *user),

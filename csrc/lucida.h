@@ -26,8 +26,9 @@ typedef struct {
     const char *device; /* "cuda" or "cuda:N"; NULL or "cpu" for host memory */
 
     /* A CUstream or cudaStream_t of that context, which must outlive lucida's use of the memory.
-     * Each read or write then takes place as if it were queued there, and nothing waits. Name the
-     * default stream as CU_STREAM_LEGACY. With NULL, your own work on the memory must be done. */
+     * lucida then reads or writes the memory as if that work were queued on the stream, and no call
+     * waits. For the default stream, pass CU_STREAM_LEGACY. With NULL there is no such ordering, so
+     * your own work on the memory must be finished before the call. */
     void *stream;
 } lucida_pixels;
 
@@ -38,18 +39,20 @@ int lucida_open(struct lua_State *L);
 /* Pushes an image on the current device with a copy of the pixels. */
 int lucida_push(struct lua_State *L, const lucida_pixels *pixels);
 
-/* Pushes an image that shows what the memory holds whenever it is read. `release`, unless NULL, is
- * called exactly once, even on failure: when no image needs the memory and queued work has read it,
- * and at the latest in lua_close. It runs inside a call on `L`, and must not use Lua. */
+/* Pushes an image that uses the memory in place, and so shows what the memory holds whenever the
+ * image is read. `release`, unless NULL, is called exactly once, even on failure: when no image
+ * needs the memory and all queued work has read it, and at the latest in lua_close. It is called
+ * from inside some call on `L`, and must not use Lua. */
 int lucida_borrow(struct lua_State *L, const lucida_pixels *pixels, void (*release)(void *user),
                   void *user);
 
-/* Gives the size, type and device of the image at `index`, and zeroes the rest. The device's name
- * lasts as long as `L`. */
+/* Fills *out with the size, type and device of the image at `index`, and zeroes its other fields.
+ * The device's name lasts as long as `L`. */
 int lucida_describe(struct lua_State *L, int index, lucida_pixels *out);
 
-/* Computes the image at `index` and writes its rows to `into`, which has its size and type and may
- * overlap what it is made from. Without a stream, returns when they are written. */
+/* Computes the image at `index` and writes its rows to `into`, which must have the image's size and
+ * type. `into` may overlap borrowed memory that the image is computed from. Without a stream, the
+ * call returns when the rows are written. */
 int lucida_write(struct lua_State *L, int index, const lucida_pixels *into);
 
 #ifdef __cplusplus

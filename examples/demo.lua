@@ -48,7 +48,7 @@ for _, device in ipairs(lc.devices()) do
 end
 print("The even rows take " .. tostring(even:explain()))
 local timing = even:time()
-print(("%.3f ms, %.1f GB/s, %.0f%% of a plain copy's rate"):format(
+print(("The pass itself takes %.3f ms: %.1f GB/s, %.0f%% of a plain copy's rate"):format(
   timing.ms, timing.gbps, 100 * timing.of_copy))
 
 even:save(folder .. "/even.png")

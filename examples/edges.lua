@@ -1,4 +1,4 @@
--- edges.lua [FOLDER [PICTURE]]: finds edges, in two passes.
+-- edges.lua [FOLDER [PICTURE]]: finds edges, in one pass.
 local lc = require "lucida"
 local draw = dofile((arg[0]:match(".*/") or "") .. "drawn/draw.lua")
 

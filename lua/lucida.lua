@@ -1,4 +1,5 @@
--- lucida: GPU image pipelines. The operations are in C; this gathers them with what is in Lua.
+-- lucida: GPU image pipelines. This module gathers the functions written in C (lucida.core) and
+-- those written in Lua into one table.
 local core = require "lucida.core"
 
 ---@class lucida: lucida.Functions

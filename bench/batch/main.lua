@@ -49,8 +49,8 @@ local function make_inputs()
     distinct, bytes / count / 1e6, lc.devices()[1].name, (lc.devices()[2] or {}).name or "no GPU")
 end
 
-local function race(device, job, title, target)
-  local first = lucida(device, job, inputs, 1) -- which leaves the kernels in the cache
+local function compare_with_vips(device, job, title, target)
+  local first = lucida(device, job, inputs, 1) -- also fills the kernel cache for the next run
   local ours, details = lucida(device, job, inputs, count)
   say("\n%s\n  lucida  %.2f s, %.1f images/s (one file, with its compiles: %.2f s)\n%s", title,
     ours, count / ours, first, details:sub(1, -2))
@@ -84,7 +84,8 @@ local function distance_from_libjpeg()
     sum / samples, largest, worst)
 end
 
--- A process's time is close to a straight line in the pixels, so two sizes give the crossing.
+-- Finds the image size below which the CPU beats the GPU from a cold start. A process's time is
+-- close to linear in the number of pixels, so two sizes are enough to find where the lines cross.
 local function cold_start(gpu)
   local photo, times = lc.load(inputs .. "/1.jpg"), {}
   say("\none image, greyscale + blur(2), whole process, kernels cached")
@@ -126,7 +127,7 @@ local gpu = device ~= "cpu" and device or nil
 lc.use("cpu")
 make_inputs()
 for _, job in ipairs(JOBS) do
-  race(device, job[1], job[2], job[3])
+  compare_with_vips(device, job[1], job[2], job[3])
 end
 cold_start(gpu)
 png()

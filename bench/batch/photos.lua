@@ -4,7 +4,7 @@ local lc = require "lucida"
 local photos = { WIDTH = 4000, HEIGHT = 3000, DISTINCT = 50 }
 
 local SOURCES = { "flower_420.jpg", "hubble_deep_field.jpg", "retina.jpg", "flower_420.jpg" }
-local GRAIN = 22 -- levels from least to most, which brings a file to about 3 MB
+local GRAIN = 22 -- the noise's range, in levels; it brings a file to about 3 MB
 
 local function quarter(source, seed)
   local x, y = seed * 37 % 200, seed * 53 % 150

@@ -1,16 +1,16 @@
--- The CPU back end, at half the side: beside libvips on all cores, and PyWavelets on one.
+-- The CPU back end, beside libvips on all cores, and PyWavelets on one.
 local target = require "bench.target"
 local work = require "bench.work"
 
 local method, resize = work.method, work.resize
 
 local function filter(name, job, chain)
-  return { name = "CPU " .. name, job = job, chain = chain, targets = { target.times(1, "vips") } }
+  return { name = name, job = job, chain = chain, targets = { target.times(1, "vips") } }
 end
 
 local function wavelet(direction, name, sample_type)
   return {
-    name = ("CPU %s %s, one thread"):format(direction, name),
+    name = ("%s %s, one thread"):format(direction, name),
     job = ("%s_%s_1"):format(direction, (name:gsub("/", ""))),
     chain = method(direction, name, 1),
     channels = 1,
@@ -20,14 +20,11 @@ local function wavelet(direction, name, sample_type)
   }
 end
 
-return function(gpu_side)
-  local side = math.floor(gpu_side / 2)
+return function(side)
   return {
-    title = ("CPU, %dx%d"):format(side, side),
-    cpu = true,
-    side = side,
+    title = ("On the CPU, at %d×%d"):format(side, side),
     peers = { "vips", "pywt" },
-    { name = "CPU copy, 256 MiB" },
+    { name = "copy, 256 MiB" },
     filter("grey + darken", "grey_darken", function(img) return img:greyscale():darken(0.6) end),
     filter("Gaussian 5x5, RGB", "blur5", method("blur", 1, { radius = 2 })),
     filter("Gaussian 13x13, RGB", "blur13", method("blur", 2)),

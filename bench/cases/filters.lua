@@ -1,4 +1,4 @@
--- Filters, resampling and statistics, each with the variants where a cliff could hide.
+-- Filters, resampling and statistics, each also on images for which it might be much slower.
 local lc = require "lucida"
 local target = require "bench.target"
 local work = require "bench.work"
@@ -26,9 +26,16 @@ local function npp(factor)
   return { target.times(factor, "npp") }
 end
 
-local function variant(case, suffix, changes)
-  local copy = { name = case.name .. " / " .. suffix, job = false }
-  copy.targets = changes.height and {} or { target.no_cliff(case.name) }
+-- The case on another image, which `changes` describes. At the same size it should keep half the
+-- share of the copy rate; an image of another height is too small to compare, so shows its time.
+local function variant(case, title, changes)
+  local in_ms = changes.height ~= nil
+  local copy = {
+    name = case.name .. " / " .. title,
+    variant = { of = case.name, title = title, in_ms = in_ms },
+    job = false,
+    targets = { not in_ms and target.half_the_share(case.name) or nil },
+  }
   for _, fields in ipairs { changes, case } do
     for key, value in pairs(fields) do
       if copy[key] == nil then
@@ -39,8 +46,8 @@ local function variant(case, suffix, changes)
   return copy
 end
 
-local function benchmarked()
-  local reads = { target.of_copy(0.7) }
+local function with_variants()
+  local fast_read = { target.of_copy(0.7) }
   return {
     { name = "Gaussian 5x5, grey", channels = 1, chain = method("blur", 1, { radius = 2 }),
       job = "blur5_grey", targets = npp(6) },
@@ -57,19 +64,19 @@ local function benchmarked()
     { name = "edges", chain = edges, job = "edges",
       targets = { target.times(4.5, "npp"), target.passes(2) } },
     { name = "warp, bilinear", chain = warp, job = "warp", targets = npp(1) },
-    { name = "stats", call = method("stats"), reads = true, targets = reads },
-    { name = "histogram", call = method("histogram"), reads = true, targets = reads,
-      integers = true },
+    { name = "stats", call = method("stats"), traffic = true, targets = fast_read },
+    { name = "histogram", call = method("histogram"), traffic = true, targets = fast_read,
+      integers_only = true },
   }
 end
 
-local function others(side)
+local function without_variants(side)
   return {
-    { name = "histogram, flat", prepare = flat, reads = true,
+    { name = "histogram, flat", prepare = flat, traffic = true,
       call = method("histogram"), targets = { target.of_copy(0.7) } },
     { name = "edges, NPP with one mask", chain = edges, job = "edges_one_mask" },
-    { name = "stats, tall", height = 4 * side, call = method("stats"), reads = true },
-    { name = "histogram, tall", height = 4 * side, call = method("histogram"), reads = true },
+    { name = "stats, tall", height = 4 * side, call = method("stats"), traffic = true },
+    { name = "histogram, tall", height = 4 * side, call = method("histogram"), traffic = true },
     { name = "resize 0.37, Lanczos", chain = resize(0.37, "lanczos"), job = "shrink" },
     { name = "resize 2, Lanczos", chain = resize(2, "lanczos"), job = "enlarge" },
     { name = "Gaussian, sigma 10", chain = method("blur", 10), job = "blur61" },
@@ -77,16 +84,25 @@ local function others(side)
 end
 
 return function(side)
-  local topic = { title = ("Filters, %dx%d"):format(side, side), peers = { "npp", "torch" } }
-  for _, case in ipairs(benchmarked()) do
+  local topic = { title = ("On the GPU, at %d×%d"):format(side, side), peers = { "npp", "torch" } }
+  local function add(case)
+    if case.name:find("^resize") then
+      case.targets = case.targets or {}
+      table.insert(case.targets, target.resize_overhead)
+    end
     topic[#topic + 1] = case
-    topic[#topic + 1] = variant(case, "RGBA", { channels = 4 })
-    topic[#topic + 1] = not case.integers and variant(case, "f32", { type = "f32" }) or nil
-    topic[#topic + 1] = variant(case, "odd width", { width = side - 1 })
-    topic[#topic + 1] = variant(case, "1920x1080", { width = 1920, height = 1080 })
   end
-  for _, case in ipairs(others(side)) do
-    topic[#topic + 1] = case
+  for _, case in ipairs(with_variants()) do
+    add(case)
+    add(variant(case, "RGBA", { channels = 4 }))
+    if not case.integers_only then
+      add(variant(case, "f32", { type = "f32" }))
+    end
+    add(variant(case, "odd width", { width = side - 1 }))
+    add(variant(case, "1920x1080", { width = 1920, height = 1080 }))
+  end
+  for _, case in ipairs(without_variants(side)) do
+    add(case)
   end
   return topic
 end

@@ -6,6 +6,7 @@ local function launch(img)
   img:greyscale():darken(0.6):invert():compute():free()
 end
 
+-- `bytes` ends by making a Lua string of the pixels, which cudaMemcpy does not have to do.
 local function make_string(img)
   local bytes = img:bytes()
   return function() return bytes:sub(2) end
@@ -19,13 +20,14 @@ return function(side)
   end
   local as_fast = { target.times(1, "cudart") }
   return {
-    title = ("Host, %dx%d RGBA"):format(side, side),
+    title = ("On the host, %d×%d RGBA"):format(side, side),
+    columns = {},
     peers = { "cudart" },
     { name = "build and launch 3 steps, 64x64", width = 64, height = 64, call = launch,
-      calls = 500, targets = { target.microseconds(15) } },
+      targets = { target.microseconds(15) } },
     { name = "from_bytes", channels = 4, prepare = lc.bytes, call = upload, job = "upload",
       targets = as_fast },
     { name = "bytes (peer: and making a string)", channels = 4, call = lc.bytes, job = "download",
-      surcharge = make_string, targets = as_fast },
+      peer_extra = make_string, targets = as_fast },
   }
 end

@@ -14,8 +14,9 @@ end
 return function(side)
   local full = { target.of_copy(0.95) }
   return {
-    title = ("Points, %dx%d"):format(side, side),
+    title = ("On the GPU, at %d×%d"):format(side, side),
     peers = { "npp", "torch", "cudart" },
+    -- The peer copies a square of 4-byte pixels, which is 256 MiB at this one side.
     { name = "device copy, 256 MiB", job = side == 8192 and "copy" or nil },
     { name = "grey, RGBA", channels = 4, chain = lc.greyscale, job = "grey_rgba", targets = full },
     { name = "grey, RGB", chain = lc.greyscale, job = "grey", targets = full },

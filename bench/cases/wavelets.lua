@@ -14,12 +14,13 @@ local function case(direction, wavelet, levels, targets)
 end
 
 return function(side)
-  local topic = { title = ("Wavelets, %dx%d"):format(side, side), peers = { "torch" } }
+  local topic = { title = ("On the GPU, at %d×%d"):format(side, side), peers = { "torch" } }
   for _, wavelet in ipairs { "9/7", "5/3" } do
     for _, direction in ipairs { "dwt", "idwt" } do
       local one = case(direction, wavelet, 1, { target.of_copy(0.8), target.passes(1) })
+      local five = case(direction, wavelet, 5, { target.costs(1.5, one.name, "one level") })
       topic[#topic + 1] = one
-      topic[#topic + 1] = case(direction, wavelet, 5, { target.costs(1.5, one.name) })
+      topic[#topic + 1] = five
     end
   end
   topic[#topic + 1] = {

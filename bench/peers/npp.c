@@ -92,7 +92,8 @@ static int blur13(const peer_images *im)
     return blur_three(im, NPP_MASK_SIZE_13_X_13);
 }
 
-/* Without a border rule, which favours NPP: it reads the spare rows. */
+/* This call has no border rule, which favours NPP. At the top and bottom it reads past the image,
+ * into the spare rows around `source`. */
 static int median3(const peer_images *im)
 {
     int n = im->side;

@@ -1,16 +1,16 @@
-/* Times a peer's jobs as csrc/engine/timer.c times lucida's. */
+/* Times a peer's jobs by the wall clock, as `in_a_loop` in bench/timer.lua times lucida's. */
 #include "peer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#define SAMPLE_MS 1.0
+#define BATCH_MS 20.0
 #define BUDGET_MS 300.0
-enum { MAX_REPEATS = 50, MIN_SAMPLES = 3, MAX_SAMPLES = 15, SPARE_ROWS = 4 };
+enum { MIN_BATCHES = 3, MAX_BATCHES = 7, SPARE_ROWS = 4 };
 
 static peer_images images;
-static cudaEvent_t marks[MAX_SAMPLES + 1];
 
 void peer_check(cudaError_t status)
 {
@@ -22,41 +22,53 @@ void peer_check(cudaError_t status)
 
 static int ascending(const void *a, const void *b)
 {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static int clamp(double value, int low, int high)
+static double clamp(double value, double low, double high)
 {
-    return value < low ? low : value > high ? high : (int)value;
+    return value < low ? low : value > high ? high : value;
 }
 
-static int sample(const peer_job *job, int samples, int repeats, double *median)
+static double now_ms(void)
 {
-    int status = job->start(&images);
-    peer_check(cudaEventRecord(marks[0], 0));
-    for (int i = 1; i <= samples; i++) {
-        for (int k = 0; k < repeats && !status; k++)
-            status = job->start(&images);
-        peer_check(cudaEventRecord(marks[i], 0));
-    }
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* From the first of `calls` calls until the card has finished the last. Once the job has set
+ * *status, it is not called again. */
+static double batch_ms(const peer_job *job, int calls, int *status)
+{
+    double start = now_ms();
+    for (int i = 0; i < calls && !*status; i++)
+        *status = job->start(&images);
     peer_check(cudaDeviceSynchronize());
-    float times[MAX_SAMPLES];
-    for (int i = 0; i < samples; i++)
-        peer_check(cudaEventElapsedTime(&times[i], marks[i], marks[i + 1]));
-    qsort(times, samples, sizeof *times, ascending);
-    *median = times[samples / 2] / (double)repeats;
-    return status;
+    return now_ms() - start;
+}
+
+static double median_ms(const peer_job *job, int *status)
+{
+    batch_ms(job, 1, status); /* the warm-up */
+    int calls = 1;
+    double ms = batch_ms(job, calls, status);
+    while (ms < BATCH_MS && !*status) {
+        calls = (int)(calls * clamp(1.2 * BATCH_MS / ms, 1, 100)) + 1;
+        ms = batch_ms(job, calls, status);
+    }
+    int batches = (int)clamp(BUDGET_MS / ms, MIN_BATCHES, MAX_BATCHES);
+    double times[MAX_BATCHES] = {0};
+    for (int i = 0; i < batches; i++)
+        times[i] = batch_ms(job, calls, status) / calls;
+    qsort(times, batches, sizeof *times, ascending);
+    return times[batches / 2];
 }
 
 static void report(const peer_job *job)
 {
-    double ms;
-    int status = sample(job, 1, 1, &ms);
-    if (!status && ms <= BUDGET_MS) {
-        int repeats = clamp(SAMPLE_MS / ms + 1, 1, MAX_REPEATS);
-        int samples = clamp(BUDGET_MS / (ms * repeats), MIN_SAMPLES, MAX_SAMPLES);
-        status = sample(job, samples, repeats, &ms);
-    }
+    int status = 0;
+    double ms = median_ms(job, &status);
     if (status)
         printf("%s\tstatus %d\n", job->name, status);
     else
@@ -88,8 +100,6 @@ int main(int argc, char **argv)
         printf("usage: %s SIDE JOB...\n", argv[0]);
         return 2;
     }
-    for (int i = 0; i <= MAX_SAMPLES; i++)
-        peer_check(cudaEventCreate(&marks[i]));
     make_images(side);
     peer_prepare();
     for (int i = 2; i < argc; i++)

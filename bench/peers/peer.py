@@ -1,50 +1,44 @@
 """The main program of the peers in Python; peer.h has the protocol.
 
-It times as csrc/engine/timer.c does.
+It times by the wall clock, as `in_a_loop` in bench/timer.lua does.
 """
+import math
 import sys
 import time
 
-SAMPLE_MS, BUDGET_MS = 1.0, 300.0
-MAX_REPEATS, MIN_SAMPLES, MAX_SAMPLES = 50, 3, 15
+BATCH_MS, BUDGET_MS = 20.0, 300.0
+MIN_BATCHES, MAX_BATCHES = 3, 7
 SIDE = int(sys.argv[1])
 
 
-class WallClock:
-    mark = staticmethod(time.perf_counter)
-
-    @staticmethod
-    def between(start, end):
-        return 1e3 * (end - start)
-
-
-def sample(work, clock, samples, repeats):
-    work()
-    marks = [clock.mark()]
-    for _ in range(samples):
-        for _ in range(repeats):
-            work()
-        marks.append(clock.mark())
-    times = sorted(map(clock.between, marks, marks[1:]))
-    return max(times[samples // 2] / repeats, 1e-6)
+def batch_ms(work, wait, calls):
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    wait()
+    return max(1e3 * (time.perf_counter() - start), 1e-6)
 
 
-def median_ms(work, clock):
-    ms = sample(work, clock, 1, 1)
-    if ms > BUDGET_MS:
-        return ms
-    repeats = int(min(SAMPLE_MS / ms + 1, MAX_REPEATS))
-    samples = int(max(MIN_SAMPLES, min(BUDGET_MS / (ms * repeats), MAX_SAMPLES)))
-    return sample(work, clock, samples, repeats)
+def median_ms(work, wait):
+    batch_ms(work, wait, 1)  # the warm-up
+    calls, ms = 1, batch_ms(work, wait, 1)
+    while ms < BATCH_MS:
+        calls = math.ceil(calls * min(1.2 * BATCH_MS / ms, 100))
+        ms = batch_ms(work, wait, calls)
+    batches = max(MIN_BATCHES, min(int(BUDGET_MS / ms), MAX_BATCHES))
+    return sorted(batch_ms(work, wait, calls) for _ in range(batches))[batches // 2] / calls
 
 
-def main(jobs, clock=WallClock):
-    """`jobs` maps a name to a function that makes the input, and one that works on it."""
+def main(jobs, wait=lambda: None):
+    """`jobs` maps a name to a function that makes the input, and one that works on it.
+
+    `wait` returns once the device has finished all the work that was started.
+    """
     for name in filter(jobs.__contains__, sys.argv[2:]):
         make, work = jobs[name]
         try:
             image = make()
-            result = f"{median_ms(lambda: work(image), clock):.6f}"
+            result = f"{median_ms(lambda: work(image), wait):.6f}"
         except Exception as error:
             result = repr(error)
         print(f"{name}\t{result}", flush=True)

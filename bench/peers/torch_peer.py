@@ -12,19 +12,6 @@ LIFTS_97 = (-1.586134342, -0.052980118, 0.882911075, 0.443506852)
 SCALE_97 = 1.230174105
 
 
-class Events:
-    @staticmethod
-    def mark():
-        event = torch.cuda.Event(enable_timing=True)
-        event.record()
-        return event
-
-    @staticmethod
-    def between(start, end):
-        end.synchronize()
-        return start.elapsed_time(end)
-
-
 def noise(channels, dtype=torch.uint8):
     return lambda: torch.randint(256, (1, channels, SIDE, SIDE), device=DEVICE).to(dtype)
 
@@ -164,4 +151,4 @@ for name, transform, lift, dtype in (
         JOBS[f"{name}_{levels}"] = (noise(1, dtype), work)
 
 if __name__ == "__main__":
-    peer.main(JOBS, Events)
+    peer.main(JOBS, torch.cuda.synchronize)

@@ -38,7 +38,7 @@ def blur(sigma, radius):
 
 
 def resize(scale):
-    """Without a gap it is Lanczos all the way, as lucida's is."""
+    """gap=0 stops libvips from shrinking with a box filter first, so both use only Lanczos."""
     return job(lambda image: image.resize(scale, gap=0))
 
 

@@ -61,7 +61,7 @@ bool lc_cache_get(const char *key, lc_bytes *value)
         lc_bytes_clear(value);
         return false;
     }
-    utimensat(AT_FDCWD, path, NULL, 0); /* marks it as used */
+    utimensat(AT_FDCWD, path, NULL, 0); /* `evict` deletes the oldest files first */
     return true;
 }
 
@@ -69,15 +69,15 @@ typedef struct {
     char name[NAME_SIZE];
     time_t used;
     size_t size;
-} listed;
+} entry_file;
 
 static int newest_first(const void *a, const void *b)
 {
-    time_t first = ((const listed *)a)->used, second = ((const listed *)b)->used;
+    time_t first = ((const entry_file *)a)->used, second = ((const entry_file *)b)->used;
     return (first < second) - (first > second);
 }
 
-/* The folder may be the user's own, so only files named as ours are ever deleted. */
+/* The folder may be the user's own, so only files named like cache entries are ever deleted. */
 static int is_entry(const struct dirent *file)
 {
     return strspn(file->d_name, "0123456789abcdef") == HASH_DIGITS &&
@@ -89,11 +89,11 @@ static void evict(const char *folder)
     struct dirent **files = NULL;
     int count = scandir(folder, &files, is_entry, NULL), kept = 0;
     int at = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    listed *list = count > 0 ? calloc(count, sizeof *list) : NULL;
+    entry_file *list = count > 0 ? calloc(count, sizeof *list) : NULL;
     for (int i = 0; i < count; i++) {
         struct stat facts;
         if (list && fstatat(at, files[i]->d_name, &facts, 0) == 0) {
-            list[kept] = (listed){.used = facts.st_mtime, .size = facts.st_size};
+            list[kept] = (entry_file){.used = facts.st_mtime, .size = facts.st_size};
             memcpy(list[kept++].name, files[i]->d_name, NAME_SIZE);
         }
         free(files[i]);

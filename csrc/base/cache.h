@@ -19,7 +19,8 @@ bool lc_cache_folder(char path[PATH_MAX]);
 bool lc_cache_get(const char *key, lc_bytes *value);
 void lc_cache_put(const char *key, const void *value, size_t size);
 
-/* If `entry` is a whole, undamaged entry for `key`, cuts it down to its value. */
+/* `entry` holds a cache file's bytes. If they are undamaged and belong to `key`, replaces them with
+ * the stored value and returns true. */
 bool lc_cache_unwrap(const char *key, lc_bytes *entry);
 
 #endif

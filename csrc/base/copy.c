@@ -2,39 +2,39 @@
 
 #include <string.h>
 
-enum { TASK_BYTES = 512 << 10 };
+enum { ITEM_BYTES = 512 << 10 };
 
 typedef struct {
     const lc_pixels *pixels;
-    lc_window window;
-    bool into_window;
+    lc_byte_range range;
+    bool into_range;
 } copy_job;
 
-static void copy_part(void *context, size_t task, int worker)
+static void copy_part(void *context, size_t item, int worker)
 {
     (void)worker;
     const copy_job *job = context;
-    const lc_window *window = &job->window;
-    size_t at = window->begin + task * TASK_BYTES, end = LC_MIN(at + TASK_BYTES, window->end);
+    const lc_byte_range *range = &job->range;
+    size_t at = range->begin + item * ITEM_BYTES, end = LC_MIN(at + ITEM_BYTES, range->end);
     size_t row_size = lc_row_size(job->pixels->shape);
-    bool same_pitch = window->pitch == row_size && job->pixels->pitch == row_size;
+    bool same_pitch = range->pitch == row_size && job->pixels->pitch == row_size;
 
-    for (size_t y = at / window->pitch; at < end; at = ++y * window->pitch) {
-        size_t x = at - y * window->pitch;
+    for (size_t y = at / range->pitch; at < end; at = ++y * range->pitch) {
+        size_t x = at - y * range->pitch;
         if (x >= row_size)
             continue;
         size_t size = same_pitch ? end - at : LC_MIN(row_size - x, end - at);
-        uint8_t *here = window->data + (at - window->begin);
-        uint8_t *there = lc_row(job->pixels, (int)y) + x;
-        memcpy(job->into_window ? here : there, job->into_window ? there : here, size);
+        uint8_t *in_range = range->data + (at - range->begin);
+        uint8_t *in_image = lc_row(job->pixels, (int)y) + x;
+        memcpy(job->into_range ? in_range : in_image, job->into_range ? in_image : in_range, size);
         if (same_pitch)
             break;
     }
 }
 
-void lc_copy_window(lc_workers *workers, const lc_pixels *pixels, lc_window window,
-                    bool into_window)
+void lc_copy_range(lc_workers *workers, const lc_pixels *pixels, lc_byte_range range,
+                   bool into_range)
 {
-    copy_job job = {pixels, window, into_window};
-    lc_workers_run(workers, LC_DIV_UP(window.end - window.begin, TASK_BYTES), copy_part, &job);
+    copy_job job = {pixels, range, into_range};
+    lc_workers_run(workers, LC_DIV_UP(range.end - range.begin, ITEM_BYTES), copy_part, &job);
 }

@@ -7,21 +7,23 @@
 #include "base/shape.h"
 #include "base/workers.h"
 
-/* Bytes `begin` to `end` of an image as it lies with rows `pitch` apart; byte `begin` is at `data`.
- * A window may start and stop in the middle of a row. */
+/* A buffer that holds part of an image. Think of the whole image laid out with rows `pitch` bytes
+ * apart: the buffer at `data` holds bytes `begin` to `end` (exclusive) of that layout. It may start
+ * and stop in the middle of a row. */
 typedef struct {
     uint8_t *data;
     size_t pitch, begin, end;
-} lc_window;
+} lc_byte_range;
 
-/* The bytes from the first of an image's first row to the last of its last. */
+/* The bytes that an image spans with rows `pitch` apart, without padding after the last row. */
 static inline size_t lc_extent(lc_shape shape, size_t pitch)
 {
     return (size_t)(shape.height - 1) * pitch + lc_row_size(shape);
 }
 
-/* Copies the samples that fall in `window` from `pixels` into it, or else back. */
-void lc_copy_window(lc_workers *workers, const lc_pixels *pixels, lc_window window,
-                    bool into_window);
+/* Copies the samples that fall in `range` from `pixels` to the range if `into_range` is set,
+ * and otherwise from the range to `pixels`. */
+void lc_copy_range(lc_workers *workers, const lc_pixels *pixels, lc_byte_range range,
+                   bool into_range);
 
 #endif

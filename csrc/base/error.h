@@ -7,7 +7,7 @@ typedef enum {
     LC_ERR_ARGUMENT, /* the caller asked for something that cannot be done */
     LC_ERR_MEMORY,   /* worth one more try after collecting garbage */
     LC_ERR_FILE,     /* the system refused to read or write */
-    LC_ERR_DATA,     /* bytes that are not what they claim to be */
+    LC_ERR_DATA,     /* a damaged file, or one in no known format */
     LC_ERR_DEVICE,   /* the driver, the compiler or the card */
 } lc_status;
 
@@ -25,7 +25,7 @@ void lc_error_set(lc_error *err, lc_status status, const char *format, ...)
 #define lc_fail(err, status, ...) (lc_error_set(err, status, __VA_ARGS__), (status))
 #define lc_fail_memory(err) lc_fail(err, LC_ERR_MEMORY, "out of memory")
 
-/* Returns from the enclosing function if `call` fails. Only for when nothing is held. */
+/* Returns from the enclosing function if `call` fails. Use it only where nothing needs freeing. */
 #define LC_TRY(call)                                                                               \
     do {                                                                                           \
         lc_status status_ = (call);                                                                \

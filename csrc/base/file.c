@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,7 +14,9 @@
 
 /* The static functions that return int give 0 or an errno value. */
 
-enum { PIPE_GUESS = 1 << 16, MAX_LINKS = 40, SPARE_NAME = 48 };
+enum { PIPE_GUESS = 1 << 16, MAX_LINKS = 40, TEMPORARY_NAME_SIZE = 48 };
+enum { ALL_PERMISSIONS = 0777, READ_AND_WRITE = 0666 };
+enum { PROC_FILE_SYSTEM = 0x9fa0 }; /* the f_type that statfs(2) gives for /proc */
 
 void lc_bytes_clear(lc_bytes *bytes)
 {
@@ -25,10 +26,9 @@ void lc_bytes_clear(lc_bytes *bytes)
 
 static lc_status fail(lc_error *err, const char *verb, const char *path, int cause)
 {
-    char text[128];
     /* A path too long for the system must not push the cause out of the message. */
     return lc_fail(err, cause == ENOMEM ? LC_ERR_MEMORY : LC_ERR_FILE, "cannot %s '%.1500s': %s",
-                   verb, path, strerror_r(cause, text, sizeof text));
+                   verb, path, strerror(cause));
 }
 
 /* The size that fstat gives is only a first guess: pipes have none, and files grow. */
@@ -76,7 +76,8 @@ lc_status lc_file_read(const char *path, size_t limit, lc_bytes *out, lc_error *
     return fail(err, "read", path, cause);
 }
 
-/* A write in progress. Names are relative to `folder`, so a spare one makes no path too long. */
+/* A write in progress. Names are relative to the open `folder`, so that a temporary name longer
+ * than the real one cannot make the path too long. */
 typedef struct {
     const uint8_t *data;
     size_t size;
@@ -111,8 +112,9 @@ static int write_directly(const char *path, const job *j)
     return fd < 0 ? errno : close_after(fd, write_all(fd, j->data, j->size));
 }
 
-/* Moves the job to `path`, taken from its present folder. Overwrites the last slash. */
-static int enter(job *j, char *path)
+/* Sets the job's folder and name from `path`, which is absolute or relative to the job's present
+ * folder. Overwrites the last slash in `path`. */
+static int set_target(job *j, char *path)
 {
     char *slash = strrchr(path, '/');
     snprintf(j->name, sizeof j->name, "%s", slash ? slash + 1 : path);
@@ -128,20 +130,21 @@ static int enter(job *j, char *path)
     return 0;
 }
 
-/* /dev/stdout and /dev/fd/N lead into /proc, and mean an open file, whatever its name now is. */
+/* /dev/stdout and /dev/fd/N are links into /proc. They stand for a file that is already open, so
+ * they must be written directly, not replaced by name. */
 static bool in_proc(const job *j)
 {
     struct statfs info;
-    return !fstatfs(j->folder, &info) && info.f_type == PROC_SUPER_MAGIC;
+    return !fstatfs(j->folder, &info) && info.f_type == PROC_FILE_SYSTEM;
 }
 
 /* Follows symbolic links to the name that must be replaced, which need not exist. */
-static int locate(job *j, const char *path)
+static int follow_links(job *j, const char *path)
 {
     char next[PATH_MAX];
     snprintf(next, sizeof next, "%s", path);
     for (int links = 0; links < MAX_LINKS; links++) {
-        int cause = enter(j, next);
+        int cause = set_target(j, next);
         if (cause || in_proc(j))
             return cause;
         ssize_t length = readlinkat(j->folder, j->name, next, sizeof next - 1);
@@ -152,47 +155,49 @@ static int locate(job *j, const char *path)
     return ELOOP;
 }
 
-static void next_spare_name(char name[SPARE_NAME])
+static void next_temporary_name(char name[TEMPORARY_NAME_SIZE])
 {
     static atomic_uint serial;
-    snprintf(name, SPARE_NAME, ".lucida-%d-%u.tmp", (int)getpid(), atomic_fetch_add(&serial, 1));
+    snprintf(name, TEMPORARY_NAME_SIZE, ".lucida-%d-%u.tmp", (int)getpid(),
+             atomic_fetch_add(&serial, 1));
 }
 
-/* Only root may give a file away and some file systems have no modes, so refusals are no error. */
-static void inherit(int fd, const struct stat *old)
+/* Failures are ignored: only root may change a file's owner, and some file systems lack modes. */
+static void copy_owner_and_mode(int fd, const struct stat *old)
 {
     (void)(fchown(fd, old->st_uid, old->st_gid) && fchown(fd, (uid_t)-1, old->st_gid));
-    (void)fchmod(fd, old->st_mode & ACCESSPERMS);
+    (void)fchmod(fd, old->st_mode & ALL_PERMISSIONS);
 }
 
 static int fill(int fd, const job *j)
 {
     if (j->old)
-        inherit(fd, j->old);
+        copy_owner_and_mode(fd, j->old);
     return write_all(fd, j->data, j->size);
 }
 
-/* Gives the file called `spare` its real name, or removes it if anything has failed. */
-static int publish(const job *j, const char *spare, int cause)
+/* Gives the file called `temporary` its real name, or removes it if anything has failed. */
+static int publish(const job *j, const char *temporary, int cause)
 {
-    if (!cause && renameat(j->folder, spare, j->folder, j->name))
+    if (!cause && renameat(j->folder, temporary, j->folder, j->name))
         cause = errno;
     if (cause)
-        unlinkat(j->folder, spare, 0);
+        unlinkat(j->folder, temporary, 0);
     return cause;
 }
 
-/* A link cannot replace a file, so an existing one costs a spare name for an instant. */
+/* Names a file opened with O_TMPFILE. linkat cannot replace a file, so if one exists, the new file
+ * is linked under a temporary name and then renamed over it. */
 static int link_unnamed(int fd, const job *j)
 {
-    char self[32], spare[SPARE_NAME];
+    char self[32], temporary[TEMPORARY_NAME_SIZE];
     snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
     if (!linkat(AT_FDCWD, self, j->folder, j->name, AT_SYMLINK_FOLLOW))
         return 0;
     while (errno == EEXIST) {
-        next_spare_name(spare);
-        if (!linkat(AT_FDCWD, self, j->folder, spare, AT_SYMLINK_FOLLOW))
-            return publish(j, spare, 0);
+        next_temporary_name(temporary);
+        if (!linkat(AT_FDCWD, self, j->folder, temporary, AT_SYMLINK_FOLLOW))
+            return publish(j, temporary, 0);
     }
     return errno == ENOENT || errno == EPERM || errno == EXDEV ? EOPNOTSUPP : errno;
 }
@@ -201,7 +206,7 @@ static int link_unnamed(int fd, const job *j)
  * system cannot do that, or /proc is not mounted. */
 static int write_unnamed(const job *j)
 {
-    int fd = openat(j->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    int fd = openat(j->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, READ_AND_WRITE);
     if (fd < 0)
         return errno == EISDIR || errno == EINVAL ? EOPNOTSUPP : errno;
     int cause = fill(fd, j);
@@ -213,26 +218,27 @@ static int write_unnamed(const job *j)
 
 static int write_named(const job *j)
 {
-    char spare[SPARE_NAME];
+    char temporary[TEMPORARY_NAME_SIZE];
     int fd;
     do {
-        next_spare_name(spare);
-        fd = openat(j->folder, spare, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                    j->old ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+        next_temporary_name(temporary);
+        fd = openat(j->folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    j->old ? S_IRUSR | S_IWUSR : READ_AND_WRITE);
     } while (fd < 0 && errno == EEXIST);
-    return fd < 0 ? errno : publish(j, spare, close_after(fd, fill(fd, j)));
+    return fd < 0 ? errno : publish(j, temporary, close_after(fd, fill(fd, j)));
 }
 
 static int write_file(const char *path, job *j)
 {
     if (j->old && !S_ISREG(j->old->st_mode))
         return write_directly(path, j); /* a FIFO or a device; open refuses a folder */
-    /* Renaming asks only the folder's leave, so ask the file's. Read-only holds for root too. */
+    /* A rename needs write permission only on the folder, so check the file's own as well. A file
+     * with no write bits is refused even for root. */
     if (j->old && !(j->old->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
         return EACCES;
     if (j->old && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS))
         return errno;
-    int cause = locate(j, path);
+    int cause = follow_links(j, path);
     if (cause)
         return cause;
     if (in_proc(j))
@@ -257,7 +263,7 @@ lc_status lc_file_write(const char *path, const void *data, size_t size, lc_erro
 static int make_folder(const char *path)
 {
     struct stat info;
-    if (!mkdir(path, ACCESSPERMS))
+    if (!mkdir(path, ALL_PERMISSIONS))
         return 0;
     int cause = errno;
     if (stat(path, &info))

@@ -1,4 +1,4 @@
-/* Whole files in, whole files out. */
+/* Reading and writing whole files. */
 #ifndef LC_BASE_FILE_H
 #define LC_BASE_FILE_H
 
@@ -21,7 +21,7 @@ void lc_bytes_clear(lc_bytes *bytes);
 lc_status lc_file_read(const char *path, size_t limit, lc_bytes *out, lc_error *err);
 
 /* Replaces the file at `path` with these bytes, or fails and leaves what was there: no reader ever
- * sees a part, and a process killed on the way leaves none. Messages name the path. */
+ * sees a partly written file, even if this process is killed. Messages name the path. */
 lc_status lc_file_write(const char *path, const void *data, size_t size, lc_error *err);
 
 /* Creates a folder and its missing parents. */

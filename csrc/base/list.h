@@ -1,4 +1,4 @@
-/* A growing array of pointers. All zero is valid and empty; free(list.items) ends it. */
+/* A growing array of pointers. All zero is valid and empty; free(list.items) releases it. */
 #ifndef LC_BASE_LIST_H
 #define LC_BASE_LIST_H
 
@@ -10,7 +10,7 @@ typedef struct {
     int count, capacity;
 } lc_list;
 
-/* False without memory, and then the list is as it was. */
+/* Returns false, and leaves the list unchanged, if out of memory. */
 static inline bool lc_list_add(lc_list *list, void *item)
 {
     if (list->count == list->capacity) {

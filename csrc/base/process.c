@@ -6,6 +6,12 @@
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+/* The size that glibc usually gives a thread. musl's default is only 128 KiB. */
+enum { STACK_BYTES = 8 << 20 };
 
 static unsigned forks;
 
@@ -34,21 +40,41 @@ int lc_core_count(void)
 
 int lc_start_threads(pthread_t *threads, int count, void *(*run)(void *), void *context)
 {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     sigset_t all, old;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
     int started = 0;
-    while (started < count && pthread_create(&threads[started], NULL, run, context) == 0)
+    while (started < count && pthread_create(&threads[started], &attributes, run, context) == 0)
         started++;
     pthread_sigmask(SIG_SETMASK, &old, NULL);
+    pthread_attr_destroy(&attributes);
     return started;
+}
+
+/* Standard C cannot ask this. Only glibc has a call for it, and on x86 that reads only the x87
+ * unit's settings. */
+static bool float_exceptions_trap(void)
+{
+    bool traps = false;
+#ifdef __GLIBC__
+    traps |= fegetexcept() != 0;
+#endif
+#ifdef __SSE__
+    traps |= _MM_GET_EXCEPTION_MASK() != _MM_MASK_MASK;
+#endif
+    return traps;
 }
 
 bool lc_floats_are_usual(void)
 {
+    /* As floats, `least` is a denormal, and the other two lie a quarter and three quarters of the
+     * way from 1 to the next float. */
     static const volatile double least = 0x1p-149, below_half = 1 + 0x1p-25,
                                  above_half = 1 + 0x3p-25;
-    return fegetexcept() == 0 && (float)least != 0 && (float)below_half == 1 &&
+    return !float_exceptions_trap() && (float)least != 0 && (float)below_half == 1 &&
            (float)above_half > 1;
 }
 

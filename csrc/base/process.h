@@ -5,15 +5,15 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* A number that changes in the child of a fork. Threads and CUDA do not survive one, so whoever
- * starts them notes this number and compares it later. */
+/* A number that changes in the child of a fork. Threads and CUDA do not survive a fork, so code
+ * that starts them saves this number, and compares it later to see whether they still exist. */
 unsigned lc_fork_count(void);
 
 /* The cores that this process may run on. */
 int lc_core_count(void);
 
 /* Starts up to `count` threads, and returns how many the system allowed. They inherit the caller's
- * floating-point environment, and take none of its signals. */
+ * floating-point environment, and block all signals. */
 int lc_start_threads(pthread_t *threads, int count, void *(*run)(void *), void *context);
 
 /* Whether this thread rounds to nearest, keeps denormals and traps nothing. Costs a few

@@ -11,40 +11,40 @@
 
 struct lc_workers {
     int count, started;
-    unsigned forks;
+    unsigned forks; /* lc_fork_count() when the pool was last reset */
     pthread_t threads[LC_MAX_THREADS];
 
     pthread_mutex_t lock;
     pthread_cond_t wake, done;
-    int seats;  /* threads that may still join the job; a thread's seat is its worker number */
-    int busy;   /* threads inside the job */
-    bool leave; /* the pool is stopping */
+    int wanted; /* how many more threads may join the job; each takes this as its worker number */
+    int busy;   /* threads that are running the job's items */
+    bool stopping;
 
-    lc_task *task;
+    lc_work_function *work;
     void *context;
-    size_t tasks;
+    size_t items;
     atomic_size_t next;
 };
 
-static void drain(lc_workers *workers, int worker)
+static void run_items(lc_workers *workers, int worker)
 {
-    for (size_t task; (task = atomic_fetch_add(&workers->next, 1)) < workers->tasks;)
-        workers->task(workers->context, task, worker);
+    for (size_t item; (item = atomic_fetch_add(&workers->next, 1)) < workers->items;)
+        workers->work(workers->context, item, worker);
 }
 
-static void *serve(void *pool)
+static void *worker_thread(void *pool)
 {
     lc_workers *workers = pool;
     pthread_mutex_lock(&workers->lock);
-    while (!workers->leave) {
-        if (workers->seats == 0) {
+    while (!workers->stopping) {
+        if (workers->wanted == 0) {
             pthread_cond_wait(&workers->wake, &workers->lock);
             continue;
         }
-        int seat = workers->seats--;
+        int worker = workers->wanted--;
         workers->busy++;
         pthread_mutex_unlock(&workers->lock);
-        drain(workers, seat);
+        run_items(workers, worker);
         pthread_mutex_lock(&workers->lock);
         if (--workers->busy == 0)
             pthread_cond_signal(&workers->done);
@@ -53,7 +53,7 @@ static void *serve(void *pool)
     return NULL;
 }
 
-/* Makes a pool with no threads. After a fork that is all there is left of one. */
+/* Makes the pool empty, without joining any thread: they have ended, or a fork has lost them. */
 static void reset(lc_workers *workers, int count)
 {
     *workers = (lc_workers){.count = LC_MIN(count, LC_MAX_THREADS),
@@ -75,7 +75,7 @@ void lc_workers_resize(lc_workers *workers, int count)
 {
     if (workers->forks == lc_fork_count()) {
         pthread_mutex_lock(&workers->lock);
-        workers->leave = true;
+        workers->stopping = true;
         pthread_cond_broadcast(&workers->wake);
         pthread_mutex_unlock(&workers->lock);
         for (int i = 0; i < workers->started; i++)
@@ -96,26 +96,26 @@ int lc_workers_count(const lc_workers *workers)
     return workers->count;
 }
 
-static void share(lc_workers *workers, int helpers)
+static void run_with_helpers(lc_workers *workers, int helpers)
 {
     if (workers->started < helpers)
         workers->started += lc_start_threads(workers->threads + workers->started,
-                                             helpers - workers->started, serve, workers);
+                                             helpers - workers->started, worker_thread, workers);
     pthread_mutex_lock(&workers->lock);
-    workers->seats = helpers;
+    workers->wanted = helpers;
     pthread_cond_broadcast(&workers->wake);
     pthread_mutex_unlock(&workers->lock);
 
-    drain(workers, 0);
+    run_items(workers, 0);
 
     pthread_mutex_lock(&workers->lock);
-    workers->seats = 0;
+    workers->wanted = 0;
     while (workers->busy > 0)
         pthread_cond_wait(&workers->done, &workers->lock);
     pthread_mutex_unlock(&workers->lock);
 }
 
-void lc_workers_run(lc_workers *workers, size_t count, lc_task *task, void *context)
+void lc_workers_run(lc_workers *workers, size_t count, lc_work_function *work, void *context)
 {
     if (workers->forks != lc_fork_count())
         reset(workers, workers->count);
@@ -123,14 +123,14 @@ void lc_workers_run(lc_workers *workers, size_t count, lc_task *task, void *cont
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
 
-    workers->task = task;
+    workers->work = work;
     workers->context = context;
-    workers->tasks = count;
+    workers->items = count;
     atomic_store(&workers->next, 0);
     int threads = (int)LC_MIN(count, (size_t)workers->count);
     if (threads > 1)
-        share(workers, threads - 1);
+        run_with_helpers(workers, threads - 1);
     else
-        drain(workers, 0);
+        run_items(workers, 0);
     fesetenv(&callers);
 }

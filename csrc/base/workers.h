@@ -8,18 +8,19 @@
 
 typedef struct lc_workers lc_workers;
 
-/* `worker` is below lc_workers_count, and no two tasks have the same one at once. */
-typedef void lc_task(void *context, size_t task, int worker);
+/* `worker` is below lc_workers_count, and items that run at the same time have different numbers,
+ * so it can index scratch memory. */
+typedef void lc_work_function(void *context, size_t item, int worker);
 
-/* A pool of `count` threads, the caller's among them; NULL without memory. */
+/* A pool of `count` threads, counting the calling thread. NULL if out of memory. */
 lc_workers *lc_workers_new(int count);
 void lc_workers_free(lc_workers *workers);
 
 int lc_workers_count(const lc_workers *workers);
 void lc_workers_resize(lc_workers *workers, int count);
 
-/* Runs tasks 0 to count - 1 and returns when all are done. They see the default floating-point
+/* Runs items 0 to count - 1 and returns when all are done. They see the default floating-point
  * environment, whatever the host has set. If the system refuses threads, fewer do the work. */
-void lc_workers_run(lc_workers *workers, size_t count, lc_task *task, void *context);
+void lc_workers_run(lc_workers *workers, size_t count, lc_work_function *work, void *context);
 
 #endif

@@ -1,28 +1,32 @@
-/* The threads of a batch. They see only bytes and pixels: no node, no pool and no Lua. */
+/* The threads of a batch. Workers read files, decode on the CPU, encode and write; GPU decoders
+ * feed groups of files to the card. Both see only bytes and pixels: no node, no pool and no Lua. */
 #include <stdio.h>
 
 #include "base/process.h"
 #include "batch/ring.h"
 
-/* The hardware is the slow step: more threads only split its groups, and each sets it up anew. */
-enum { HARDWARE_FEEDERS = 1 };
+/* One thread keeps a hardware decoder busy. More would only make its groups smaller, and each would
+ * pay to set the decoder up. */
+enum { HARDWARE_DECODER_THREADS = 1 };
 
-void lc_batch_pass(lc_batch *batch, lc_batch_file *file, lc_stage stage)
+void lc_batch_set_state(lc_batch *batch, lc_batch_file *file, lc_file_state state)
 {
-    file->stage = stage;
-    if ((stage == LC_DECODED || stage == LC_FINISHED) && file->bytes.data) {
+    file->state = state;
+    if ((state == LC_DECODED || state == LC_FINISHED) && file->bytes.data) {
+        /* Workers stop reading at this level, so some may be waiting for these bytes to be
+         * freed. */
         if (batch->file_bytes >= batch->budget / 4)
             pthread_cond_broadcast(&batch->for_workers);
         batch->file_bytes -= file->bytes.size;
         lc_bytes_clear(&file->bytes);
     }
-    pthread_cond_signal(stage == LC_TO_DECODE_ON_GPU ? &batch->for_decoders
-                        : stage < LC_TAKEN           ? &batch->for_workers
+    pthread_cond_signal(state == LC_TO_DECODE_ON_GPU ? &batch->for_gpu_decoders
+                        : state < LC_TAKEN           ? &batch->for_workers
                                                      : &batch->for_engine);
 }
 
-/* Notes the time since *since, and starts it again. */
-static void charge(lc_batch *batch, int activity, int files, double *since)
+/* Adds the time that has passed since *since to an activity, and sets *since to now. */
+static void add_time(lc_batch *batch, int activity, int files, double *since)
 {
     double now = lc_now();
     pthread_mutex_lock(&batch->lock);
@@ -37,12 +41,12 @@ static lc_status read_input(lc_batch *batch, lc_batch_file *file)
     double since = lc_now();
     lc_bytes *bytes = &file->bytes;
     LC_TRY(lc_file_read(file->input, batch->file_limit, bytes, &file->err));
-    LC_TRY(lc_probe_within(bytes->data, bytes->size, true, LC_USUAL_MAX_PIXELS, &file->header,
-                           &file->err));
-    charge(batch, LC_READING, 1, &since);
+    LC_TRY(lc_decoding_begin(bytes->data, bytes->size, true, LC_DEFAULT_MAX_PIXELS, &file->decoding,
+                             &file->err));
+    add_time(batch, LC_READING, 1, &since);
     if (batch->jpeg) {
-        file->on_gpu = lc_is_sound_baseline(bytes->data, bytes->size);
-        charge(batch, LC_CHECKING, 1, &since);
+        lc_decoding_choose_decoder(&file->decoding);
+        add_time(batch, LC_CHECKING, 1, &since);
     }
     return LC_OK;
 }
@@ -50,115 +54,118 @@ static lc_status read_input(lc_batch *batch, lc_batch_file *file)
 static lc_status decode(lc_batch *batch, lc_batch_file *file)
 {
     double since = lc_now();
-    LC_TRY(lc_decode(file->bytes.data, file->bytes.size, &file->header, &file->pixels, &file->err));
-    charge(batch, LC_DECODING, 1, &since);
+    LC_TRY(lc_decode_on_cpu(&file->decoding, &file->err));
+    add_time(batch, LC_DECODING, 1, &since);
     return LC_OK;
 }
 
 static lc_status write_output(lc_batch *batch, lc_batch_file *file)
 {
     lc_bytes bytes;
-    if (file->on_gpu)
-        LC_TRY(lc_fence_wait(batch->jpeg, file->fence, &file->err));
+    if (file->encoding.on_gpu)
+        LC_TRY(batch->jpeg->backend->wait_for_fence(batch->jpeg, file->fence, &file->err));
     double since = lc_now();
-    LC_TRY(file->on_gpu
-               ? lc_jpeg_encode(batch->jpeg, &file->pixels, batch->quality, &bytes, &file->err)
-               : lc_encode(file->format, &file->pixels, batch->quality, &bytes, &file->err));
-    charge(batch, file->on_gpu ? LC_GPU_ENCODING : LC_ENCODING, 1, &since);
+    LC_TRY(lc_encoding_finish(&file->encoding, &bytes, &file->err));
+    add_time(batch, file->encoding.on_gpu ? LC_GPU_ENCODING : LC_ENCODING, 1, &since);
     lc_status status = lc_file_write(file->output, bytes.data, bytes.size, &file->err);
     lc_bytes_clear(&bytes);
-    charge(batch, LC_WRITING, status == LC_OK, &since);
+    add_time(batch, LC_WRITING, status == LC_OK, &since);
     return status;
 }
 
-/* The oldest file that a worker can help: finishing old ones first is what frees memory. */
+/* The oldest file that is waiting for a worker. Old files go first, because finishing them frees
+ * memory. */
 static lc_batch_file *find_work(lc_batch *batch)
 {
     for (size_t number = batch->oldest; number < batch->end; number++) {
         lc_batch_file *file = lc_batch_at(batch, number);
-        if (file->stage == LC_TO_WRITE || file->stage == LC_TO_DECODE ||
-            (file->stage == LC_TO_READ && batch->file_bytes < batch->budget / 4))
+        if (file->state == LC_TO_WRITE || file->state == LC_TO_DECODE ||
+            (file->state == LC_TO_READ && batch->file_bytes < batch->budget / 4))
             return file;
     }
     return NULL;
 }
 
-/* Called and returns with the lock held, as decode_group does; false if there is nothing to do. */
-static bool work(lc_batch *batch)
+/* A worker's step: reads, decodes or writes one file. The lock is held on entry and on return, but
+ * not during the work. Returns false if there was nothing to do. */
+static bool do_one_step(lc_batch *batch)
 {
     lc_batch_file *file = find_work(batch);
     if (!file)
         return false;
-    lc_stage stage = file->stage, next = stage == LC_TO_READ ? LC_NEEDS_ROOM : LC_DECODED;
-    file->stage = LC_TAKEN;
+    lc_file_state state = file->state, next = state == LC_TO_READ ? LC_TO_ALLOCATE : LC_DECODED;
+    file->state = LC_TAKEN;
     pthread_mutex_unlock(&batch->lock);
-    lc_status status = stage == LC_TO_READ     ? read_input(batch, file)
-                       : stage == LC_TO_DECODE ? decode(batch, file)
+    lc_status status = state == LC_TO_READ     ? read_input(batch, file)
+                       : state == LC_TO_DECODE ? decode(batch, file)
                                                : write_output(batch, file);
     pthread_mutex_lock(&batch->lock);
-    if (stage == LC_TO_READ)
+    if (state == LC_TO_READ)
         batch->file_bytes += file->bytes.size;
     file->err.status = status;
-    lc_batch_pass(batch, file, status != LC_OK || stage == LC_TO_WRITE ? LC_FINISHED : next);
+    lc_batch_set_state(batch, file, status != LC_OK || state == LC_TO_WRITE ? LC_FINISHED : next);
     return true;
 }
 
-/* Takes what is waiting, without waiting for more: if decoding is the slow step, that is plenty. */
+/* Takes the files that are waiting for the card and have as many channels as the first. It does not
+ * wait for a full group: if decoding is the slowest step, files pile up by themselves. */
 static int take_group(lc_batch *batch, lc_batch_file **group)
 {
-    int count = 0, most = lc_jpeg_has_hardware(batch->jpeg) ? LC_JPEG_GROUP : 1;
-    for (size_t number = batch->turn; number < batch->end && count < most; number++) {
+    int count = 0, most = batch->jpeg->has_hardware ? LC_JPEG_GROUP : 1;
+    for (size_t number = batch->current; number < batch->end && count < most; number++) {
         lc_batch_file *file = lc_batch_at(batch, number);
-        if (file->stage == LC_TO_DECODE_ON_GPU &&
-            (count == 0 || file->pixels.shape.channels == group[0]->pixels.shape.channels)) {
-            file->stage = LC_TAKEN;
+        if (file->state == LC_TO_DECODE_ON_GPU &&
+            (count == 0 ||
+             file->decoding.into.shape.channels == group[0]->decoding.into.shape.channels)) {
+            file->state = LC_TAKEN;
             group[count++] = file;
         }
     }
     return count;
 }
 
-static lc_status decode_on_gpu(lc_batch *batch, lc_batch_file **group, lc_jpeg_picture *pictures,
-                               int count, lc_error *err)
+static lc_status decode_on_gpu(lc_batch *batch, lc_batch_file **group, int count, lc_error *err)
 {
+    lc_decoding *files[LC_JPEG_GROUP];
     for (int i = 0; i < count; i++) {
-        pictures[i] =
-            (lc_jpeg_picture){group[i]->bytes.data, group[i]->bytes.size, group[i]->pixels};
-        LC_TRY(lc_fence_wait(batch->jpeg, group[i]->fence, err));
+        files[i] = &group[i]->decoding;
+        LC_TRY(batch->jpeg->backend->wait_for_fence(batch->jpeg, group[i]->fence, err));
     }
     double since = lc_now();
-    LC_TRY(lc_jpeg_decode(batch->jpeg, pictures, count, err));
+    LC_TRY(lc_decode_on_gpu(batch->jpeg, files, count, err));
     int decoded = 0;
     for (int i = 0; i < count; i++)
-        decoded += pictures[i].decoded;
+        decoded += files[i]->on_gpu;
     if (batch->trace)
         fprintf(stderr, "lucida: nvJPEG decoded %d of %d in %.1f ms\n", decoded, count,
                 1e3 * (lc_now() - since));
-    charge(batch, LC_GPU_DECODING, decoded, &since);
+    add_time(batch, LC_GPU_DECODING, decoded, &since);
     return LC_OK;
 }
 
-/* What the card does not decode, for any reason, goes back to be given room on the host. */
+/* A GPU decoder's step, with the same contract as do_one_step. A file that the card does not
+ * decode, for any reason, goes back to get memory on the CPU and be decoded there. */
 static bool decode_group(lc_batch *batch)
 {
     lc_batch_file *group[LC_JPEG_GROUP];
-    lc_jpeg_picture pictures[LC_JPEG_GROUP] = {0};
     lc_error err;
     int count = take_group(batch, group);
     if (count == 0)
         return false;
     pthread_mutex_unlock(&batch->lock);
-    if (decode_on_gpu(batch, group, pictures, count, &err) != LC_OK && batch->trace)
+    lc_status status = decode_on_gpu(batch, group, count, &err);
+    if (status != LC_OK && batch->trace)
         fprintf(stderr, "lucida: %s\n", err.message);
     pthread_mutex_lock(&batch->lock);
     for (int i = 0; i < count; i++) {
-        group[i]->on_gpu = pictures[i].decoded;
-        lc_batch_pass(batch, group[i], pictures[i].decoded ? LC_DECODED : LC_NEEDS_ROOM);
+        lc_decoding *decoding = &group[i]->decoding;
+        decoding->on_gpu = decoding->on_gpu && status == LC_OK;
+        lc_batch_set_state(batch, group[i], decoding->on_gpu ? LC_DECODED : LC_TO_ALLOCATE);
     }
     return true;
 }
 
-static void *serve(lc_batch *batch, bool (*step)(lc_batch *), pthread_cond_t *wake)
+static void *run_until_stopped(lc_batch *batch, bool (*step)(lc_batch *), pthread_cond_t *wake)
 {
     pthread_mutex_lock(&batch->lock);
     while (!batch->stopping)
@@ -170,16 +177,16 @@ static void *serve(lc_batch *batch, bool (*step)(lc_batch *), pthread_cond_t *wa
 
 static void *worker(void *batch)
 {
-    return serve(batch, work, &((lc_batch *)batch)->for_workers);
+    return run_until_stopped(batch, do_one_step, &((lc_batch *)batch)->for_workers);
 }
 
-static void *decoder(void *batch)
+static void *gpu_decoder(void *batch)
 {
-    return serve(batch, decode_group, &((lc_batch *)batch)->for_decoders);
+    return run_until_stopped(batch, decode_group, &((lc_batch *)batch)->for_gpu_decoders);
 }
 
-/* If the system refuses some, fewer do the work. False if it refuses all. */
-static bool start(lc_batch *batch, void *(*run)(void *), int count)
+/* If the system refuses some of the threads, fewer do the work. False if it refuses them all. */
+static bool start_threads(lc_batch *batch, void *(*run)(void *), int count)
 {
     int started = lc_start_threads(batch->threads + batch->thread_count, count, run, batch);
     batch->thread_count += started;
@@ -189,21 +196,21 @@ static bool start(lc_batch *batch, void *(*run)(void *), int count)
 lc_status lc_batch_start_threads(lc_batch *batch, int jobs, lc_error *err)
 {
     bool started =
-        !batch->jpeg ||
-        start(batch, decoder, lc_jpeg_has_hardware(batch->jpeg) ? HARDWARE_FEEDERS : jobs);
-    if (started && start(batch, worker, jobs))
+        !batch->jpeg || start_threads(batch, gpu_decoder,
+                                      batch->jpeg->has_hardware ? HARDWARE_DECODER_THREADS : jobs);
+    if (started && start_threads(batch, worker, jobs))
         return LC_OK;
     return lc_fail(err, LC_ERR_MEMORY, "out of memory: the system refused to start a thread");
 }
 
 void lc_batch_stop_threads(lc_batch *batch)
 {
-    if (batch->forks != lc_fork_count()) /* they stayed with the parent */
+    if (batch->forks != lc_fork_count()) /* this is a forked child, which has none of them */
         return;
     pthread_mutex_lock(&batch->lock);
     batch->stopping = true;
     pthread_cond_broadcast(&batch->for_workers);
-    pthread_cond_broadcast(&batch->for_decoders);
+    pthread_cond_broadcast(&batch->for_gpu_decoders);
     pthread_mutex_unlock(&batch->lock);
     for (int i = 0; i < batch->thread_count; i++)
         pthread_join(batch->threads[i], NULL);

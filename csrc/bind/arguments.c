@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <string.h>
 
+#include "bind/describe.h"
 #include "bind/image.h"
-#include "bind/words.h"
 
 /* The most numbers in a list or a matrix. */
 enum { MAX_VALUES = 1 << 24 };
@@ -13,15 +13,17 @@ typedef struct {
     lua_State *L;
     lc_call *call;
     const lc_parameter *param;
-    int place[2]; /* the list and row being read, from 1; 0 outside them */
+    int position[2]; /* for messages: the [i] or [i][j] being read, from 1; 0 where there is none */
 } reader;
 
-static lc_status mismatch(const reader *r, int index, int accepts)
+/* Fails with "NAME[i][j] must be ..., got ...", about the value at `index`. */
+static lc_status refuse_value(const reader *r, int index, int accepts)
 {
-    char place[32] = "";
-    if (r->place[0])
-        snprintf(place, sizeof place, r->place[1] ? "[%d][%d]" : "[%d]", r->place[0], r->place[1]);
-    return lc_refuse(r->call, "%s%s must be %s, got %s", r->param->name, place,
+    char position[32] = "";
+    if (r->position[0])
+        snprintf(position, sizeof position, r->position[1] ? "[%d][%d]" : "[%d]", r->position[0],
+                 r->position[1]);
+    return lc_refuse(r->call, "%s%s must be %s, got %s", r->param->name, position,
                      lc_describe_wanted(r->param, accepts).text,
                      lc_describe_value(r->L, lc_state_of(r->L), index).text);
 }
@@ -38,40 +40,42 @@ static bool read_number(const reader *r, int index, double *out)
            (param->min >= param->max || (number >= param->min && number <= param->max));
 }
 
+/* 0 for a number that an int cannot hold. */
 static int to_int(double number)
 {
     return fabs(number) <= INT_MAX ? (int)number : 0;
 }
 
-/* Reads the list at `index`; `place` is the one of r->place that counts along it. */
-static lc_status read_numbers(reader *r, int index, int count, int *place, double *values)
+/* Reads the numbers of the list at `index`. `position` points to the entry of r->position that
+ * counts along this list. */
+static lc_status read_numbers(reader *r, int index, int count, int *position, double *values)
 {
     int entry = LC_NUMBER | (r->param->accepts & (LC_WHOLE | LC_ANY_REAL | LC_POSITIVE));
-    for (*place = 1; *place <= count; ++*place) {
-        lua_rawgeti(r->L, index, *place);
+    for (*position = 1; *position <= count; ++*position) {
+        lua_rawgeti(r->L, index, *position);
         if (!read_number(r, -1, values++))
-            return mismatch(r, -1, entry);
+            return refuse_value(r, -1, entry);
         lua_pop(r->L, 1);
     }
-    *place = 0;
+    *position = 0;
     return LC_OK;
 }
 
 static lc_status read_rows(reader *r, int index, const lc_arg *arg, double *values)
 {
-    for (r->place[0] = 1; r->place[0] <= arg->count; r->place[0]++) {
-        lua_rawgeti(r->L, index, r->place[0]);
+    for (r->position[0] = 1; r->position[0] <= arg->count; r->position[0]++) {
+        lua_rawgeti(r->L, index, r->position[0]);
         size_t columns = lua_istable(r->L, -1) ? lua_rawlen(r->L, -1) : 0;
         if (columns == 0)
-            return mismatch(r, -1, LC_LIST);
+            return refuse_value(r, -1, LC_LIST);
         if (columns != (size_t)arg->columns)
             return lc_refuse(r->call, "%s is ragged: row %d has %zu numbers, and the first has %d",
-                             arg->name, r->place[0], columns, arg->columns);
-        LC_TRY(read_numbers(r, lua_gettop(r->L), arg->columns, &r->place[1], values));
+                             arg->name, r->position[0], columns, arg->columns);
+        LC_TRY(read_numbers(r, lua_gettop(r->L), arg->columns, &r->position[1], values));
         values += arg->columns;
         lua_pop(r->L, 1);
     }
-    r->place[0] = 0;
+    r->position[0] = 0;
     return LC_OK;
 }
 
@@ -83,7 +87,7 @@ static lc_status read_list(reader *r, int index, int accepts, lc_arg *arg)
     lua_pop(r->L, 1);
     arg->kind = accepts & LC_ROWS && (nested || !(accepts & LC_LIST)) ? LC_ROWS : LC_LIST;
     if (count == 0)
-        return mismatch(r, index, accepts);
+        return refuse_value(r, index, accepts);
     if (count > MAX_VALUES || columns > MAX_VALUES / count)
         return lc_refuse(r->call, "%s has more than %d numbers", arg->name, MAX_VALUES);
     arg->count = (int)count;
@@ -92,7 +96,7 @@ static lc_status read_list(reader *r, int index, int accepts, lc_arg *arg)
     if (!(arg->values = values))
         return r->call->err->status;
     return arg->kind == LC_ROWS ? read_rows(r, index, arg, values)
-                                : read_numbers(r, index, arg->count, &r->place[0], values);
+                                : read_numbers(r, index, arg->count, &r->position[0], values);
 }
 
 /* The kind that the string at `index` is read as, or 0. */
@@ -136,14 +140,14 @@ static lc_status read_value(reader *r, int index, int accepts, lc_arg *arg)
                                : lua_isfunction(L, index) ? LC_FUNCTION
                                                           : 0);
     }
-    return arg->kind ? LC_OK : mismatch(r, index, accepts);
+    return arg->kind ? LC_OK : refuse_value(r, index, accepts);
 }
 
 /* Reads `count` values: those of the list at `index`, or those on the stack from there. */
 static lc_status read_many(reader *r, int index, bool in_list, size_t count, lc_arg *arg)
 {
     if (count == 0 || count > MAX_VALUES)
-        return mismatch(r, index, r->param->accepts);
+        return refuse_value(r, index, r->param->accepts);
     lc_arg *items = lc_scratch(r->call, count, sizeof *items);
     if (!items)
         return r->call->err->status;
@@ -153,7 +157,7 @@ static lc_status read_many(reader *r, int index, bool in_list, size_t count, lc_
             lua_rawgeti(r->L, index, i + 1);
         else
             lua_pushvalue(r->L, index + i);
-        r->place[0] = i + 1;
+        r->position[0] = i + 1;
         items[i].name = arg->name;
         LC_TRY(
             read_value(r, lua_gettop(r->L), r->param->accepts & ~(LC_MANY | LC_REST), &items[i]));
@@ -197,8 +201,10 @@ static lc_status read_options(lua_State *L, lc_call *call, const lc_parameter *o
     return LC_OK;
 }
 
-/* A last table holds options, unless it stands where the signature takes a table and could be that
- * argument: it holds a list, the argument cannot be left out, or there are no options. */
+/* Whether the last argument, number `last`, is the table of options; the signature has `count`
+ * parameters. A table that comes after all the parameters is, unless LC_REST takes it. A table in a
+ * parameter's place is the options only if that parameter may be left out, the function has
+ * options, and the table holds no list. */
 static bool holds_options(lua_State *L, const lc_signature *signature, int count, int last)
 {
     if (last == 0 || !lua_istable(L, last))
@@ -209,7 +215,9 @@ static bool holds_options(lua_State *L, const lc_signature *signature, int count
     return signature->options->name && param->optional && lua_rawlen(L, last) == 0;
 }
 
-static int preset(const lc_parameter *params, lc_arg *args, int room)
+/* Gives each argument its name and default, zeroes the rest of the `room`, and returns their
+ * number. */
+static int set_defaults(const lc_parameter *params, lc_arg *args, int room)
 {
     int count = 0;
     for (; params[count].name; count++)
@@ -223,8 +231,8 @@ static int preset(const lc_parameter *params, lc_arg *args, int room)
 lc_status lc_read_arguments(lua_State *L, lc_call *call, const lc_signature *signature, int given)
 {
     luaL_checkstack(L, LC_MAX_OPTIONS + 8, NULL);
-    int count = preset(signature->params, call->arg, LC_MAX_PARAMS);
-    preset(signature->options, call->opt, LC_MAX_OPTIONS);
+    int count = set_defaults(signature->params, call->arg, LC_MAX_PARAMS);
+    set_defaults(signature->options, call->opt, LC_MAX_OPTIONS);
     while (given > 0 && lua_isnil(L, given))
         given--;
     int options = holds_options(L, signature, count, given) ? given-- : 0;

@@ -4,6 +4,7 @@
 
 #include <lauxlib.h>
 #include <lua.h>
+#include <math.h>
 #include <stdbool.h>
 
 #if LUA_VERSION_NUM == 501
@@ -11,7 +12,14 @@
 #define luaL_checkversion(L) ((void)(L))
 #endif
 
-/* Lua 5.1 cannot tell. */
+/* Pushes a number that may be NaN. LuaJIT encodes pointers in the bits of NaNs, so it must be given
+ * only the standard one. */
+static inline void lc_push_float(lua_State *L, double value)
+{
+    lua_pushnumber(L, isnan(value) ? NAN : value);
+}
+
+/* Whether the program has stopped the collector. Lua 5.1 cannot tell, and gives false. */
 static inline bool lc_collector_stopped(lua_State *L)
 {
 #ifdef LUA_GCISRUNNING
@@ -21,8 +29,9 @@ static inline bool lc_collector_stopped(lua_State *L)
 #endif
 }
 
-/* As if Lua had allocated this much more. Lua 5.1 would restart a stopped collector, and has no
- * need: it leaves what it has just finalised out of the size that paces it. */
+/* Advances the collector as if Lua had allocated `kib` KiB more. Lua 5.1 is left alone: there this
+ * would restart a stopped collector, and it is not needed, because 5.1 leaves objects that it has
+ * just finalised out of the heap size that paces it. */
 static inline void lc_collector_charge(lua_State *L, int kib)
 {
 #if LUA_VERSION_NUM >= 505
@@ -34,6 +43,7 @@ static inline void lc_collector_charge(lua_State *L, int kib)
 #endif
 }
 
+/* One basic step of the collector, which in generational mode is a young collection. */
 static inline void lc_collector_step(lua_State *L)
 {
 #if LUA_VERSION_NUM >= 505

@@ -1,4 +1,6 @@
-/* Every function that Lua can call. */
+/* Every function that Lua can call: the op table, and the functions below, which work on Lua's
+ * stack. Each is X(name, its heading in the docs). One with a NULL heading is private to lucida's
+ * own Lua code. */
 #include "bind/function.h"
 #include "ops/table.h"
 
@@ -30,11 +32,16 @@
     X(restrict, LC_DEVICES)                                                                        \
     X(signatures, NULL)                                                                            \
     X(card, NULL)                                                                                  \
+    X(reference_card, NULL)                                                                        \
+    X(blocks_per_sm, NULL)                                                                         \
+    X(warps_by_registers, NULL)                                                                    \
+    X(register_budget, NULL)                                                                       \
+    X(shared_budget, NULL)                                                                         \
     X(resources, NULL)                                                                             \
     X(compile_kernel, NULL)                                                                        \
     X(load_kernel, NULL)                                                                           \
     X(run_kernel, NULL)                                                                            \
-    X(real_bytes, NULL)                                                                            \
+    X(float_bytes, NULL)                                                                           \
     X(trial, NULL)                                                                                 \
     X(keep_launch, NULL)                                                                           \
     X(driver_version, NULL)                                                                        \

@@ -1,23 +1,27 @@
-/* Calling into lucida from Lua. A function is one of the op table, or one written here because it
- * reads or makes Lua values; both have their arguments checked and their errors raised alike. */
+/* How Lua calls into lucida. There are two sorts of function: an lc_op from the op table, which
+ * only makes nodes, and an lc_lua_function, which is written in bind/ because it reads or makes Lua
+ * values. One dispatcher checks the arguments and raises the errors of both. */
 #ifndef LC_BIND_FUNCTION_H
 #define LC_BIND_FUNCTION_H
 
+#include "bind/fields.h"
 #include "bind/state.h"
 #include "ops/point.h"
 
-/* Its results are what it pushes, then the images that it gives. It may be run twice, if memory
- * ran out the first time. Whatever it holds must belong to the call's scope: Lua may raise. */
+/* The function returns to Lua the values that `run` pushes, followed by the images that it adds
+ * with lc_add_result. If `run` fails for lack of memory, it is run once more after a garbage
+ * collection. Any Lua call may raise an error and never return, so whatever `run` holds must belong
+ * to the call's scope. */
 typedef struct {
     lc_signature signature;
     lc_status (*run)(lua_State *L, lc_call *call);
 } lc_lua_function;
 
-/* One of `op` and `function` is NULL. Without a group it is for lucida's own Lua code only. */
+/* A function that Lua can call. Exactly one of `op` and `function` is set. */
 typedef struct {
     const lc_op *op;
     const lc_lua_function *function;
-    const char *group;
+    const char *group; /* its heading in the docs; NULL if only lucida's own Lua code calls it */
 } lc_entry;
 
 /* Ends with an empty entry. */
@@ -33,16 +37,14 @@ static inline bool lc_is_method(const lc_signature *signature)
     return (signature->params[0].accepts & (LC_IMAGE | LC_MANY)) == LC_IMAGE;
 }
 
+/* Makes the metatable of scopes. `state_index` is where the lc_state is on the stack. */
 void lc_open_scopes(lua_State *L, int state_index);
+
+/* Pushes the Lua function that calls `entry`. */
 void lc_push_function(lua_State *L, int state_index, const lc_entry *entry);
 
-/* Pushes and returns the reason why a function with these forbidden needs is refused. */
+/* Pushes and returns the message that refuses a function, given those of its LC_NEEDS_ bits that
+ * are forbidden. */
 const char *lc_restriction(lua_State *L, int needs);
-
-/* Set a field of the table on top. */
-void lc_set_integer(lua_State *L, const char *name, int64_t value);
-void lc_set_number(lua_State *L, const char *name, double value);
-void lc_set_string(lua_State *L, const char *name, const char *value);
-void lc_set_boolean(lua_State *L, const char *name, bool value);
 
 #endif

@@ -9,6 +9,7 @@ void lc_push_image(lua_State *L, const lc_state *state, lc_node *node)
     image->node = lc_retain(node);
 }
 
+/* The node of the first argument; NULL if that is not an image, or has been freed. */
 static const lc_node *live_node(lua_State *L)
 {
     const lc_state *state = lc_state_of(L);
@@ -16,7 +17,8 @@ static const lc_node *live_node(lua_State *L)
     return image && lc_state_is_open(state) ? image->node : NULL;
 }
 
-/* The table of methods, upvalue 2, holds a number for each field. */
+/* __index. Upvalue 2 maps each method's name to its function, and each field's name to its number,
+ * so one look-up serves both. */
 static int image_index(lua_State *L)
 {
     lua_settop(L, 2);
@@ -32,7 +34,7 @@ static int image_index(lua_State *L)
     case HEIGHT: lua_pushinteger(L, node->shape.height); break;
     case CHANNELS: lua_pushinteger(L, node->shape.channels); break;
     case TYPE: lua_pushstring(L, lc_type_names[node->shape.type]); break;
-    case WHITE: lua_pushinteger(L, (lua_Integer)node->white); break;
+    case WHITE: lua_pushinteger(L, (lua_Integer)lc_white(node)); break;
     default: lua_pushstring(L, node->device->id);
     }
     return 1;

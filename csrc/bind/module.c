@@ -1,12 +1,19 @@
-/* require "lucida.core": a table of `functions`, the public ones, and of images' `methods`, beside
- * the functions and the `plan_metatable` that lua/lucida.lua builds on. */
+/* Opens the module `lucida.core`, on which lua/lucida.lua builds. It is a table of:
+ *
+ *     functions        the public functions
+ *     methods          those that images have as methods
+ *     plan_metatable   of what `explain` returns; Lua fills it in
+ *     ...              the private functions, each under its own name */
 #include "bind/function.h"
 #include "bind/image.h"
 
 #define MODULE_KEY "lucida.core"
 
+/* Where luaopen_lucida_core keeps things on the stack. */
 enum { STATE = 1, METHODS, METATABLE, FUNCTIONS, CORE };
 
+/* Sets table[name] to the value on top of the stack, which stays there. A NULL name does
+ * nothing. */
 static void publish(lua_State *L, int table, const char *name)
 {
     if (!name)
@@ -29,7 +36,8 @@ static void add_entry(lua_State *L, const lc_entry *entry)
     lua_pop(L, 1);
 }
 
-/* A state that requires us again gets the same engine, so its images still work. */
+/* A Lua state that loads the module a second time gets the same table and engine, so that the
+ * images it already has still work. */
 __attribute__((visibility("default"))) int luaopen_lucida_core(lua_State *L)
 {
     luaL_checkversion(L);

@@ -1,9 +1,10 @@
-/* Taking powers from a Lua state. The dispatcher refuses each function that needs one of them. */
+/* `lc.restrict`, which takes powers away from a Lua state. The dispatcher in function.c then
+ * refuses each function whose signature needs one of them. */
 #include "bind/function.h"
 
 extern const lc_lua_function lc_lua_restrict;
 
-/* Option i of `restrict` stands for bit i of a signature's needs. */
+/* An option's index is its LC_POWER_, which is also the number of its bit in `needs`. */
 const char *lc_restriction(lua_State *L, int needs)
 {
     return lua_pushfstring(L, "this Lua state is restricted, with %s = false",
@@ -14,7 +15,7 @@ static lc_status restrict_state(lua_State *L, lc_call *call)
 {
     lc_state *state = lc_state_of(L);
     int forbidden = state->forbidden;
-    for (int i = 0; call->opt[i].name; i++) {
+    for (int i = 0; i < LC_POWER_COUNT; i++) {
         const lc_arg *allowed = &call->opt[i];
         if (allowed->kind && !allowed->whole)
             forbidden |= 1 << i;
@@ -29,9 +30,14 @@ const lc_lua_function lc_lua_restrict = {
     {.name = "restrict",
      .doc = "Takes powers from this Lua state for good, before it runs other people's scripts.",
      .returns = "",
-     .options = {{"files", LC_BOOLEAN, "false forbids reading, writing and listing files"},
-                 {"pointers", LC_BOOLEAN, "false forbids `from_pointer`, `write_to` and `pointer`"},
-                 {"settings", LC_BOOLEAN, "false forbids `configure`, so that its limits stay"},
-                 {"kernels", LC_BOOLEAN,
-                  "false forbids a script's own CUDA, as forbidding files or pointers does too"}}},
+     .options =
+         {[LC_POWER_FILES] = {"files", LC_BOOLEAN,
+                              "false forbids reading, writing and listing files"},
+          [LC_POWER_POINTERS] = {"pointers", LC_BOOLEAN,
+                                 "false forbids `from_pointer`, `write_to` and `pointer`"},
+          [LC_POWER_SETTINGS] = {"settings", LC_BOOLEAN,
+                                 "false forbids `configure`, so that its limits stay"},
+          [LC_POWER_COMPILER] =
+              {"kernels", LC_BOOLEAN,
+               "false forbids a script's own CUDA, as forbidding files or pointers does too"}}},
     restrict_state};

@@ -3,7 +3,7 @@
 
 static void push_parameter(lua_State *L, const lc_parameter *param, bool is_option)
 {
-    /* In the order of their bits. */
+    /* The name of each bit of `accepts`, from the lowest. */
     static const char *const kinds[] = {
         "image", "whole",    "number", "list", "rows", "choice",   "boolean",  "text",
         "bytes", "function", "table",  "many", "rest", "any_real", "positive", "any"};

@@ -1,5 +1,5 @@
-/* BMP. stb_image refuses run lengths, and the header and palette that they need are most of the
- * format, so all of it is read here. */
+/* BMP, read and written here. stb_image cannot read run-length coded files, and the header and
+ * palette code that those need is most of a reader anyway. */
 #include "codec/format.h"
 
 /* Offsets of fields from the start of the file. */
@@ -16,18 +16,20 @@ enum {
     AT_MASKS = 54,
     AT_COLOUR_SPACE = 70,
 };
-/* Sizes of the header's versions. */
+/* The versions of the header, each known by its size in bytes. */
 enum { CORE = 12, OS2_SHORT = 16, V1 = 40, V2 = 52, V3 = 56, OS2 = 64, V4 = 108, V5 = 124 };
+/* Compression methods. */
 enum { PLAIN, RLE8, RLE4, MASKS, ALPHA_MASKS = 6 };
+/* Commands in run-length coded data. */
 enum { END_OF_LINE, END_OF_PICTURE, MOVE };
 
 typedef struct {
     int64_t width, height;
     bool top_down;
     int bits;
-    uint32_t version, method, start;
-    uint32_t masks[4];
-    uint8_t palette[256][3]; /* black past the file's last entry */
+    uint32_t version, method, start; /* `start` is the offset of the pixels */
+    uint32_t masks[4];               /* the bits of a pixel that hold red, green, blue and alpha */
+    uint8_t palette[256][3];         /* black past the file's last entry */
 } layout;
 
 static bool matches(lc_span file)
@@ -115,6 +117,7 @@ static lc_status read_palette(lc_span file, layout *l, lc_error *err)
     return LC_OK;
 }
 
+/* The image's row for the file's row y. Most files store the bottom row first. */
 static uint8_t *stored_row(const layout *l, const lc_pixels *into, int64_t y)
 {
     return lc_row(into, (int)(l->top_down ? y : l->height - 1 - y));
@@ -158,8 +161,8 @@ static lc_status read_rows(lc_span raster, const layout *l, const lc_pixels *int
     return LC_OK;
 }
 
-/* Draws `count` pixels from column x, repeating the first `period` indices. Writers run on into a
- * row's padding, so pixels past its end are dropped. */
+/* Draws `count` pixels from column x, cycling through the first `period` palette indices. Some
+ * writers let a run continue into the row's padding, so pixels past the row's end are dropped. */
 static void draw(const layout *l, uint8_t *row, int64_t x, const uint8_t *indices, int count,
                  int period)
 {
@@ -167,8 +170,15 @@ static void draw(const layout *l, uint8_t *row, int64_t x, const uint8_t *indice
         memcpy(row + 3 * (x + i), l->palette[lc_get_bits(indices, i % period, l->bits)], 3);
 }
 
-/* Each code is a count and indices to repeat, or a zero and a command. Pixels that the commands
- * pass over have the palette's first colour. */
+/* Decodes run-length coded data, which is a sequence of
+ *
+ *     count, indices        `count` pixels that repeat the indices in that one byte
+ *     0, END_OF_LINE
+ *     0, END_OF_PICTURE
+ *     0, MOVE, dx, dy
+ *     0, n, indices ...     n pixels (3 or more) as they are, padded to an even size
+ *
+ * Pixels that the commands skip have the palette's first colour. */
 static lc_status read_runs(lc_span raster, const layout *l, const lc_pixels *into, lc_error *err)
 {
     for (int64_t y = 0; y < l->height; y++)

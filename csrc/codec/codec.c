@@ -1,4 +1,4 @@
-/* The table of formats, and what is done alike for all of them. */
+/* The lists of formats, and the steps that are the same for all of them. */
 #include "codec/format.h"
 
 #include <assert.h>
@@ -30,13 +30,15 @@ const char *lc_format_name(const lc_format *format)
     return format->name;
 }
 
+/* Whether `text` occurs in the file's first `reach` bytes. */
 static bool head_has(lc_span file, size_t reach, const char *text)
 {
     return file.data && memmem(file.data, LC_MIN(file.size, reach), text, strlen(text));
 }
 
-/* The name of a format that people may expect to load, or NULL. */
-static const char *foreign_name(lc_span file)
+/* Recognises formats that lucida cannot read but people may try, to name them in the error. NULL
+ * for anything else. */
+static const char *unsupported_format_name(lc_span file)
 {
     if (LC_SPAN_IS(file, 4, "ftyp") && head_has(file, 32, "avif"))
         return "AVIF";
@@ -68,15 +70,15 @@ static lc_status recognise(lc_span file, const lc_format **out, lc_error *err)
             *out = readers[i];
             return require_library(*out, LC_ERR_DATA, err);
         }
-    const char *name = foreign_name(file);
+    const char *name = unsupported_format_name(file);
     if (name)
         return lc_fail(err, LC_ERR_DATA, "%s cannot be read: convert it to " READABLE, name);
     return lc_fail(err, LC_ERR_DATA, "it is not an image in a known format (" READABLE ")");
 }
 
-/* The libraries report a failed malloc as they do bad data, each in its own words. With errno
- * cleared before the call, this tells the two apart for all of them. */
-static lc_status blame_memory(lc_status status, lc_error *err)
+/* The libraries report a failed malloc just as they report bad data, each in its own words. The
+ * caller clears errno before calling one, so ENOMEM afterwards tells the two apart. */
+static lc_status detect_out_of_memory(lc_status status, lc_error *err)
 {
     return status != LC_OK && errno == ENOMEM ? lc_fail_memory(err) : status;
 }
@@ -87,23 +89,23 @@ lc_status lc_probe(const uint8_t *data, size_t size, bool orient, lc_header *out
     *out = (lc_header){.orientation = 1};
     LC_TRY(recognise(file, &out->format, err));
     errno = 0;
-    LC_TRY(blame_memory(out->format->probe(file, out, err), err));
+    LC_TRY(detect_out_of_memory(out->format->probe(file, out, err), err));
     if (!orient)
         out->orientation = 1;
-    out->shape = lc_turned_shape(out->shape, out->orientation);
+    out->shape = lc_oriented_shape(out->shape, out->orientation);
     return LC_OK;
 }
 
-static lc_status decode_turned(lc_span file, const lc_header *header, const lc_pixels *into,
-                               lc_error *err)
+static lc_status decode_and_orient(lc_span file, const lc_header *header, const lc_pixels *into,
+                                   lc_error *err)
 {
-    lc_shape shape = lc_turned_shape(header->shape, header->orientation);
+    lc_shape shape = lc_oriented_shape(header->shape, header->orientation);
     lc_pixels stored = {shape, malloc(lc_packed_size(shape)), lc_row_size(shape)};
     if (!stored.data)
         return lc_fail_memory(err);
     lc_status status = header->format->decode(file, &stored, err);
     if (status == LC_OK)
-        lc_turn(&stored, header->orientation, into);
+        lc_orient_pixels(&stored, header->orientation, into);
     free(stored.data);
     return status;
 }
@@ -113,9 +115,10 @@ lc_status lc_decode(const uint8_t *data, size_t size, const lc_header *header,
 {
     lc_span file = {data, size};
     errno = 0;
-    return blame_memory(header->orientation == 1 ? header->format->decode(file, into, err)
-                                                 : decode_turned(file, header, into, err),
-                        err);
+    return detect_out_of_memory(header->orientation == 1
+                                    ? header->format->decode(file, into, err)
+                                    : decode_and_orient(file, header, into, err),
+                                err);
 }
 
 lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_error *err)
@@ -128,7 +131,8 @@ lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_erro
     return lc_fail(err, LC_ERR_ARGUMENT, "cannot write the format '%.64s': use " WRITABLE, name);
 }
 
-/* Alpha is kept if it can be, as colour with alpha, and otherwise dropped. */
+/* The channels to store, given LC_BIT of each count that the format allows. Grey with alpha becomes
+ * RGBA if that keeps the alpha. Otherwise alpha is dropped, and grey becomes RGB if it must. */
 static int fit_channels(unsigned allowed, int channels)
 {
     if (allowed & LC_BIT(channels))
@@ -158,7 +162,7 @@ lc_status lc_encode(const lc_format *format, const lc_pixels *pixels, int qualit
     assert(format->channels & LC_BIT(pixels->shape.channels));
     *out = (lc_bytes){0};
     errno = 0;
-    lc_status status = blame_memory(format->encode(pixels, quality, out, err), err);
+    lc_status status = detect_out_of_memory(format->encode(pixels, quality, out, err), err);
     if (status != LC_OK)
         lc_bytes_clear(out);
     return status;

@@ -13,8 +13,8 @@ typedef struct lc_format lc_format;
 
 typedef struct {
     const lc_format *format;
-    lc_shape shape;  /* of the pixels that lc_decode gives: after turning, if it turns them */
-    int orientation; /* the EXIF orientation, 1 to 8, that lc_decode undoes; 1 if told not to */
+    lc_shape shape;  /* of the pixels that lc_decode gives, which are upright */
+    int orientation; /* the EXIF orientation that lc_decode applies; 1 unless `orient` */
 } lc_header;
 
 /* "png", "jpeg", "webp", "tiff", "bmp", "tga", "pnm", "hdr" or "gif". */
@@ -29,12 +29,13 @@ lc_status lc_probe(const uint8_t *data, size_t size, bool orient, lc_header *out
 lc_status lc_decode(const uint8_t *data, size_t size, const lc_header *header,
                     const lc_pixels *into, lc_error *err);
 
-/* Whether this is a baseline JPEG, grey or YCbCr, in one scan that has just the codes that its size
- * calls for. If not, it may still be good: lc_decode will say. */
+/* Whether a file is safe for a GPU's decoder: a baseline JPEG, grey or YCbCr, in one scan that has
+ * exactly the codes that the picture's size needs. Any other file may still be valid, and lc_decode
+ * will say. */
 bool lc_is_sound_baseline(const uint8_t *data, size_t size);
 
-/* The format that can be written under this name or extension (no dot, any case). The error lists
- * the names, or the package that this build lacks. */
+/* The format that is written under this name or extension (no dot, any case). On failure the
+ * message lists the names, or says which package this build lacks. */
 lc_status lc_format_for_writing(const char *name, const lc_format **out, lc_error *err);
 
 /* The type and channels nearest to `shape` that the format stores; an error if a side is too long

@@ -37,7 +37,7 @@ void lc_copy_big_endian(uint8_t *to, const lc_pixels *from, int y)
 {
     const uint8_t *row = lc_row(from, y);
     size_t size = lc_row_size(from->shape);
-    if (from->shape.type == LC_U8) {
+    if (lc_types[from->shape.type].size == 1) {
         memcpy(to, row, size);
         return;
     }

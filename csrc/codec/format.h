@@ -1,4 +1,4 @@
-/* What a format's file provides, and what the formats share. */
+/* The table of functions that each format provides, and the helpers that the formats share. */
 #ifndef LC_CODEC_FORMAT_H
 #define LC_CODEC_FORMAT_H
 
@@ -6,11 +6,12 @@
 #include <string.h>
 
 #include "codec/codec.h"
+#include "codec/orient.h"
 
 #define LC_BIT(n) (1u << (n))
 #define LC_ANY_CHANNELS (LC_BIT(1) | LC_BIT(2) | LC_BIT(3) | LC_BIT(4))
 
-/* Bytes that belong to someone else. */
+/* A view of bytes, which it does not own. */
 typedef struct {
     const uint8_t *data;
     size_t size;
@@ -20,21 +21,23 @@ struct lc_format {
     const char *name;
     const char *package; /* set if this build lacks the format's library: what to install */
 
+    /* Whether the file starts like one of this format. */
     bool (*matches)(lc_span file);
-    /* Sets the shape as stored, by lc_header_set, and the orientation if the file has one. */
+    /* Sets the shape as stored, with lc_header_set, and the orientation if the file has one. */
     lc_status (*probe)(lc_span file, lc_header *out, lc_error *err);
     /* `into` has the shape that `probe` gave for these bytes. */
     lc_status (*decode)(lc_span file, const lc_pixels *into, lc_error *err);
 
     /* *out starts empty, and the caller clears it on failure. */
     lc_status (*encode)(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err);
-    unsigned types, channels; /* LC_BIT of each that `encode` takes */
-    int max_side;             /* likewise */
+    unsigned types, channels; /* LC_BIT of each type, and each channel count, that `encode` takes */
+    int max_side;             /* the longest side that it takes */
 };
 
 extern const lc_format lc_format_png, lc_format_jpeg, lc_format_webp, lc_format_tiff, lc_format_bmp,
     lc_format_tga, lc_format_pnm, lc_format_opaque_pnm, lc_format_hdr, lc_format_gif;
 
+/* The two usual failures. `title` is the format's name as a message spells it, such as "PNG". */
 #define lc_fail_cut(err, title) lc_fail(err, LC_ERR_DATA, "the %s data is cut short", title)
 #define lc_fail_damaged(err, title, why)                                                           \
     lc_fail(err, LC_ERR_DATA, "the %s data is damaged: %s", title, why)
@@ -46,20 +49,14 @@ lc_status lc_header_set(lc_header *out, int64_t width, int64_t height, int chann
 /* Makes empty `bytes` hold `size` zeros. */
 lc_status lc_bytes_allocate(lc_bytes *bytes, size_t size, lc_error *err);
 
-/* The orientation in an EXIF block, with or without its "Exif" prefix; 1 if there is none or the
- * block is damaged, since the pixels are still good. */
+/* The orientation in an EXIF block, with or without its "Exif" prefix. It is 1 if the block has
+ * none or is damaged: that is no error, since the pixels are still good. */
 int lc_exif_orientation(lc_span exif);
-
-/* The shape of a picture once `orientation` is applied to it, or undone. */
-lc_shape lc_turned_shape(lc_shape shape, int orientation);
-
-/* Copies pixels stored with this EXIF orientation, making them upright. */
-void lc_turn(const lc_pixels *stored, int orientation, const lc_pixels *upright);
 
 /* Copies 8-bit pixels, exchanging red and blue if there are three channels or more. */
 void lc_copy_bgr(uint8_t *to, const uint8_t *from, int width, int channels);
 
-/* Copies a row, with 16-bit samples most significant byte first. */
+/* Copies row y of u8 or u16 pixels, with each sample's most significant byte first. */
 void lc_copy_big_endian(uint8_t *to, const lc_pixels *from, int y);
 
 /* Whether `length` bytes exist from offset `at`. */
@@ -101,14 +98,15 @@ static inline void lc_put_be(uint8_t *at, int bytes, uint32_t value)
         at[i] = value >> 8 * (bytes - 1 - i);
 }
 
-/* Field `index` of a row of fields 1, 2, 4 or 8 bits wide, the first in a byte's top bits. */
+/* Field `index` of a row of packed fields that are 1, 2, 4 or 8 bits wide. The first field is in
+ * the top bits of the first byte. */
 static inline unsigned lc_get_bits(const uint8_t *row, size_t index, int bits)
 {
     size_t at = index * bits;
     return row[at / 8] >> (8 - bits - at % 8) & (LC_BIT(bits) - 1);
 }
 
-/* A level of 0 to `top` as the nearest of 0 to `white`. */
+/* Scales a level from the range 0..top to the range 0..white, rounding to nearest. */
 static inline uint32_t lc_rescale(uint32_t level, uint32_t top, uint32_t white)
 {
     return top == white ? level : ((uint64_t)level * white + top / 2) / top;

@@ -1,151 +1,184 @@
-/* The first frame of a GIF. stb_image exchanges the background's red and blue, and hides missing
- * pixels under it, so it only unpacks the frame's indices and the colours are looked up here. */
-#include "codec/stb.h"
+/* The first frame of a GIF. giflib parses the file and unpacks the frame's palette indices, and the
+ * colours are looked up here. */
+#include "codec/format.h"
 
-enum { AT_WIDTH = 6, AT_HEIGHT = 8, AT_FLAGS = 10, AT_BACKGROUND, SCREEN_SIZE = 13 };
-enum {
-    FRAME_LEFT = 1,
-    FRAME_TOP = 3,
-    FRAME_WIDTH = 5,
-    FRAME_HEIGHT = 7,
-    FRAME_FLAGS = 9,
-    FRAME_SIZE
-};
-enum { HAS_PALETTE = 0x80, INTERLACED = 0x40, PALETTE_BITS = 7, COLOURS = 256, OPAQUE = -1 };
+#include <gif_lib.h>
+
+enum { MAX_CODE = 4095 }; /* of LZW, as GIF uses it */
 
 typedef struct {
-    int left, top, width, height;
-    bool interlaced;
-    int transparent; /* an index, or OPAQUE */
-    lc_span global, palette;
-    size_t start; /* of the compressed indices */
-} frame;
+    lc_span file;
+    size_t at; /* the offset of the next byte that giflib will read */
+    bool cut;  /* giflib has asked for bytes past the end */
+    GifFileType *gif;
+    int transparent; /* a palette index, or NO_TRANSPARENT_COLOR */
+} reader;
 
 static bool matches(lc_span file)
 {
     return LC_SPAN_IS(file, 0, "GIF87a") || LC_SPAN_IS(file, 0, "GIF89a");
 }
 
-/* The offset after a chain of counted blocks; past the file's size if the chain is cut. */
-static size_t skip_blocks(lc_span file, size_t at)
+static int on_read(GifFileType *gif, GifByteType *to, int wanted)
 {
-    while (at < file.size && file.data[at])
-        at += 1 + file.data[at];
-    return at + 1;
+    reader *r = gif->UserData;
+    if (!lc_span_has(r->file, r->at, wanted)) {
+        r->cut = true;
+        return 0;
+    }
+    memcpy(to, r->file.data + r->at, wanted);
+    r->at += wanted;
+    return wanted;
 }
 
-static lc_status read_palette(lc_span file, size_t at, int flags, lc_span *out, lc_error *err)
+/* For a giflib call that has failed. If malloc was the cause, codec.c corrects the status. */
+static lc_status fail(const reader *r, const char *damage, lc_error *err)
 {
-    *out = (lc_span){file.data + at, flags & HAS_PALETTE ? 6 << (flags & PALETTE_BITS) : 0};
-    return lc_span_has(file, at, out->size) ? LC_OK : lc_fail_cut(err, "GIF");
+    return r->cut ? lc_fail_cut(err, "GIF") : lc_fail_damaged(err, "GIF", damage);
 }
 
-static lc_status find_frame(lc_span file, frame *f, lc_error *err)
+/* Reads past an extension, noting the transparent colour if it names one. */
+static bool read_extension(reader *r)
 {
-    if (file.size < SCREEN_SIZE)
-        return lc_fail_cut(err, "GIF");
-    LC_TRY(read_palette(file, SCREEN_SIZE, file.data[AT_FLAGS], &f->global, err));
-    size_t at = SCREEN_SIZE + f->global.size;
-    for (f->transparent = OPAQUE; LC_SPAN_IS(file, at, "!"); at = skip_blocks(file, at + 2))
-        if (LC_SPAN_IS(file, at, "!\xf9\x04") && lc_span_has(file, at, 7)) /* graphic control */
-            f->transparent = file.data[at + 3] & 1 ? file.data[at + 6] : OPAQUE;
-    if (!lc_span_has(file, at, FRAME_SIZE))
-        return lc_fail_cut(err, "GIF");
-    const uint8_t *head = file.data + at;
-    f->left = (int)lc_get_le(head + FRAME_LEFT, 2);
-    f->top = (int)lc_get_le(head + FRAME_TOP, 2);
-    f->width = (int)lc_get_le(head + FRAME_WIDTH, 2);
-    f->height = (int)lc_get_le(head + FRAME_HEIGHT, 2);
-    f->interlaced = head[FRAME_FLAGS] & INTERLACED;
-    if (*head != ',' || !f->width || !f->height)
-        return lc_fail_damaged(err, "GIF", "it has no first frame");
-    LC_TRY(read_palette(file, at + FRAME_SIZE, head[FRAME_FLAGS], &f->palette, err));
-    f->start = at + FRAME_SIZE + f->palette.size;
-    if (!f->palette.size)
-        f->palette = f->global;
-    return f->palette.size ? LC_OK : lc_fail_damaged(err, "GIF", "it has no palette");
+    int kind;
+    GifByteType *block; /* its length, then its bytes; NULL after the last block */
+    GraphicsControlBlock control;
+    if (!DGifGetExtension(r->gif, &kind, &block))
+        return false;
+    if (kind == GRAPHICS_EXT_FUNC_CODE && block && DGifExtensionToGCB(*block, block + 1, &control))
+        r->transparent = control.TransparentColor;
+    while (block)
+        if (!DGifGetExtensionNext(r->gif, &block))
+            return false;
+    return true;
 }
 
-/* A screen too small for its frame grows to hold it. */
+static const ColorMapObject *frame_palette(const GifFileType *gif)
+{
+    return gif->Image.ColorMap ? gif->Image.ColorMap : gif->SColorMap;
+}
+
+/* Reads up to the first frame's compressed pixels. */
+static lc_status find_frame(reader *r, lc_error *err)
+{
+    GifRecordType record;
+    do {
+        if (!DGifGetRecordType(r->gif, &record) || record == TERMINATE_RECORD_TYPE)
+            return fail(r, "it has no first frame", err);
+    } while (record == EXTENSION_RECORD_TYPE && read_extension(r));
+    if (record != IMAGE_DESC_RECORD_TYPE || !DGifGetImageDesc(r->gif))
+        return fail(r, "its pixels cannot be decoded", err);
+    if (!r->gif->Image.Width || !r->gif->Image.Height)
+        return fail(r, "it has no first frame", err);
+    return frame_palette(r->gif) ? LC_OK : fail(r, "it has no palette", err);
+}
+
+/* Opens the file, finds its first frame, and passes it to `action` along with `context`. */
+typedef lc_status frame_action(reader *r, void *context, lc_error *err);
+static lc_status with_frame(lc_span file, frame_action *action, void *context, lc_error *err)
+{
+    int ignored;
+    reader r = {.file = file, .transparent = NO_TRANSPARENT_COLOR};
+    r.gif = DGifOpen(&r, on_read, &ignored);
+    if (!r.gif)
+        return fail(&r, "its header cannot be read", err);
+    lc_status status = find_frame(&r, err);
+    if (status == LC_OK)
+        status = action(&r, context, err);
+    DGifCloseFile(r.gif, &ignored);
+    return status;
+}
+
+/* The picture is the GIF's "screen", enlarged if the frame reaches outside it. */
+static lc_status set_header(reader *r, void *header, lc_error *err)
+{
+    const GifImageDesc *frame = &r->gif->Image;
+    return lc_header_set(header, LC_MAX(r->gif->SWidth, frame->Left + frame->Width),
+                         LC_MAX(r->gif->SHeight, frame->Top + frame->Height),
+                         r->transparent == NO_TRANSPARENT_COLOR ? 3 : 4, LC_U8, err);
+}
+
 static lc_status probe(lc_span file, lc_header *out, lc_error *err)
 {
-    frame f;
-    LC_TRY(find_frame(file, &f, err));
-    int64_t width = lc_get_le(file.data + AT_WIDTH, 2),
-            height = lc_get_le(file.data + AT_HEIGHT, 2);
-    return lc_header_set(out, LC_MAX(width, f.left + f.width), LC_MAX(height, f.top + f.height),
-                         f.transparent == OPAQUE ? 3 : 4, LC_U8, err);
+    return with_frame(file, set_header, out, err);
 }
 
-/* Makes a GIF of the frame alone, in which each index is its own grey. */
-static lc_status isolate(lc_span file, const frame *f, lc_bytes *out, lc_error *err)
+/* Given an LZW code that is not yet in its table, giflib makes up pixels and reports nothing. So
+ * the codes are checked first. The table starts at a clear code, holding the palette indices and
+ * the clear and end codes, and each code after that makes one more code valid. */
+static lc_status check_codes(reader *r, void *unused, lc_error *err)
 {
-    size_t end = skip_blocks(file, f->start + 1);
-    if (end > file.size)
-        return lc_fail_cut(err, "GIF");
-    LC_TRY(lc_bytes_allocate(out, SCREEN_SIZE + 3 * COLOURS + FRAME_SIZE + end - f->start, err));
-    uint8_t *screen = out->data, *head = screen + SCREEN_SIZE + 3 * COLOURS;
-    memcpy(screen, file.data, AT_WIDTH);
-    lc_put_le(screen + AT_WIDTH, 2, f->width);
-    lc_put_le(screen + AT_HEIGHT, 2, f->height);
-    screen[AT_FLAGS] = HAS_PALETTE | PALETTE_BITS;
-    for (int i = 0; i < 3 * COLOURS; i++)
-        screen[SCREEN_SIZE + i] = i / 3;
-    *head = ',';
-    memcpy(head + FRAME_WIDTH, screen + AT_WIDTH, 4);
-    head[FRAME_FLAGS] = f->interlaced ? INTERLACED : 0;
-    memcpy(head + FRAME_SIZE, file.data + f->start, end - f->start);
-    return LC_OK;
+    (void)unused;
+    int bits_per_index = r->file.data[r->at - 1]; /* the last byte that find_frame read */
+    int clear = 1 << bits_per_index, highest_valid = -1, code;
+    while (DGifGetLZCodes(r->gif, &code) && code >= 0) {
+        if (code != clear && code > highest_valid)
+            return fail(r, "its pixels cannot be decoded", err);
+        highest_valid = code == clear ? clear + 1 : LC_MIN(highest_valid + 1, MAX_CODE);
+    }
+    return r->cut ? lc_fail_cut(err, "GIF") : LC_OK; /* a missing end code does no harm */
 }
 
-/* Black past the palette's end. */
-static void put_colour(uint8_t *to, int channels, lc_span palette, int index)
+/* An index that the palette lacks is black. */
+static void put_colour(uint8_t *to, int channels, const ColorMapObject *palette, int index)
 {
-    for (int c = 0; c < 3; c++)
-        to[c] = (size_t)3 * index < palette.size ? palette.data[3 * index + c] : 0;
-    if (channels == 4)
+    GifColorType colour =
+        palette && index < palette->ColorCount ? palette->Colors[index] : (GifColorType){0};
+    to[0] = colour.Red;
+    to[1] = colour.Green;
+    to[2] = colour.Blue;
+    if (lc_has_alpha_slot(channels))
         to[3] = UINT8_MAX;
 }
 
-/* `indices` has an index and an alpha for each pixel, and that alpha is 0 where none was coded. */
-static lc_status paint(const frame *f, const lc_pixels *indices, int background,
-                       const lc_pixels *into, lc_error *err)
+static void paint_background(const reader *r, const lc_pixels *into)
 {
     int channels = into->shape.channels;
     for (int y = 0; y < into->shape.height; y++) {
-        memset(lc_row(into, y), 0, lc_row_size(into->shape));
-        for (int x = 0; f->transparent == OPAQUE && x < into->shape.width; x++)
-            put_colour(lc_row(into, y) + x * channels, channels, f->global, background);
+        uint8_t *row = lc_row(into, y);
+        memset(row, 0, lc_row_size(into->shape));
+        for (int x = 0; r->transparent == NO_TRANSPARENT_COLOR && x < into->shape.width; x++)
+            put_colour(row + x * channels, channels, r->gif->SColorMap, r->gif->SBackGroundColor);
     }
-    for (int y = 0; y < f->height; y++) {
-        const uint8_t *from = lc_row(indices, y);
-        uint8_t *to = lc_row(into, f->top + y) + f->left * channels;
-        for (int x = 0; x < f->width; x++, from += 2, to += channels) {
-            if (!from[1])
-                return lc_fail_cut(err, "GIF");
-            if (from[0] != f->transparent)
-                put_colour(to, channels, f->palette, from[0]);
-        }
+}
+
+/* Unpacks and paints every `step`th row of the frame from row `first`. False if the data ends. */
+static bool paint_rows(reader *r, int first, int step, uint8_t *indices, const lc_pixels *into)
+{
+    const GifImageDesc *frame = &r->gif->Image;
+    const ColorMapObject *palette = frame_palette(r->gif);
+    int channels = into->shape.channels;
+    for (int y = first; y < frame->Height; y += step) {
+        if (!DGifGetLine(r->gif, indices, frame->Width))
+            return false;
+        uint8_t *to = lc_row(into, frame->Top + y) + frame->Left * channels;
+        for (int x = 0; x < frame->Width; x++, to += channels)
+            if (indices[x] != r->transparent)
+                put_colour(to, channels, palette, indices[x]);
     }
-    return LC_OK;
+    return true;
+}
+
+static lc_status paint(reader *r, void *into, lc_error *err)
+{
+    uint8_t *indices = malloc(r->gif->Image.Width);
+    if (!indices)
+        return lc_fail_memory(err);
+    paint_background(r, into);
+    /* An interlaced frame stores its rows in four passes. */
+    bool whole = r->gif->Image.Interlace
+                     ? paint_rows(r, 0, 8, indices, into) && paint_rows(r, 4, 8, indices, into) &&
+                           paint_rows(r, 2, 4, indices, into) && paint_rows(r, 1, 2, indices, into)
+                     : paint_rows(r, 0, 1, indices, into);
+    free(indices);
+    return whole ? LC_OK : lc_fail_cut(err, "GIF");
 }
 
 static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 {
-    frame f;
-    lc_bytes alone = {0};
-    LC_TRY(find_frame(file, &f, err));
-    LC_TRY(isolate(file, &f, &alone, err));
-    lc_shape shape = {f.width, f.height, 2, LC_U8};
-    lc_pixels indices = {shape, malloc(lc_packed_size(shape)), lc_row_size(shape)};
-    lc_status status = indices.data
-                           ? lc_stb_decode((lc_span){alone.data, alone.size}, "GIF", &indices, err)
-                           : lc_fail_memory(err);
-    if (status == LC_OK)
-        status = paint(&f, &indices, file.data[AT_BACKGROUND], into, err);
-    free(indices.data);
-    lc_bytes_clear(&alone);
-    return status;
+    lc_pixels pixels = *into;
+    LC_TRY(with_frame(file, check_codes, NULL, err));
+    return with_frame(file, paint, &pixels, err);
 }
 
 const lc_format lc_format_gif = {

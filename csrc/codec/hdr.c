@@ -1,15 +1,12 @@
-/* Radiance HDR: three mantissas and a shared exponent a pixel. stb_image reads it. */
+/* Radiance HDR: three mantissas and a shared exponent for each pixel. stb_image reads it. */
 #include "codec/stb.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
-#include <stb/stb_image.h>
-
 #define HEADER "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n"
 
-enum { BIAS = 128, MANTISSA_BITS = 8, MAX_PIXELS_A_BYTE = 16 };
+enum { BIAS = 128, MANTISSA_BITS = 8, MAX_PIXELS_PER_BYTE = 16 };
 
 static bool matches(lc_span file)
 {
@@ -18,9 +15,8 @@ static bool matches(lc_span file)
 
 static lc_status probe(lc_span file, lc_header *out, lc_error *err)
 {
-    int width, height, channels;
-    if (!stbi_info_from_memory(file.data, (int)LC_MIN(file.size, INT_MAX), &width, &height,
-                               &channels))
+    int width, height;
+    if (!lc_stb_read_size(file, &width, &height))
         return lc_fail(err, LC_ERR_DATA,
                        "the HDR header is cut short, or is not for RGBE pixels in -Y +X order");
     return lc_header_set(out, width, height, 3, LC_F32, err);
@@ -28,8 +24,9 @@ static lc_status probe(lc_span file, lc_header *out, lc_error *err)
 
 static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 {
-    /* Spare stb_image a large picture that these bytes could not hold even as the longest runs. */
-    if ((size_t)into->shape.width * into->shape.height / MAX_PIXELS_A_BYTE > file.size)
+    /* A file too small for its pixels, even in the longest runs, is refused before stb_image
+     * allocates and fills a large picture. */
+    if ((size_t)into->shape.width * into->shape.height / MAX_PIXELS_PER_BYTE > file.size)
         return lc_fail_cut(err, "HDR");
     return lc_stb_decode(file, "HDR", into, err);
 }

@@ -8,26 +8,28 @@
 
 #include <jerror.h>
 
-#include "base/jpeg.h"
+#include "codec/jpeg.h"
 
 enum {
-    MAX_SCANS = 256, /* encoders make about ten; each costs a pass, however few bytes it has */
+    MAX_SCANS = 256, /* against slow files: encoders make about ten, and each costs a full pass */
     MARKER_EXIF = JPEG_APP0 + 1,
 };
 
-/* libjpeg's callbacks reach this through their `err`. */
+/* libjpeg reports an error by a callback that must not return, so it jumps to `escape`. The
+ * callbacks find this struct through libjpeg's `err`, which points to `manager`. */
 typedef struct {
     struct jpeg_error_mgr manager;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     lc_error *err;
-    bool may_lack_end; /* the data has ended too soon only if the decoder runs out of bits */
-    bool ended;
-} guard;
+    /* A missing end marker is no error, unless the decoder also runs out of bits. */
+    bool may_lack_end;
+    bool ended; /* libjpeg has read past the end of the file */
+} error_handler;
 
 static _Noreturn void on_error(j_common_ptr jpeg)
 {
-    guard *g = (guard *)jpeg->err;
+    error_handler *g = (error_handler *)jpeg->err;
     char message[JMSG_LENGTH_MAX];
     g->manager.format_message(jpeg, message);
     if (g->ended)
@@ -38,10 +40,11 @@ static _Noreturn void on_error(j_common_ptr jpeg)
     longjmp(g->escape, 1);
 }
 
-/* After a warning libjpeg carries on, making up any pixels that it lacks. */
+/* After a warning libjpeg would carry on, and invent any pixels that it lacks. So a warning is an
+ * error, except for those that leave the pixels right. */
 static void on_message(j_common_ptr jpeg, int level)
 {
-    guard *g = (guard *)jpeg->err;
+    error_handler *g = (error_handler *)jpeg->err;
     if (level >= 0)
         return;
     switch (g->manager.msg_code) {
@@ -59,16 +62,16 @@ static void on_message(j_common_ptr jpeg, int level)
 
 static void on_progress(j_common_ptr jpeg)
 {
-    guard *g = (guard *)jpeg->err;
+    error_handler *g = (error_handler *)jpeg->err;
     if (((j_decompress_ptr)jpeg)->input_scan_number <= MAX_SCANS)
         return;
     lc_error_set(g->err, LC_ERR_DATA, "the JPEG data has more than %d scans", MAX_SCANS);
     longjmp(g->escape, 1);
 }
 
-static struct jpeg_error_mgr *guard_start(guard *g, lc_error *err)
+static struct jpeg_error_mgr *start_error_handler(error_handler *g, lc_error *err)
 {
-    *g = (guard){.err = err, .progress.progress_monitor = on_progress};
+    *g = (error_handler){.err = err, .progress.progress_monitor = on_progress};
     jpeg_std_error(&g->manager);
     g->manager.error_exit = on_error;
     g->manager.emit_message = on_message;
@@ -80,7 +83,7 @@ static bool matches(lc_span file)
     return LC_SPAN_IS(file, 0, "\xff\xd8\xff");
 }
 
-static lc_status describe(j_decompress_ptr jpeg, lc_header *out, lc_error *err)
+static lc_status fill_header(j_decompress_ptr jpeg, lc_header *out, lc_error *err)
 {
     if (jpeg->jpeg_color_space == JCS_UNKNOWN)
         return lc_fail(err, LC_ERR_DATA, "the JPEG data has %d components, not 1, 3 or 4",
@@ -96,7 +99,8 @@ static lc_status describe(j_decompress_ptr jpeg, lc_header *out, lc_error *err)
                          jpeg->num_components == 1 ? 1 : 3, LC_U8, err);
 }
 
-/* Adobe's files store the light that an ink leaves, and others the ink. */
+/* CMYK to RGB. Adobe's files store each ink inverted, as the light that it lets through. Other
+ * files store the amount of ink. */
 static void inks_to_rgb(uint8_t *rgb, const uint8_t *cmyk, int width, bool adobe)
 {
     int flip = adobe ? 0 : UINT8_MAX;
@@ -106,9 +110,10 @@ static void inks_to_rgb(uint8_t *rgb, const uint8_t *cmyk, int width, bool adobe
 }
 
 /* Stops at the last row: whatever follows it cannot change the picture. */
-static lc_status read_rows(j_decompress_ptr jpeg, guard *g, const lc_pixels *into)
+static lc_status read_rows(j_decompress_ptr jpeg, error_handler *g, const lc_pixels *into)
 {
-    /* Missing scans raise no warning, nor does arithmetic coding that runs dry. */
+    /* A file with several scans, or with arithmetic coding, gives no other warning when it is cut
+     * short. So there the end marker is required. */
     g->may_lack_end = !jpeg_has_multiple_scans(jpeg) && !jpeg->arith_code;
     jpeg->progress = &g->progress;
     jpeg_start_decompress(jpeg);
@@ -127,8 +132,8 @@ static lc_status read_rows(j_decompress_ptr jpeg, guard *g, const lc_pixels *int
     return LC_OK;
 }
 
-static lc_status read_guarded(j_decompress_ptr jpeg, guard *g, lc_span file, lc_header *header,
-                              const lc_pixels *into)
+static lc_status read_with_setjmp(j_decompress_ptr jpeg, error_handler *g, lc_span file,
+                                  lc_header *header, const lc_pixels *into)
 {
     if (setjmp(g->escape))
         return LC_ERR_DATA;
@@ -137,15 +142,15 @@ static lc_status read_guarded(j_decompress_ptr jpeg, guard *g, lc_span file, lc_
     if (header)
         jpeg_save_markers(jpeg, MARKER_EXIF, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
-    return header ? describe(jpeg, header, g->err) : read_rows(jpeg, g, into);
+    return header ? fill_header(jpeg, header, g->err) : read_rows(jpeg, g, into);
 }
 
 /* Fills whichever of `header` and `into` is not NULL. */
 static lc_status read_jpeg(lc_span file, lc_header *header, const lc_pixels *into, lc_error *err)
 {
-    guard g;
-    struct jpeg_decompress_struct jpeg = {.err = guard_start(&g, err)};
-    lc_status status = read_guarded(&jpeg, &g, file, header, into);
+    error_handler g;
+    struct jpeg_decompress_struct jpeg = {.err = start_error_handler(&g, err)};
+    lc_status status = read_with_setjmp(&jpeg, &g, file, header, into);
     jpeg_destroy_decompress(&jpeg);
     return status;
 }
@@ -176,11 +181,11 @@ static void write_rows(j_compress_ptr jpeg, const lc_pixels *pixels, int quality
     jpeg_finish_compress(jpeg);
 }
 
-static lc_status write_guarded(j_compress_ptr jpeg, guard *g, const lc_pixels *pixels, int quality,
-                               lc_bytes *out)
+static lc_status write_with_setjmp(j_compress_ptr jpeg, error_handler *g, const lc_pixels *pixels,
+                                   int quality, lc_bytes *out)
 {
     if (setjmp(g->escape)) {
-        /* The buffer may have moved as it grew: learn where, to free it. */
+        /* The buffer may have moved as it grew. This updates out->data, for the caller to free. */
         if (jpeg->dest && out->data)
             jpeg->dest->term_destination(jpeg);
         return LC_ERR_DATA;
@@ -193,9 +198,9 @@ static lc_status write_guarded(j_compress_ptr jpeg, guard *g, const lc_pixels *p
 
 static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err)
 {
-    guard g;
-    struct jpeg_compress_struct jpeg = {.err = guard_start(&g, err)};
-    lc_status status = write_guarded(&jpeg, &g, pixels, quality, out);
+    error_handler g;
+    struct jpeg_compress_struct jpeg = {.err = start_error_handler(&g, err)};
+    lc_status status = write_with_setjmp(&jpeg, &g, pixels, quality, out);
     jpeg_destroy_compress(&jpeg);
     return status;
 }

@@ -1,5 +1,6 @@
-/* PNG. libpng reads. We write, since libdeflate is several times as fast as the zlib that libpng
- * would use, and all that is left is to filter rows and frame three chunks. */
+/* PNG. libpng does the reading. The writing is done here, because libdeflate is several times as
+ * fast as the zlib that libpng would use, and the rest is only filtering rows and writing three
+ * kinds of chunk. */
 #include "codec/format.h"
 
 #include <libdeflate.h>
@@ -7,7 +8,10 @@
 
 #define SIGNATURE "\x89PNG\r\n\x1a\n"
 
-/* A chunk is a length, a name, the data and a checksum. */
+/* After the signature, a file is a sequence of chunks. CHUNK_HEAD is the bytes before a chunk's
+ * data, and CHUNK_FRAME is all the bytes but the data.
+ *
+ *     | the data's length (4) | name (4) | data | CRC of the name and the data (4) | */
 enum { SIGNATURE_SIZE = 8, CHUNK_HEAD = 8, CHUNK_FRAME = 12, IHDR_SIZE = 13 };
 
 static bool matches(lc_span file)
@@ -77,7 +81,7 @@ static void read_rows(reader *r, const lc_pixels *into)
     png_read_end(r->png, NULL);
 }
 
-static lc_status read_guarded(reader *r, lc_header *header, const lc_pixels *into)
+static lc_status read_with_setjmp(reader *r, lc_header *header, const lc_pixels *into)
 {
     if (setjmp(png_jmpbuf(r->png)))
         return LC_ERR_DATA;
@@ -93,12 +97,13 @@ static lc_status read_png(lc_span file, lc_header *header, const lc_pixels *into
     reader r = {.rest = file, .err = err};
     r.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &r, on_error, on_warning);
     r.info = png_create_info_struct(r.png);
-    lc_status status = r.info ? read_guarded(&r, header, into) : lc_fail_memory(err);
+    lc_status status = r.info ? read_with_setjmp(&r, header, into) : lc_fail_memory(err);
     png_destroy_read_struct(&r.png, &r.info, NULL);
     return status;
 }
 
-/* eXIf may follow the pixels, where libpng would reach it only by decoding them. */
+/* Walks the chunks itself: eXIf may come after the pixels, and libpng would have to decode those to
+ * reach it. */
 static int find_orientation(lc_span file)
 {
     for (uint64_t at = SIGNATURE_SIZE; lc_span_has(file, at, CHUNK_FRAME);) {
@@ -123,13 +128,16 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
     return read_png(file, &(lc_header){0}, into, err);
 }
 
+/* PNG's row filters. Each predicts a byte from its neighbours, and stores the difference. */
 enum { NONE, SUB, UP, AVERAGE, PAETH, FILTERS };
 enum {
-    LEVEL = 1,        /* on a photograph, 3 saves under 5% and takes twice as long */
-    SAMPLE_STEP = 13, /* prime, so that samples fall on every channel */
-    MARGIN = 8,       /* the largest pixel */
-    LANES = 16,
-    MAX_IDAT = 1 << 20,
+    /* libdeflate's level. On a photograph, 3 saves under 5% and takes twice as long. */
+    LEVEL = 1,
+    /* Bytes between choose_filter's samples. It is prime, so that they hit every channel. */
+    SAMPLE_STEP = 13,
+    MARGIN = 8,         /* zero bytes to the left of a row, as many as the largest pixel has */
+    LANES = 16,         /* bytes in a vector */
+    MAX_IDAT = 1 << 20, /* the most data in one chunk */
 };
 
 static inline uint8_t distance(uint8_t a, uint8_t b)
@@ -137,8 +145,10 @@ static inline uint8_t distance(uint8_t a, uint8_t b)
     return LC_MAX(a, b) - LC_MIN(a, b);
 }
 
-/* Paeth's predictor in bytes, which vectorises twice as wide as its definition in ints. The
- * corner's distance is the sum of the other two, so it loses, unless it lies between them. */
+/* Paeth's predictor: whichever of the three neighbours is nearest to left + up - corner. It is
+ * computed in bytes, which vectorises twice as wide as the ints of its definition. If `left` and
+ * `up` are on the same side of `corner`, the corner's distance is the sum of the other two and
+ * cannot win, so UINT8_MAX stands for it. Otherwise it is their difference. */
 static inline uint8_t paeth(uint8_t left, uint8_t up, uint8_t corner)
 {
     uint8_t of_left = distance(up, corner), of_up = distance(left, corner);
@@ -148,25 +158,25 @@ static inline uint8_t paeth(uint8_t left, uint8_t up, uint8_t corner)
 }
 
 /* What `filter` stores for the byte at `row`; `above` is the same place in the row before. */
-static inline uint8_t residual(int filter, const uint8_t *row, const uint8_t *above, int step)
+static inline uint8_t residual(int filter, const uint8_t *row, const uint8_t *above, int pixel_size)
 {
     switch (filter) {
-    case SUB: return *row - row[-step];
+    case SUB: return *row - row[-pixel_size];
     case UP: return *row - *above;
-    case AVERAGE: return *row - (row[-step] + *above) / 2;
-    case PAETH: return *row - paeth(row[-step], *above, above[-step]);
+    case AVERAGE: return *row - (row[-pixel_size] + *above) / 2;
+    case PAETH: return *row - paeth(row[-pixel_size], *above, above[-pixel_size]);
     default: return *row;
     }
 }
 
 /* The filter with the smallest residuals, judged on a sample of the row. */
-static int choose_filter(const uint8_t *row, const uint8_t *above, size_t size, int step)
+static int choose_filter(const uint8_t *row, const uint8_t *above, size_t size, int pixel_size)
 {
     size_t cost[FILTERS] = {0};
     for (size_t i = size % SAMPLE_STEP / 2; i < size; i += SAMPLE_STEP)
 #pragma GCC unroll 5
         for (int filter = 0; filter < FILTERS; filter++)
-            cost[filter] += abs((int8_t)residual(filter, row + i, above + i, step));
+            cost[filter] += abs((int8_t)residual(filter, row + i, above + i, pixel_size));
     int best = NONE;
     for (int filter = 1; filter < FILTERS; filter++)
         if (cost[filter] < cost[best])
@@ -178,21 +188,22 @@ static int choose_filter(const uint8_t *row, const uint8_t *above, size_t size, 
 static inline __attribute__((always_inline)) void apply_as(int filter, uint8_t *restrict to,
                                                            const uint8_t *restrict row,
                                                            const uint8_t *restrict above,
-                                                           size_t size, int step)
+                                                           size_t size, int pixel_size)
 {
     for (size_t i = 0; i < size; i += LANES)
         for (size_t lane = 0; lane < LANES; lane++)
-            to[i + lane] = residual(filter, row + i + lane, above + i + lane, step);
+            to[i + lane] = residual(filter, row + i + lane, above + i + lane, pixel_size);
 }
 
-static void filter_row(uint8_t *to, const uint8_t *row, const uint8_t *above, size_t size, int step)
+static void filter_row(uint8_t *to, const uint8_t *row, const uint8_t *above, size_t size,
+                       int pixel_size)
 {
-    *to = choose_filter(row, above, size, step);
+    *to = choose_filter(row, above, size, pixel_size);
     switch (*to++) {
-    case SUB: apply_as(SUB, to, row, above, size, step); break;
-    case UP: apply_as(UP, to, row, above, size, step); break;
-    case AVERAGE: apply_as(AVERAGE, to, row, above, size, step); break;
-    case PAETH: apply_as(PAETH, to, row, above, size, step); break;
+    case SUB: apply_as(SUB, to, row, above, size, pixel_size); break;
+    case UP: apply_as(UP, to, row, above, size, pixel_size); break;
+    case AVERAGE: apply_as(AVERAGE, to, row, above, size, pixel_size); break;
+    case PAETH: apply_as(PAETH, to, row, above, size, pixel_size); break;
     default: memcpy(to, row, size);
     }
 }
@@ -244,7 +255,7 @@ static void put_file(uint8_t *at, lc_shape shape, lc_bytes stream)
 {
     static const uint8_t colours[] = {0, PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                       PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-    uint8_t header[IHDR_SIZE] = {[8] = 8 * lc_type_size(shape.type), colours[shape.channels]};
+    uint8_t header[IHDR_SIZE] = {[8] = 8 * lc_types[shape.type].size, colours[shape.channels]};
     lc_put_be(header, 4, shape.width);
     lc_put_be(header + 4, 4, shape.height);
     memcpy(at, SIGNATURE, SIGNATURE_SIZE);

@@ -6,8 +6,8 @@
 typedef struct {
     lc_span file;
     size_t at;
-    int kind; /* the digit after the P */
-    uint32_t width, height, channels, top;
+    int kind;                                 /* the digit after the P */
+    uint32_t width, height, channels, maxval; /* `maxval` is the file's value for white */
     lc_error *err;
 } parser;
 
@@ -38,7 +38,7 @@ static void skip_to_line_end(parser *p)
         p->at++;
 }
 
-/* Passes spaces and comments, and fails unless something follows them. */
+/* Skips spaces and comments, and fails if the file ends there. */
 static lc_status find_token(parser *p)
 {
     for (int c; (c = peek(p)) != EOF;)
@@ -88,7 +88,7 @@ static lc_status read_pam_fields(parser *p)
         uint32_t *field = accept(p, "WIDTH")    ? &p->width
                           : accept(p, "HEIGHT") ? &p->height
                           : accept(p, "DEPTH")  ? &p->channels
-                          : accept(p, "MAXVAL") ? &p->top
+                          : accept(p, "MAXVAL") ? &p->maxval
                                                 : NULL;
         if (field)
             LC_TRY(read_field(p, field));
@@ -100,10 +100,10 @@ static lc_status read_pam_fields(parser *p)
 static lc_status read_fields(parser *p)
 {
     p->channels = p->kind % 3 ? 1 : 3;
-    p->top = 1;
+    p->maxval = 1;
     LC_TRY(read_field(p, &p->width));
     LC_TRY(read_field(p, &p->height));
-    return p->kind == 1 || p->kind == 4 ? LC_OK : read_field(p, &p->top);
+    return p->kind == 1 || p->kind == 4 ? LC_OK : read_field(p, &p->maxval);
 }
 
 static lc_status read_header(lc_span file, parser *p, lc_error *err)
@@ -116,8 +116,9 @@ static lc_status read_header(lc_span file, parser *p, lc_error *err)
         return lc_fail_cut(err, "PNM");
     if (!is_space(peek(p)))
         return lc_fail_damaged(err, "PNM", "no space follows the header");
-    if (p->top < 1 || p->top > UINT16_MAX)
-        return lc_fail(err, LC_ERR_DATA, "the PNM maximum is %u, but must be 1 to 65535", p->top);
+    if (p->maxval < 1 || p->maxval > UINT16_MAX)
+        return lc_fail(err, LC_ERR_DATA, "the PNM maximum is %u, but must be 1 to 65535",
+                       p->maxval);
     if (p->channels < 1 || p->channels > LC_MAX_CHANNELS)
         return lc_fail(err, LC_ERR_DATA, "the PNM depth is %u, but must be 1 to 4", p->channels);
     return LC_OK;
@@ -128,11 +129,12 @@ static lc_status probe(lc_span file, lc_header *out, lc_error *err)
     parser p;
     LC_TRY(read_header(file, &p, err));
     return lc_header_set(out, p.width, p.height, (int)p.channels,
-                         p.top > UINT8_MAX ? LC_U16 : LC_U8, err);
+                         p.maxval > UINT8_MAX ? LC_U16 : LC_U8, err);
 }
 
-/* One space ends a header. After a CR, an LF is the first pixel, unless the header's other lines
- * end in CRLF or the file is exactly one byte too long. */
+/* A single white-space byte ends the header, so in CR LF the LF would be the first pixel. But some
+ * writers end the header with both. The LF is skipped too if the header's other lines end in CR LF,
+ * or if the file would otherwise be exactly one byte too long. */
 static void skip_header_end(parser *p, uint64_t raster_size)
 {
     bool crlf = LC_SPAN_IS(p->file, p->at, "\r\n") &&
@@ -142,15 +144,15 @@ static void skip_header_end(parser *p, uint64_t raster_size)
 
 static lc_status store(const parser *p, uint8_t *row, size_t index, uint32_t level)
 {
-    if (level > p->top)
+    if (level > p->maxval)
         return lc_fail(p->err, LC_ERR_DATA, "a PNM sample is %u, above the file's maximum of %u",
-                       level, p->top);
+                       level, p->maxval);
     if (p->kind == 1 || p->kind == 4)
-        row[index] = level ? 0 : UINT8_MAX; /* a set bit is ink */
-    else if (p->top <= UINT8_MAX)
-        row[index] = lc_rescale(level, p->top, UINT8_MAX);
+        row[index] = level ? 0 : UINT8_MAX; /* in a bitmap, 1 is black */
+    else if (p->maxval <= UINT8_MAX)
+        row[index] = lc_rescale(level, p->maxval, UINT8_MAX);
     else
-        memcpy(row + 2 * index, &(uint16_t){lc_rescale(level, p->top, UINT16_MAX)}, 2);
+        memcpy(row + 2 * index, &(uint16_t){lc_rescale(level, p->maxval, UINT16_MAX)}, 2);
     return LC_OK;
 }
 
@@ -173,14 +175,14 @@ static lc_status read_raw(parser *p, const lc_pixels *into)
         return lc_fail_cut(p->err, "PNM");
     for (int y = 0; y < into->shape.height; y++) {
         const uint8_t *from = p->file.data + p->at + y * stride;
-        if (p->top == UINT8_MAX) {
+        if (p->maxval == UINT8_MAX) {
             memcpy(lc_row(into, y), from, stride);
             continue;
         }
         for (size_t i = 0; i < (size_t)p->width * p->channels; i++) {
-            uint32_t level = p->kind == 4         ? lc_get_bits(from, i, 1)
-                             : p->top > UINT8_MAX ? lc_get_be(from + 2 * i, 2)
-                                                  : from[i];
+            uint32_t level = p->kind == 4            ? lc_get_bits(from, i, 1)
+                             : p->maxval > UINT8_MAX ? lc_get_be(from + 2 * i, 2)
+                                                     : from[i];
             LC_TRY(store(p, lc_row(into, y), i, level));
         }
     }
@@ -197,13 +199,14 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 /* Only PAM has alpha. */
 static int print_header(char *to, size_t room, lc_shape shape)
 {
-    int top = (int)lc_type_white(shape.type);
-    if (shape.channels % 2)
+    int maxval = (int)lc_types[shape.type].white;
+    if (!lc_has_alpha_slot(shape.channels))
         return snprintf(to, room, "P%d\n%d %d\n%d\n", shape.channels == 1 ? 5 : 6, shape.width,
-                        shape.height, top);
-    return snprintf(
-        to, room, "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s_ALPHA\nENDHDR\n",
-        shape.width, shape.height, shape.channels, top, shape.channels == 2 ? "GRAYSCALE" : "RGB");
+                        shape.height, maxval);
+    return snprintf(to, room,
+                    "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s_ALPHA\nENDHDR\n",
+                    shape.width, shape.height, shape.channels, maxval,
+                    shape.channels == 2 ? "GRAYSCALE" : "RGB");
 }
 
 static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_error *err)
@@ -229,7 +232,8 @@ const lc_format lc_format_pnm = {
     .max_side = LC_MAX_SIDE,
 };
 
-/* For the names pgm and ppm, whose readers seldom know PAM. */
+/* For the extensions pgm and ppm. It never writes alpha, since that needs PAM, which their readers
+ * seldom know. */
 const lc_format lc_format_opaque_pnm = {
     .name = "pnm",
     .encode = encode,

@@ -2,13 +2,30 @@
 
 #include <limits.h>
 
+/* stb_image is a header that holds its own code. This copy is static, so a host that uses stb_image
+ * too shares neither symbols nor settings with lucida. Most of its functions go unused. */
+#ifndef __clang_analyzer__ /* clang-tidy is to check this file's code, not stb_image's */
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#endif
+#define STBI_ONLY_HDR
+#define STBI_ONLY_TGA
+#define STBI_NO_STDIO
+#define STBI_NO_FAILURE_STRINGS
+#pragma GCC diagnostic ignored "-Wunused-function"
+#if __has_include(<stb/stb_image.h>)
 #include <stb/stb_image.h>
+#else
+#include <stb_image.h>
+#endif
 
-/* From memory, stb_image pads cut-off data with zeros and says nothing. Through callbacks we see
- * it ask for bytes that are not there. */
+/* Given a block of memory, stb_image pads data that is cut short with zeros, and reports nothing.
+ * So it reads through these callbacks, which notice when it asks for bytes that are not there. */
 typedef struct {
     lc_span rest;
-    const char *buffer; /* stb_image's own, which its first read fills: it may be left short */
+    /* Where the first read went, which is stb_image's read-ahead buffer. A read into that buffer
+     * may rightly ask for more than is left. Any other read needs every byte. */
+    const char *buffer;
     bool cut;
 } source;
 
@@ -27,7 +44,7 @@ static int on_read(void *user, char *to, int wanted)
     int count = (int)LC_MIN((size_t)wanted, s->rest.size);
     if (count < wanted && (!count || to != s->buffer)) {
         s->cut = true;
-        memset(to, UINT8_MAX, wanted); /* zeros would be HDR runs of no pixels, for ever */
+        memset(to, UINT8_MAX, wanted); /* in HDR, zeros are empty runs and would loop for ever */
         return wanted;
     }
     memcpy(to, s->rest.data, count);
@@ -40,18 +57,11 @@ static int on_eof(void *user)
     return !((source *)user)->rest.size;
 }
 
-/* The host may have told the shared library to flip what it loads. That setting cannot be read, or
- * changed without changing it for the host, so see what becomes of a TGA of black above white. */
-static lc_status is_flipping(bool *out, lc_error *err)
+bool lc_stb_read_size(lc_span file, int *width, int *height)
 {
-    static const uint8_t tga[] = {[2] = 3, [12] = 1, [14] = 2, [16] = 8, 0x20, 0, UINT8_MAX};
-    int width, height;
-    uint8_t *pixels = stbi_load_from_memory(tga, sizeof tga, &width, &height, NULL, 1);
-    if (!pixels)
-        return lc_fail_memory(err);
-    *out = pixels[0];
-    stbi_image_free(pixels);
-    return LC_OK;
+    int channels;
+    return stbi_info_from_memory(file.data, (int)LC_MIN(file.size, INT_MAX), width, height,
+                                 &channels);
 }
 
 lc_status lc_stb_decode(lc_span file, const char *title, const lc_pixels *into, lc_error *err)
@@ -61,13 +71,11 @@ lc_status lc_stb_decode(lc_span file, const char *title, const lc_pixels *into, 
     if (lc_packed_size(shape) > INT_MAX)
         return lc_fail(err, LC_ERR_DATA, "a %s picture of %dx%d is too large: the limit is 2 GiB",
                        title, shape.width, shape.height);
-    bool flipping;
-    LC_TRY(is_flipping(&flipping, err));
 
     source s = {.rest = file};
     int width, height, channels;
     void *data =
-        shape.type == LC_F32
+        lc_types[shape.type].is_float
             ? (void *)stbi_loadf_from_callbacks(&io, &s, &width, &height, &channels, shape.channels)
             : stbi_load_from_callbacks(&io, &s, &width, &height, &channels, shape.channels);
     lc_status status = LC_OK;
@@ -75,8 +83,8 @@ lc_status lc_stb_decode(lc_span file, const char *title, const lc_pixels *into, 
         status = lc_fail_cut(err, title);
     else if (!data || width != shape.width || height != shape.height)
         status = lc_fail_damaged(err, title, "its pixels cannot be decoded");
-    else
-        lc_turn(&(lc_pixels){shape, data, lc_row_size(shape)}, flipping ? 4 : 1, into);
+    else /* orientation 1 only copies the rows */
+        lc_orient_pixels(&(lc_pixels){shape, data, lc_row_size(shape)}, 1, into);
     stbi_image_free(data);
     return status;
 }

@@ -1,10 +1,13 @@
-/* stb_image, made safe for cut-off data and for hosts that use it too. */
+/* stb_image's decoders for TGA and HDR, made to report data that is cut short. */
 #ifndef LC_CODEC_STB_H
 #define LC_CODEC_STB_H
 
 #include "codec/format.h"
 
-/* Decodes `file`, which is in the format called `title`, to the channels and type of `into`. */
+/* Reads a picture's size from its header. False if stb_image does not accept the header. */
+bool lc_stb_read_size(lc_span file, int *width, int *height);
+
+/* Decodes `file` to the channels and type of `into`. `title` names the format in messages. */
 lc_status lc_stb_decode(lc_span file, const char *title, const lc_pixels *into, lc_error *err);
 
 #endif

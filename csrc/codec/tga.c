@@ -37,7 +37,7 @@ static int channels_of(const uint8_t *header)
     }
 }
 
-/* With no signature to go by, every field must make sense. */
+/* TGA has no signature, so a file counts as TGA only if every field of its header is valid. */
 static bool matches(lc_span file)
 {
     const uint8_t *header = file.data;
@@ -70,7 +70,8 @@ static void mirror(const lc_pixels *pixels)
 
 static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 {
-    /* Spare stb_image a large picture that these bytes could not hold even as the longest runs. */
+    /* A file too small for its pixels, even in the longest runs, is refused before stb_image
+     * allocates and fills a large picture. */
     if ((size_t)into->shape.width * into->shape.height / MAX_RUN > file.size)
         return lc_fail_cut(err, "TGA");
     LC_TRY(lc_stb_decode(file, "TGA", into, err));
@@ -89,7 +90,7 @@ static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_
     lc_put_le(header + AT_WIDTH, 2, shape.width);
     lc_put_le(header + AT_HEIGHT, 2, shape.height);
     header[AT_BITS] = 8 * shape.channels;
-    header[AT_FLAGS] = FROM_TOP | (shape.channels % 2 ? 0 : 8);
+    header[AT_FLAGS] = FROM_TOP | (lc_has_alpha_slot(shape.channels) ? 8 : 0);
     for (int y = 0; y < shape.height; y++)
         lc_copy_bgr(header + HEADER_SIZE + y * lc_row_size(shape), lc_row(pixels, y), shape.width,
                     shape.channels);

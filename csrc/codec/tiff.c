@@ -1,5 +1,5 @@
-/* TIFF, by libtiff 4.5 or later, whose error handlers belong to a file rather than the process. Of
- * several pages, the first. */
+/* TIFF, by libtiff 4.5 or later: before that, error handlers belonged to the whole process rather
+ * than to one file. Only a file's first page is read. */
 #include "codec/format.h"
 
 static bool matches(lc_span file)
@@ -10,28 +10,34 @@ static bool matches(lc_span file)
 
 #ifdef LC_HAVE_TIFF
 
+#include <assert.h>
 #include <fcntl.h>
 #include <stdio.h>
 
 #include <tiffio.h>
 
-enum { MAX_SAMPLES = 16, ANY_TILE_PIXELS = 1 << 24, STRIP_SIZE = 1 << 18, DEFLATE_LEVEL = 3 };
+enum {
+    MAX_SAMPLES = 16,
+    ALWAYS_ALLOWED_TILE_PIXELS = 1 << 24,
+    STRIP_SIZE = 1 << 18,
+    DEFLATE_LEVEL = 3
+};
 
 /* A file in memory, and the first thing that went wrong with it. */
 typedef struct {
     lc_span file;
-    lc_bytes *written; /* what `file` views, when writing */
-    size_t room;
+    lc_bytes *written; /* when writing, the buffer that `file` is a view of */
+    size_t capacity;
     uint64_t at;
-    bool cut;
-    char fault[256];
+    bool truncated;
+    char first_error[256];
 } stream;
 
 static tmsize_t on_read(thandle_t handle, void *to, tmsize_t size)
 {
     stream *s = handle;
     if (!lc_span_has(s->file, s->at, size)) {
-        s->cut = true;
+        s->truncated = true;
         return 0;
     }
     memcpy(to, s->file.data + s->at, size);
@@ -44,12 +50,12 @@ static tmsize_t on_write(thandle_t handle, void *from, tmsize_t size)
     stream *s = handle;
     lc_bytes *out = s->written;
     size_t end = s->at + size;
-    if (end > s->room) {
+    if (end > s->capacity) {
         uint8_t *data = realloc(out->data, end + end / 2);
         if (!data)
             return -1;
         out->data = data;
-        s->room = end + end / 2;
+        s->capacity = end + end / 2;
     }
     if (s->at > out->size)
         memset(out->data + out->size, 0, s->at - out->size);
@@ -81,12 +87,13 @@ static int on_error(TIFF *tiff, void *user, const char *module, const char *form
 {
     (void)tiff, (void)module;
     stream *s = user;
-    if (!*s->fault)
-        vsnprintf(s->fault, sizeof s->fault, format, args);
+    if (!*s->first_error)
+        vsnprintf(s->first_error, sizeof s->first_error, format, args);
     return 1;
 }
 
-/* The JPEG and fax decoders only warn when they make up pixels. */
+/* The JPEG and fax decoders give only a warning when they invent pixels, so theirs count as
+ * errors. */
 static int on_warning(TIFF *tiff, void *user, const char *module, const char *format, va_list args)
 {
     bool serious = module && (!strcmp(module, "JPEGLib") || !strncmp(module, "Fax", 3));
@@ -108,15 +115,15 @@ static TIFF *open_stream(stream *s, const char *mode)
 
 static lc_status fail_reading(const stream *s, lc_error *err)
 {
-    if (s->cut)
+    if (s->truncated)
         return lc_fail_cut(err, "TIFF");
     return lc_fail(err, LC_ERR_DATA, "cannot decode the TIFF data: %s",
-                   *s->fault ? s->fault : "it is damaged");
+                   *s->first_error ? s->first_error : "it is damaged");
 }
 
 /* How the pixels are stored. A block is a tile or a strip. */
 typedef struct {
-    uint16_t bits, samples, kind, colour, orientation;
+    uint16_t bits, samples, sample_format, photometric, orientation;
     bool planar, premultiplied;
     bool converted; /* YCbCr, CMYK or Lab, which libtiff turns to 8-bit RGB */
     uint32_t block_width, block_height;
@@ -133,38 +140,41 @@ static uint16_t get_short(TIFF *tiff, uint32_t tag)
 
 static lc_status choose_type(const layout *l, lc_type *out, lc_error *err)
 {
-    bool natural = l->kind == SAMPLEFORMAT_UINT || l->kind == SAMPLEFORMAT_VOID;
-    bool direct = l->colour == PHOTOMETRIC_MINISBLACK || l->colour == PHOTOMETRIC_RGB;
-    if (l->converted || (natural && l->bits && 8 % l->bits == 0))
+    bool is_unsigned =
+        l->sample_format == SAMPLEFORMAT_UINT || l->sample_format == SAMPLEFORMAT_VOID;
+    bool is_grey_or_rgb =
+        l->photometric == PHOTOMETRIC_MINISBLACK || l->photometric == PHOTOMETRIC_RGB;
+    if (l->converted || (is_unsigned && l->bits && 8 % l->bits == 0))
         *out = LC_U8;
-    else if (natural && l->bits == 16)
-        *out = l->colour == PHOTOMETRIC_PALETTE ? LC_U8 : LC_U16;
-    else if (direct && l->kind == SAMPLEFORMAT_INT &&
+    else if (is_unsigned && l->bits == 16)
+        *out = l->photometric == PHOTOMETRIC_PALETTE ? LC_U8 : LC_U16;
+    else if (is_grey_or_rgb && l->sample_format == SAMPLEFORMAT_INT &&
              (l->bits == 8 || l->bits == 16 || l->bits == 32))
         *out = LC_I32;
-    else if (direct && l->kind == SAMPLEFORMAT_IEEEFP && (l->bits == 32 || l->bits == 64))
+    else if (is_grey_or_rgb && l->sample_format == SAMPLEFORMAT_IEEEFP &&
+             (l->bits == 32 || l->bits == 64))
         *out = LC_F32;
     else
         return lc_fail(err, LC_ERR_DATA, "TIFF with %d-bit %s samples cannot be read", l->bits,
-                       natural                          ? "unsigned"
-                       : l->kind == SAMPLEFORMAT_INT    ? "signed"
-                       : l->kind == SAMPLEFORMAT_IEEEFP ? "floating-point"
-                                                        : "complex");
+                       is_unsigned                               ? "unsigned"
+                       : l->sample_format == SAMPLEFORMAT_INT    ? "signed"
+                       : l->sample_format == SAMPLEFORMAT_IEEEFP ? "floating-point"
+                                                                 : "complex");
     return LC_OK;
 }
 
 static lc_status read_colour(TIFF *tiff, layout *l, int *channels, lc_error *err)
 {
-    if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &l->colour))
-        l->colour = l->samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
-    l->converted = l->colour > PHOTOMETRIC_PALETTE;
+    if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &l->photometric))
+        l->photometric = l->samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
+    l->converted = l->photometric > PHOTOMETRIC_PALETTE;
     char why[1024];
     if (l->converted && !TIFFRGBAImageOK(tiff, why))
         return lc_fail(err, LC_ERR_DATA, "this kind of TIFF cannot be read: %s", why);
-    if (l->colour == PHOTOMETRIC_PALETTE &&
+    if (l->photometric == PHOTOMETRIC_PALETTE &&
         !TIFFGetField(tiff, TIFFTAG_COLORMAP, &l->palette[0], &l->palette[1], &l->palette[2]))
         return lc_fail_damaged(err, "TIFF", "its palette is missing");
-    int colours = l->colour == PHOTOMETRIC_RGB ? 3 : 1;
+    int colours = l->photometric == PHOTOMETRIC_RGB ? 3 : 1;
     if (l->samples < colours || l->samples > MAX_SAMPLES)
         return lc_fail(err, LC_ERR_DATA, "the TIFF data has %d samples a pixel, not %d to %d",
                        l->samples, colours, MAX_SAMPLES);
@@ -172,12 +182,13 @@ static lc_status read_colour(TIFF *tiff, layout *l, int *channels, lc_error *err
     uint16_t count = 0, *extra = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &extra);
     l->premultiplied = alpha && count && *extra == EXTRASAMPLE_ASSOCALPHA;
-    *channels = (l->colour <= PHOTOMETRIC_MINISBLACK ? 1 : 3) + alpha;
+    *channels = (l->photometric <= PHOTOMETRIC_MINISBLACK ? 1 : 3) + alpha;
     return LC_OK;
 }
 
-/* A block is decoded whole, so a huge one would get round the limit on pixels. */
-static lc_status read_blocking(TIFF *tiff, layout *l, lc_error *err)
+/* A block is decoded whole. A small picture with a huge tile would get round max_pixels, so a tile
+ * may not be much larger than the picture. */
+static lc_status read_block_size(TIFF *tiff, layout *l, lc_error *err)
 {
     if (TIFFIsTiled(tiff)) {
         TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &l->block_width);
@@ -188,7 +199,8 @@ static lc_status read_blocking(TIFF *tiff, layout *l, lc_error *err)
         l->block_height = LC_MIN(l->block_height, (uint32_t)l->shape.height);
     }
     uint64_t pixels = (uint64_t)l->block_width * l->block_height;
-    if (!pixels || pixels > ANY_TILE_PIXELS + (uint64_t)4 * l->shape.width * l->shape.height)
+    if (!pixels ||
+        pixels > ALWAYS_ALLOWED_TILE_PIXELS + (uint64_t)4 * l->shape.width * l->shape.height)
         return lc_fail_damaged(err, "TIFF", "its tiles do not suit its size");
     return LC_OK;
 }
@@ -198,7 +210,7 @@ static lc_status read_layout(TIFF *tiff, layout *l, lc_header *header, lc_error 
     *l = (layout){
         .bits = get_short(tiff, TIFFTAG_BITSPERSAMPLE),
         .samples = get_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
-        .kind = get_short(tiff, TIFFTAG_SAMPLEFORMAT),
+        .sample_format = get_short(tiff, TIFFTAG_SAMPLEFORMAT),
         .orientation = get_short(tiff, TIFFTAG_ORIENTATION),
         .planar = get_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
     };
@@ -212,22 +224,23 @@ static lc_status read_layout(TIFF *tiff, layout *l, lc_header *header, lc_error 
     LC_TRY(lc_header_set(header, width, height, channels, type, err));
     header->orientation = l->orientation >= 1 && l->orientation <= 8 ? l->orientation : 1;
     l->shape = header->shape;
-    return read_blocking(tiff, l, err);
+    return read_block_size(tiff, l, err);
 }
 
 /* Sample `index` of a block's row, which libtiff has put in native byte order. */
 static double get_sample(const layout *l, const void *row, size_t index)
 {
-    if (l->kind == SAMPLEFORMAT_IEEEFP)
+    if (l->sample_format == SAMPLEFORMAT_IEEEFP)
         return l->bits == 32 ? ((const float *)row)[index] : ((const double *)row)[index];
-    if (l->kind == SAMPLEFORMAT_INT)
+    if (l->sample_format == SAMPLEFORMAT_INT)
         return l->bits == 8    ? ((const int8_t *)row)[index]
                : l->bits == 16 ? ((const int16_t *)row)[index]
                                : ((const int32_t *)row)[index];
     return l->bits == 16 ? ((const uint16_t *)row)[index] : lc_get_bits(row, index, l->bits);
 }
 
-/* Stores the file's sample number `sample` of one pixel. Those after alpha are dropped. */
+/* Stores one of a pixel's samples, numbered as in the file. A palette index becomes three channels.
+ * Samples after alpha are dropped. */
 static void put_sample(const layout *l, uint8_t *pixel, int sample, double value)
 {
     lc_type type = l->shape.type;
@@ -236,13 +249,17 @@ static void put_sample(const layout *l, uint8_t *pixel, int sample, double value
         return;
     if (l->palette[0] && !sample) {
         for (int c = 0; c < 3; c++)
-            pixel[c] = l->palette[c][(int)value] >> 8; /* writers scale by 256 or by 257 */
+            /* Entries have 16 bits. The shift is right whether the writer scaled by 256 or by
+             * 257. */
+            pixel[c] = l->palette[c][(int)value] >> 8;
         return;
     }
-    if (type == LC_U8)
+    if (type == LC_U8) {
+        assert(l->bits <= 16); /* see choose_type */
         value = lc_rescale((uint32_t)value, LC_BIT(l->bits) - 1, UINT8_MAX);
-    if (l->colour == PHOTOMETRIC_MINISWHITE && !sample)
-        value = lc_type_white(type) - value;
+    }
+    if (l->photometric == PHOTOMETRIC_MINISWHITE && !sample)
+        value = lc_types[type].white - value;
     lc_sample_set(pixel, type, channel, value);
 }
 
@@ -250,7 +267,7 @@ static void put_row(const layout *l, uint8_t *to, const uint8_t *from, int width
 {
     int size = lc_pixel_size(l->shape), samples = l->planar ? 1 : l->samples;
     if (samples == l->shape.channels && l->bits * samples == 8 * size && !l->palette[0] && !plane &&
-        l->colour != PHOTOMETRIC_MINISWHITE) {
+        l->photometric != PHOTOMETRIC_MINISWHITE) {
         memcpy(to, from, (size_t)width * size);
         return;
     }
@@ -289,7 +306,7 @@ static void unpremultiply(const lc_pixels *pixels)
             double alpha = lc_sample_get(pixel, shape.type, shape.channels - 1);
             for (int c = 0; alpha > 0 && c < shape.channels - 1; c++)
                 lc_sample_set(pixel, shape.type, c,
-                              lc_sample_get(pixel, shape.type, c) * lc_type_white(shape.type) /
+                              lc_sample_get(pixel, shape.type, c) * lc_types[shape.type].white /
                                   alpha);
         }
 }
@@ -311,7 +328,7 @@ static bool read_converted(TIFF *tiff, const layout *l, const lc_pixels *into)
 {
     size_t width = l->shape.width, height = l->shape.height;
     uint32_t *packed = calloc(width * height, sizeof *packed);
-    /* Asking for the file's own orientation keeps the stored order. */
+    /* Asking for the file's own orientation stops libtiff from flipping; lc_decode does that. */
     bool good = packed && TIFFReadRGBAImageOriented(tiff, width, height, packed, l->orientation, 1);
     for (size_t y = 0; good && y < height; y++)
         for (size_t x = 0; x < width; x++)
@@ -328,14 +345,15 @@ static lc_status read_tiff(lc_span file, lc_header *header, const lc_pixels *int
     if (!tiff)
         return fail_reading(&s, err);
     layout l;
-    lc_status status = s.cut ? fail_reading(&s, err) : read_layout(tiff, &l, header, err);
-    /* libtiff drops a tag that it has no memory for, so this may differ from the probe. */
+    lc_status status = s.truncated ? fail_reading(&s, err) : read_layout(tiff, &l, header, err);
+    /* libtiff silently drops a tag that it has no memory for. That is the only way in which the
+     * shape can differ from the one that `probe` found. */
     if (status == LC_OK && into && memcmp(&l.shape, &into->shape, sizeof l.shape))
         status = lc_fail_memory(err);
     if (status == LC_OK && into) {
-        *s.fault = 0; /* libtiff has got past any bad tag */
+        *s.first_error = 0; /* an error in a tag was harmless, since the file did open */
         bool good = l.converted ? read_converted(tiff, &l, into) : read_samples(tiff, &l, into);
-        if (!good || s.cut || *s.fault)
+        if (!good || s.truncated || *s.first_error)
             status = fail_reading(&s, err);
     }
     TIFFClose(tiff);
@@ -354,7 +372,7 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 
 static bool write_tags(TIFF *tiff, lc_shape shape, int strip_rows)
 {
-    bool real = shape.type == LC_F32;
+    bool is_float = lc_types[shape.type].is_float, is_signed = lc_types[shape.type].lowest < 0;
     const struct {
         int tag, value;
     } fields[] = {
@@ -362,20 +380,20 @@ static bool write_tags(TIFF *tiff, lc_shape shape, int strip_rows)
         {TIFFTAG_IMAGELENGTH, shape.height},
         {TIFFTAG_ROWSPERSTRIP, strip_rows},
         {TIFFTAG_SAMPLESPERPIXEL, shape.channels},
-        {TIFFTAG_BITSPERSAMPLE, 8 * lc_type_size(shape.type)},
-        {TIFFTAG_SAMPLEFORMAT, real                   ? SAMPLEFORMAT_IEEEFP
-                               : shape.type == LC_I32 ? SAMPLEFORMAT_INT
-                                                      : SAMPLEFORMAT_UINT},
+        {TIFFTAG_BITSPERSAMPLE, 8 * lc_types[shape.type].size},
+        {TIFFTAG_SAMPLEFORMAT, is_float    ? SAMPLEFORMAT_IEEEFP
+                               : is_signed ? SAMPLEFORMAT_INT
+                                           : SAMPLEFORMAT_UINT},
         {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG},
         {TIFFTAG_PHOTOMETRIC, shape.channels <= 2 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB},
         {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
         {TIFFTAG_ZIPQUALITY, DEFLATE_LEVEL},
-        {TIFFTAG_PREDICTOR, real ? PREDICTOR_NONE : PREDICTOR_HORIZONTAL},
+        {TIFFTAG_PREDICTOR, is_float ? PREDICTOR_NONE : PREDICTOR_HORIZONTAL},
     };
     for (int i = 0; i < LC_COUNT(fields); i++)
         if (!TIFFSetField(tiff, fields[i].tag, fields[i].value))
             return false;
-    return shape.channels % 2 ||
+    return !lc_has_alpha_slot(shape.channels) ||
            TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &(uint16_t){EXTRASAMPLE_UNASSALPHA});
 }
 
@@ -407,8 +425,8 @@ static lc_status encode(const lc_pixels *pixels, int quality, lc_bytes *out, lc_
         TIFFSetMode(tiff, O_RDONLY); /* or closing would try to finish a file that has failed */
         TIFFClose(tiff);
     }
-    if (!good || *s.fault)
-        return lc_fail(err, LC_ERR_DATA, "cannot encode the TIFF data: %s", s.fault);
+    if (!good || *s.first_error)
+        return lc_fail(err, LC_ERR_DATA, "cannot encode the TIFF data: %s", s.first_error);
     return LC_OK;
 }
 

@@ -1,4 +1,4 @@
-/* WebP, by libwebp. Of an animation, the first frame. */
+/* WebP, by libwebp. Only an animation's first frame is read. */
 #include "codec/format.h"
 
 static bool matches(lc_span file)
@@ -76,6 +76,8 @@ static lc_status decode(lc_span file, const lc_pixels *into, lc_error *err)
 {
     if (!lc_span_has(file, CHUNK_HEAD, lc_get_le(file.data + 4, 4)))
         return lc_fail_cut(err, "WebP");
+    /* An animation's frame is a still picture after FRAME_HEAD bytes, which start with half its x
+     * and half its y, 3 bytes each. The rest of the canvas is zeros. */
     lc_span frame = find_chunk(file, "ANMF");
     for (int y = 0; frame.size && y < into->shape.height; y++)
         memset(lc_row(into, y), 0, lc_row_size(into->shape));

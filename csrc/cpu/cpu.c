@@ -1,5 +1,4 @@
-#include "cpu/cpu.h"
-
+/* The CPU back end. */
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,6 +6,7 @@
 #include "base/copy.h"
 #include "base/process.h"
 #include "cpu/job.h"
+#include "device/device.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -42,8 +42,8 @@ static void release(lc_device *device, uintptr_t address, size_t size)
 static lc_status transfer(lc_device *device, const lc_pixels *pixels, uintptr_t address,
                           size_t pitch, bool to_address)
 {
-    lc_window window = {(uint8_t *)address, pitch, 0, lc_extent(pixels->shape, pitch)};
-    lc_copy_window(cpu(device)->workers, pixels, window, to_address);
+    lc_byte_range range = {(uint8_t *)address, pitch, 0, lc_extent(pixels->shape, pitch)};
+    lc_copy_range(cpu(device)->workers, pixels, range, to_address);
     return LC_OK;
 }
 
@@ -68,8 +68,7 @@ static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t si
     return transfer(device, &row, to, size, true);
 }
 
-static lc_status run(lc_device *device, const lc_pass *pass, const struct lc_launch *launch,
-                     lc_error *err)
+static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *launch, lc_error *err)
 {
     (void)launch;
     return lc_cpu_run(cpu(device)->workers, pass) ? LC_OK : lc_fail_memory(err);
@@ -88,7 +87,7 @@ static lc_status mark(lc_device *device, int index, lc_error *err)
     return LC_OK;
 }
 
-static lc_status between(lc_device *device, int index, double *ms, lc_error *err)
+static lc_status time_between(lc_device *device, int index, double *ms, lc_error *err)
 {
     (void)err;
     *ms = 1e3 * (cpu(device)->marks[index + 1] - cpu(device)->marks[index]);
@@ -100,7 +99,7 @@ static void close_device(lc_device *device)
     free(device);
 }
 
-lc_device *lc_cpu_open(lc_counters *counters, lc_workers *workers)
+lc_device *lc_open_host(lc_counters *counters, lc_workers *workers)
 {
     static const lc_backend backend = {.allocate = allocate,
                                        .release = release,
@@ -110,8 +109,12 @@ lc_device *lc_cpu_open(lc_counters *counters, lc_workers *workers)
                                        .run = run,
                                        .wait = wait_for,
                                        .mark = mark,
-                                       .between = between,
+                                       .time_between = time_between,
                                        .close = close_device};
+    /* The CPU has no such limits: it keeps a filter's window in its caches. It uses those of
+     * a large card, so that a chain is cut into the same passes as there, and `explain` can
+     * show their kernels. */
+    const lc_limits limits = lc_gpu_limits(227 << 10, 64 << 10);
     cpu_device *self = malloc(sizeof *self);
     if (!self)
         return NULL;
@@ -119,7 +122,8 @@ lc_device *lc_cpu_open(lc_counters *counters, lc_workers *workers)
                                     .counters = counters,
                                     .id = "cpu",
                                     .memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                                    .is_host = true},
+                                    .is_host = true,
+                                    .limits = limits},
                          .workers = workers};
     snprintf(self->device.name, sizeof self->device.name, "CPU, %d cores", lc_core_count());
     return &self->device;

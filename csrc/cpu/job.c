@@ -3,36 +3,22 @@
 #include <stdatomic.h>
 #include <string.h>
 
-static const lc_cpu_skeleton *const skeletons[LC_SKELETON_COUNT] = {
-    [LC_SKELETON_POINT] = &lc_cpu_point,         [LC_SKELETON_PAD] = &lc_cpu_pad,
-    [LC_SKELETON_TRANSPOSE] = &lc_cpu_transpose, [LC_SKELETON_STENCIL] = &lc_cpu_stencil,
-    [LC_SKELETON_COLUMNS] = &lc_cpu_columns,     [LC_SKELETON_ROWS] = &lc_cpu_rows,
-    [LC_SKELETON_MEDIAN] = &lc_cpu_median,       [LC_SKELETON_RESAMPLE] = &lc_cpu_resample,
-    [LC_SKELETON_GATHER] = &lc_cpu_gather,       [LC_SKELETON_STATS] = &lc_cpu_stats,
-    [LC_SKELETON_HISTOGRAM] = &lc_cpu_histogram, [LC_SKELETON_DWT] = &lc_cpu_dwt,
-    [LC_SKELETON_IDWT] = &lc_cpu_idwt,
-};
-
+/* One phase of a pass. */
 typedef struct {
     const lc_pass *pass;
     const lc_cpu_skeleton *skeleton;
-    lc_division division;
-    int patches_across;
-    lc_worker *workers;
+    lc_tiling tiling;
+    int tiles_across;
+    int steps;          /* at least 1 */
+    lc_worker *workers; /* for each thread, one for each step */
     atomic_bool failed;
 } job;
 
-/* The stage whose pixels the patches divide. */
-static const lc_stage *domain(const lc_pass *pass)
+lc_tiling lc_row_tiling(const lc_pass *pass)
 {
-    return lc_traits[lc_pass_kind(pass)].sealed ? &pass->before : &pass->after;
-}
-
-lc_division lc_divide_by_rows(const lc_pass *pass)
-{
-    enum { PIXELS = 128 * LC_TILE, ROW_COST = 64 };
-    int width = LC_MIN(domain(pass)->width, PIXELS);
-    return (lc_division){width, LC_DIV_UP(PIXELS, width + ROW_COST)};
+    enum { PIXELS = 128 * LC_CHUNK, ROW_COST = 64 };
+    int width = LC_MIN(lc_pass_work(pass)->width, PIXELS);
+    return (lc_tiling){width, LC_DIV_UP(PIXELS, width + ROW_COST)};
 }
 
 static void store(const lc_worker *worker, int x, int y, int n, const void *const *planes)
@@ -40,11 +26,11 @@ static void store(const lc_worker *worker, int x, int y, int n, const void *cons
     const lc_stage *after = &worker->pass->after;
     const lc_target *target = &worker->target;
     lc_store_loop *loop = worker->loops->store[after->type];
-    int channels = after->expr.output_count, pixel = channels * lc_type_size(after->type);
+    int channels = after->expr.output_count, pixel = channels * lc_types[after->type].size;
     int offset = (target->x0 + x) * pixel, whole = LC_MIN(n, (target->end - offset) / pixel);
     uint8_t *first = (uint8_t *)(target->address + y * target->pitch) + offset;
     loop(first, planes, channels, whole);
-    if (whole < n) { /* interleaved columns end with an even one */
+    if (whole < n) { /* an odd width of interleaved columns: store half of the last pair */
         const void *last[LC_MAX_CHANNELS];
         for (int c = 0; c < channels / 2; c++)
             last[c] = (const uint32_t *)planes[c] + whole;
@@ -52,23 +38,24 @@ static void store(const lc_worker *worker, int x, int y, int n, const void *cons
     }
 }
 
-void lc_finish(const lc_worker *worker, int x, int y, int n, const void *const *core)
+void lc_store_result(const lc_worker *worker, int x, int y, int n,
+                     const void *const *skeleton_result)
 {
-    for (int done = 0; done < n; done += LC_TILE) {
+    for (int done = 0; done < n; done += LC_CHUNK) {
         const void *planes[LC_MAX_CHANNELS];
-        for (int c = 0; core && c < worker->pass->core->shape.channels; c++)
-            planes[c] = (const uint32_t *)core[c] + done;
-        int count = LC_MIN(n - done, LC_TILE);
-        store(worker, x + done, y, count, lc_frame_run(worker->after, x + done, y, count, planes));
+        for (int c = 0; skeleton_result && c < worker->channels; c++)
+            planes[c] = (const uint32_t *)skeleton_result[c] + done;
+        int count = LC_MIN(n - done, LC_CHUNK);
+        store(worker, x + done, y, count, lc_interpret(worker->after, x + done, y, count, planes));
     }
 }
 
-void lc_finish_planes(const lc_worker *worker, int x, int y, int n, int first_plane)
+void lc_store_planes(const lc_worker *worker, int x, int y, int n, int first_plane)
 {
     const void *planes[LC_MAX_CHANNELS] = {NULL};
     for (int c = 0; c < worker->channels; c++)
         planes[c] = lc_plane(worker, first_plane + c);
-    lc_finish(worker, x, y, n, planes);
+    lc_store_result(worker, x, y, n, planes);
 }
 
 void lc_read_planes(const lc_worker *worker, int x, int y, int n, int first_plane)
@@ -76,73 +63,97 @@ void lc_read_planes(const lc_worker *worker, int x, int y, int n, int first_plan
     void *planes[LC_MAX_CHANNELS] = {NULL};
     for (int c = 0; c < worker->channels; c++)
         planes[c] = lc_plane(worker, first_plane + c);
-    lc_frame_bordered(worker->before, &worker->skeleton->border, x, y, n, planes);
+    lc_interpret_bordered(worker->before, &worker->step.border, NULL, x, y, n, planes);
 }
 
-/* Each thread makes its own frames, so that only those that get work pay for them. Planes are an
- * odd number of cache lines apart, so that a column of them does not crowd one set of the cache. */
-static bool equip(const job *j, lc_worker *worker)
+/* Planes are an odd number of cache lines apart, so that the same column of many planes does not
+ * fall into one cache set. False if out of memory. */
+static bool set_up_worker(const job *j, int index, lc_worker *worker)
 {
     const lc_pass *pass = j->pass;
-    size_t stride = LC_ROUND_UP(j->division.plane_length + LC_BLOCK, 32) + 16;
-    size_t size = (j->division.planes * stride + 16) * sizeof(lc_word);
+    size_t stride = LC_ROUND_UP(j->tiling.plane_length + LC_LOOP_WIDTH, 32) + 16;
+    size_t size = (j->tiling.planes * stride + 16) * sizeof(lc_word);
     *worker = (lc_worker){.pass = pass,
-                          .skeleton = pass->core ? pass->core->skeleton : NULL,
                           .loops = LC_BEST(lc_loops),
-                          .target = lc_pass_target(pass),
-                          .before = pass->core ? lc_frame_new(&pass->before) : NULL,
-                          .after = lc_frame_new(&pass->after),
-                          .channels = pass->before.expr.output_count,
+                          .earlier = index > 0 ? worker - 1 : NULL,
                           .stride = stride,
                           .scratch = aligned_alloc(64, size)};
-    if (worker->scratch)
-        memset(worker->scratch, 0, size);
-    return (worker->before || !pass->core) && worker->after && worker->scratch;
+    if (!worker->scratch)
+        return false;
+    memset(worker->scratch, 0, size);
+    if (pass->step_count == 0)
+        return true;
+    const lc_step *step = &pass->steps[index];
+    worker->step = lc_step_arguments(step);
+    worker->params = step->task->params;
+    worker->input = &step->before;
+    worker->channels = step->before.expr.output_count;
+    return (worker->before = lc_interpreter_new(&step->before)) != NULL;
 }
 
-static void run_patch(void *context, size_t task, int index)
+static lc_worker *last_worker(const job *j, int thread)
+{
+    return &j->workers[(thread + 1) * j->steps - 1];
+}
+
+/* A thread calls this before its first tile, so threads that get no work allocate nothing. */
+static bool set_up_thread(const job *j, int thread)
+{
+    for (int s = 0; s < j->steps; s++)
+        if (!set_up_worker(j, s, &j->workers[thread * j->steps + s]))
+            return false;
+    lc_worker *last = last_worker(j, thread);
+    last->target = lc_pass_target(j->pass);
+    return (last->after = lc_interpreter_new(&j->pass->after)) != NULL;
+}
+
+static void run_tile(void *context, size_t tile, int thread)
 {
     job *j = context;
-    lc_worker *worker = &j->workers[index];
-    if (j->failed || (!worker->pass && !equip(j, worker))) {
+    const lc_worker *worker = last_worker(j, thread);
+    if (j->failed || (!worker->pass && !set_up_thread(j, thread))) {
         j->failed = true;
         return;
     }
-    const lc_stage *whole = domain(j->pass);
-    int x = (int)(task % j->patches_across) * j->division.width;
-    int y = (int)(task / j->patches_across) * j->division.height;
-    j->skeleton->run(worker, (lc_patch){x, y, LC_MIN(j->division.width, whole->width - x),
-                                        LC_MIN(j->division.height, whole->height - y)});
+    const lc_stage *whole = lc_pass_work(j->pass);
+    int x = (int)(tile % j->tiles_across) * j->tiling.width;
+    int y = (int)(tile / j->tiles_across) * j->tiling.height;
+    j->skeleton->run(worker, (lc_rect){x, y, LC_MIN(j->tiling.width, whole->width - x),
+                                       LC_MIN(j->tiling.height, whole->height - y)});
 }
 
-static void add_up(const job *j, int workers)
+static bool run_phase(lc_workers *workers, const lc_pass *pass, const lc_cpu_skeleton *skeleton)
 {
-    lc_target target = lc_pass_target(j->pass);
-    memset((void *)target.address, 0, target.end);
-    for (int i = 0; i < workers; i++)
-        if (j->workers[i].pass)
-            j->skeleton->add_up(&j->workers[i]);
+    int threads = lc_workers_count(workers), steps = LC_MAX(pass->step_count, 1);
+    job j = {pass, skeleton, skeleton->choose_tiling(pass), .steps = steps,
+             .workers = calloc((size_t)threads * steps, sizeof(lc_worker))};
+    if (!j.workers)
+        return false;
+    const lc_stage *whole = lc_pass_work(pass);
+    j.tiles_across = LC_DIV_UP(whole->width, j.tiling.width);
+    size_t tiles = (size_t)j.tiles_across * LC_DIV_UP(whole->height, j.tiling.height);
+    lc_workers_run(workers, tiles, run_tile, &j);
+    for (int i = 0; skeleton->merge_totals && !j.failed && i < threads; i++)
+        if (last_worker(&j, i)->pass)
+            skeleton->merge_totals(last_worker(&j, i));
+    for (const lc_worker *worker = j.workers; worker < j.workers + threads * steps; worker++) {
+        free(worker->before);
+        free(worker->after);
+        free(worker->scratch);
+    }
+    free(j.workers);
+    return !j.failed;
 }
 
 bool lc_cpu_run(lc_workers *workers, const lc_pass *pass)
 {
-    int count = lc_workers_count(workers);
-    job j = {.pass = pass,
-             .skeleton = skeletons[lc_pass_kind(pass)],
-             .workers = calloc(count, sizeof(lc_worker))};
-    if (!j.workers)
-        return false;
-    j.division = j.skeleton->divide(pass);
-    j.patches_across = LC_DIV_UP(domain(pass)->width, j.division.width);
-    size_t patches = (size_t)j.patches_across * LC_DIV_UP(domain(pass)->height, j.division.height);
-    lc_workers_run(workers, patches, run_patch, &j);
-    if (j.skeleton->add_up && !j.failed)
-        add_up(&j, count);
-    for (int i = 0; i < count; i++) {
-        free(j.workers[i].before);
-        free(j.workers[i].after);
-        free(j.workers[i].scratch);
+    const lc_skeleton *skeleton = lc_pass_skeleton(pass);
+    if (skeleton->accumulates) {
+        lc_target target = lc_pass_target(pass);
+        memset((void *)target.address, 0, target.end);
     }
-    free(j.workers);
-    return !j.failed;
+    for (int phase = 0; phase <= skeleton->extra_phases; phase++)
+        if (!run_phase(workers, pass, &skeleton->cpu[phase]))
+            return false;
+    return true;
 }

@@ -1,63 +1,66 @@
-/* Running a pass on the CPU: its result is cut into patches, and threads take them in turn. */
+/* Running a pass on the CPU: its result is cut into tiles, which threads take in turn. */
 #ifndef LC_CPU_JOB_H
 #define LC_CPU_JOB_H
 
 #include "base/workers.h"
-#include "cpu/frame.h"
+#include "cpu/interpreter.h"
 
+/* The size of a skeleton's tiles, and the scratch planes that each of its lc_workers needs. */
 typedef struct {
-    int x, y, width, height;
-} lc_patch;
-
-/* How a skeleton wants its work cut up, and the scratch planes that each thread needs. */
-typedef struct {
-    int width, height; /* of a patch, at most */
+    int width, height; /* of a tile, at most */
     int planes, plane_length;
-} lc_division;
+} lc_tiling;
 
-/* What one thread works with. */
-typedef struct {
+/* What one thread works with, for one step of a pass. */
+typedef struct lc_worker {
     const lc_pass *pass;
-    const lc_skeleton *skeleton;
     const lc_loops *loops;
+    const struct lc_worker *earlier; /* this thread's worker for the step before, or NULL */
+
+    /* These are set only if the pass has steps. */
+    lc_step_args step;
+    const void *params;
+    const lc_stage *input;  /* the stage before its skeleton */
+    lc_interpreter *before; /* runs that stage */
+    int channels;           /* of that stage's output */
+
+    /* These are set only in the last step's worker. */
+    lc_interpreter *after;
     lc_target target;
-    lc_frame *before, *after;
-    int channels;     /* of the skeleton's input */
+
     size_t stride;    /* words from one scratch plane to the next */
-    lc_word *scratch; /* starts as zeros, and keeps its values from one patch to the next */
+    lc_word *scratch; /* starts as zeros, and keeps its values from one tile to the next */
 } lc_worker;
 
-/* Planes are aligned, and have room for loops to run on to a multiple of LC_BLOCK. */
+/* An aligned scratch plane, with room for loops to run on to a multiple of LC_LOOP_WIDTH. */
 static inline void *lc_plane(const lc_worker *worker, int index)
 {
     return worker->scratch + index * worker->stride;
 }
 
-/* The twin of one of the kernels. */
-typedef struct {
-    lc_division (*divide)(const lc_pass *pass);
-    void (*run)(const lc_worker *worker, lc_patch patch);
-    void (*add_up)(const lc_worker *worker); /* if the skeleton adds: for each thread, at the end */
+/* How one phase of a skeleton runs on the CPU, with the same arithmetic as its kernel. */
+typedef struct lc_cpu_skeleton {
+    lc_tiling (*choose_tiling)(const lc_pass *pass);
+    void (*run)(const lc_worker *worker, lc_rect tile); /* given the last step's worker */
+    /* If the skeleton accumulates: adds a thread's totals to the result, after the last tile. */
+    void (*merge_totals)(const lc_worker *worker);
 } lc_cpu_skeleton;
 
-extern const lc_cpu_skeleton lc_cpu_point, lc_cpu_pad, lc_cpu_transpose, lc_cpu_stencil,
-    lc_cpu_columns, lc_cpu_rows, lc_cpu_median, lc_cpu_resample, lc_cpu_gather, lc_cpu_stats,
-    lc_cpu_histogram, lc_cpu_dwt, lc_cpu_idwt;
+/* Tiles of whole rows, or of parts of very long rows, large enough to be worth waking a thread. */
+lc_tiling lc_row_tiling(const lc_pass *pass);
 
-/* Whole rows, or pieces of very long ones: enough pixels to be worth waking a thread for. */
-lc_division lc_divide_by_rows(const lc_pass *pass);
+/* Runs the last stage on n pixels from (x, y) and stores them. `skeleton_result` has a plane for
+ * each channel of the skeleton's result. */
+void lc_store_result(const lc_worker *worker, int x, int y, int n,
+                     const void *const *skeleton_result);
 
-/* Runs the last stage on n pixels from (x, y) and stores them. `core` has a plane for each channel
- * of the skeleton's result. */
-void lc_finish(const lc_worker *worker, int x, int y, int n, const void *const *core);
-
-/* Likewise from consecutive scratch planes. */
-void lc_finish_planes(const lc_worker *worker, int x, int y, int n, int first_plane);
+/* Likewise, with the skeleton's result in consecutive scratch planes. */
+void lc_store_planes(const lc_worker *worker, int x, int y, int n, int first_plane);
 
 /* Fills consecutive scratch planes with n pixels of the skeleton's input, or of its border. */
 void lc_read_planes(const lc_worker *worker, int x, int y, int n, int first_plane);
 
-/* False without memory. */
+/* False if out of memory. */
 bool lc_cpu_run(lc_workers *workers, const lc_pass *pass);
 
 #endif

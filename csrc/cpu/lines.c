@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-void lc_lines_begin(lc_lines *lines, const lc_worker *worker, int x, int n, int slots)
+void lc_line_buffer_init(lc_line_buffer *lines, const lc_worker *worker, int x, int n, int slots)
 {
     lines->worker = worker;
     lines->x = x;
@@ -12,17 +12,24 @@ void lc_lines_begin(lc_lines *lines, const lc_worker *worker, int x, int n, int 
         lines->held[i] = INT_MIN;
 }
 
-const lc_word *lc_line(lc_lines *lines, int y, int c)
+int lc_line_slot(lc_line_buffer *lines, int y, bool *is_new)
 {
-    const lc_worker *worker = lines->worker;
-    int slot = lc_fold(LC_WRAP, y, lines->slots);
-    if (lines->held[slot] != y)
-        lc_read_planes(worker, lines->x, y, lines->n, slot * worker->channels);
+    int slot = lc_border_index(LC_WRAP, y, lines->slots);
+    *is_new = lines->held[slot] != y;
     lines->held[slot] = y;
-    return lc_plane(worker, slot * worker->channels + c);
+    return slot * lines->worker->channels;
 }
 
-void lc_taps_begin(lc_taps *taps, int combine, void *total, bool fresh, int n)
+const lc_word *lc_line(lc_line_buffer *lines, int y, int c)
+{
+    bool is_new;
+    int first_plane = lc_line_slot(lines, y, &is_new);
+    if (is_new)
+        lc_read_planes(lines->worker, lines->x, y, lines->n, first_plane);
+    return lc_plane(lines->worker, first_plane + c);
+}
+
+void lc_tap_queue_init(lc_tap_queue *taps, int combine, void *total, bool fresh, int n)
 {
     taps->loop = LC_BEST(lc_filters)->combine[combine];
     taps->total = total;
@@ -31,10 +38,25 @@ void lc_taps_begin(lc_taps *taps, int combine, void *total, bool fresh, int n)
     taps->fresh = fresh;
 }
 
-void lc_taps_end(lc_taps *taps)
+void lc_flush_taps(lc_tap_queue *taps)
 {
     if (taps->count > 0 || taps->fresh)
         taps->loop(taps->total, taps->taps, taps->weights, taps->count, taps->fresh, taps->n);
     taps->count = 0;
     taps->fresh = false;
+}
+
+void lc_store_totals(const lc_worker *worker, int combine, lc_rect tile, int y, int first_plane)
+{
+    const void *planes[LC_MAX_CHANNELS] = {NULL};
+    for (int c = 0; c < worker->channels; c++) {
+        lc_word *total = lc_plane(worker, first_plane + 2 * c);
+        for (int i = 0; combine == LC_DOUBLE_SUM && i < tile.width; i++) {
+            double wide;
+            memcpy(&wide, total + 2 * i, sizeof wide);
+            total[i] = lc_bits((float)wide);
+        }
+        planes[c] = total;
+    }
+    lc_store_result(worker, tile.x, y, tile.width, planes);
 }

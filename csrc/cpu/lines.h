@@ -1,4 +1,4 @@
-/* What the filters' twins share: the last few rows of their input, and a total in the making. */
+/* What the filters share on the CPU: a line buffer of recent input rows, and a queue of taps. */
 #ifndef LC_CPU_LINES_H
 #define LC_CPU_LINES_H
 
@@ -7,47 +7,56 @@
 
 #define LC_MAX_LINES 160
 
-/* Rows of a patch's input, in the first slots x channels scratch planes. Any `slots` consecutive
- * rows can be held at once. */
+/* A ring of input rows, each `n` pixels from column x, in the worker's first slots x channels
+ * scratch planes. Row y goes in slot y mod `slots`, and `held` says which row each slot has. */
 typedef struct {
     const lc_worker *worker;
     int x, n, slots;
     int held[LC_MAX_LINES];
-} lc_lines;
+} lc_line_buffer;
 
-void lc_lines_begin(lc_lines *lines, const lc_worker *worker, int x, int n, int slots);
+void lc_line_buffer_init(lc_line_buffer *lines, const lc_worker *worker, int x, int n, int slots);
 
-/* Channel c of row y, which may lie in the border. The next channel is worker->stride further. */
-const lc_word *lc_line(lc_lines *lines, int y, int c);
+/* The index of the first plane of row y's slot. If *is_new, the slot does not hold that row yet,
+ * and the caller must fill it. */
+int lc_line_slot(lc_line_buffer *lines, int y, bool *is_new);
 
-/* Gathers taps for one total, so that the loop takes many at once. */
+/* Channel c of row y, which is computed if it is not in the buffer, and may lie in the border. The
+ * next channel is worker->stride words further on. */
+const lc_word *lc_line(lc_line_buffer *lines, int y, int c);
+
+/* Collects the taps for one plane of totals, so that the inner loop can take many in one call. */
 typedef struct {
     lc_combine_loop *loop;
     void *total;
     int n, count;
     bool fresh;
-    const void *taps[LC_BLOCK];
-    float weights[LC_BLOCK];
-} lc_taps;
+    const void *taps[LC_LOOP_WIDTH];
+    float weights[LC_LOOP_WIDTH];
+} lc_tap_queue;
 
-void lc_taps_begin(lc_taps *taps, int combine, void *total, bool fresh, int n);
-void lc_taps_end(lc_taps *taps);
+void lc_tap_queue_init(lc_tap_queue *taps, int combine, void *total, bool fresh, int n);
+void lc_flush_taps(lc_tap_queue *taps);
 
-/* Skips a weight of 0. The plane must stay as it is until lc_taps_end. */
-static inline void lc_tap(lc_taps *taps, const void *plane, float weight)
+/* Adds a tap, unless its weight is 0. The plane must not change until lc_flush_taps. */
+static inline void lc_queue_tap(lc_tap_queue *taps, const void *plane, float weight)
 {
     if (weight == 0)
         return;
-    if (taps->count == LC_BLOCK)
-        lc_taps_end(taps);
+    if (taps->count == LC_LOOP_WIDTH)
+        lc_flush_taps(taps);
     taps->taps[taps->count] = plane;
     taps->weights[taps->count++] = weight;
 }
 
-/* The words of the skeleton's first table. */
+/* lc_store_result for row y of a tile, from planes of totals. Each channel's totals take two
+ * planes, to leave room for doubles. */
+void lc_store_totals(const lc_worker *worker, int combine, lc_rect tile, int y, int first_plane);
+
+/* The words of the skeleton's table. */
 static inline const void *lc_table_words(const lc_worker *worker)
 {
-    return (const void *)lc_table_source(worker->pass, 0).address;
+    return (const void *)worker->step.table;
 }
 
 #endif

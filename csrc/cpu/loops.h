@@ -1,6 +1,6 @@
-/* The inner loops of the CPU back end, over planes: runs of one 32-bit value a pixel. Files in
- * cpu/vector are compiled twice, as portable C and for x86-64-v3, and LC_VARIANT names each copy.
- */
+/* The inner loops of the CPU back end. They work on planes: a plane is an array with one 32-bit
+ * value for each pixel of a run, such as one channel. Files in cpu/vector are compiled twice, as
+ * portable C and for AVX2, and LC_VARIANT names each copy. */
 #ifndef LC_CPU_LOOPS_H
 #define LC_CPU_LOOPS_H
 
@@ -25,17 +25,17 @@
 #define LC_BEST(name) (&name##_portable)
 #endif
 
-/* A value of either type, as its bits. */
+/* A float or an int, as its bits. */
 typedef uint32_t __attribute__((may_alias)) lc_word;
 
 /* The skeletons' loops work on this many values at once. */
-#define LC_BLOCK 64
+#define LC_LOOP_WIDTH 64
 
-/* No output overlaps an input. */
+/* In all these loops, no output may overlap an input. */
 typedef void lc_instruction_loop(void *out, const void *a, const void *b, const void *c, int n);
-/* Pixels `step` apart, from `first`, to a plane for each channel. */
-typedef void lc_load_loop(void *const *planes, const void *first, ptrdiff_t step, int n);
-/* Likewise from anywhere: each pixel is its offset in bytes from `base`. */
+/* Loads pixels that are `dx` apart, starting at `first`, into a plane for each channel. */
+typedef void lc_load_loop(void *const *planes, const void *first, ptrdiff_t dx, int n);
+/* Likewise for scattered pixels: pixel i is offsets[i] bytes from `base`. */
 typedef void lc_pick_loop(void *const *planes, const uint8_t *base, const size_t *offsets, int n);
 /* Rounds, saturates and interleaves a plane for each of `channels`, which may be up to 8. */
 typedef void lc_store_loop(void *first, const void *const *planes, int channels, int n);
@@ -44,10 +44,10 @@ typedef void lc_lookup_loop(void *out, const int *index, const void *table, int 
 
 typedef struct {
     lc_instruction_loop *instruction[LC_OPCODE_COUNT];
-    lc_load_loop *load[4][LC_MAX_CHANNELS]; /* by type and channels - 1 */
-    lc_pick_loop *pick[4][LC_MAX_CHANNELS];
-    lc_store_loop *store[4];
-    lc_lookup_loop *lookup[4];
+    lc_load_loop *load[LC_TYPE_COUNT][LC_MAX_CHANNELS]; /* by type and channels - 1 */
+    lc_pick_loop *pick[LC_TYPE_COUNT][LC_MAX_CHANNELS];
+    lc_store_loop *store[LC_TYPE_COUNT];
+    lc_lookup_loop *lookup[LC_TYPE_COUNT];
 } lc_loops;
 
 LC_VARIANTS(lc_loops, lc_loops);

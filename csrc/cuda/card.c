@@ -2,6 +2,24 @@
 
 #include "cuda/driver.h"
 
+const lc_card lc_reference_card = {
+    .name = "H100 SXM",
+    .memory_bytes = (size_t)80 << 30,
+    .major = 9,
+    .minor = 0,
+    .sms = 132,
+    .threads_per_sm = 2048,
+    .blocks_per_sm = 32,
+    .registers_per_sm = 64 << 10,
+    .shared_per_sm = 228 << 10,
+    .shared_per_block = 227 << 10,
+    .shared_reserved = 1 << 10,
+    .l2_bytes = 50 << 20,
+    .clock_khz = 1980000,
+    .memory_clock_khz = 2619000,
+    .bus_bits = 5120,
+};
+
 lc_status lc_card_read(int index, lc_card *out, lc_error *err)
 {
     LC_TRY(lc_driver_usable(err));

@@ -1,3 +1,4 @@
+/* The facts about a card that decide how kernels are compiled and launched. */
 #ifndef LC_CUDA_CARD_H
 #define LC_CUDA_CARD_H
 
@@ -5,7 +6,8 @@
 
 #include <stddef.h>
 
-/* A field of lc_card, and the device attribute that gives it. */
+/* X(field, attribute) for each int field of lc_card that the driver gives as
+ * CU_DEVICE_ATTRIBUTE_attribute. Sizes are in bytes, and `sms` counts streaming multiprocessors. */
 #define LC_CARD_FACTS(X)                                                                           \
     X(major, COMPUTE_CAPABILITY_MAJOR)                                                             \
     X(minor, COMPUTE_CAPABILITY_MINOR)                                                             \
@@ -26,17 +28,22 @@
 typedef struct {
     char name[256];
     size_t memory_bytes;
-    int handle, driver_major;
+    int handle;       /* the CUdevice */
+    int driver_major; /* the newest major version of CUDA that the driver supports */
     LC_CARD_FACTS(LC_FACT)
 } lc_card;
 #undef LC_FACT
 
+/* An H100 SXM. Where there is no card to ask, plans and launches are explained for this one. */
+extern const lc_card lc_reference_card;
+
+/* The compute capability as NVRTC spells it: 90 for sm_90. */
 static inline int lc_card_arch(const lc_card *card)
 {
     return 10 * card->major + card->minor;
 }
 
-/* Needs a started driver, and makes no context. */
+/* Asks the driver about card `index`. Call lc_driver_start first. It makes no context. */
 lc_status lc_card_read(int index, lc_card *out, lc_error *err);
 
 #endif

@@ -1,5 +1,6 @@
-/* A binary's bytes, in memory and in the cache, are its parts, each followed by a zero byte, and
- * then their sizes. */
+/* A binary is one run of bytes, the same in memory and in the disk cache:
+ *
+ *     | image | 0 | log | 0 | symbol | 0 | PTX | 0 | the four parts' sizes, each a size_t | */
 #include "cuda/compile.h"
 
 #include <inttypes.h>
@@ -16,29 +17,31 @@ enum { IMAGE, LOG, SYMBOL, PTX, PARTS };
 typedef struct {
     const lc_compile_request *request;
     const lc_nvrtc *nvrtc;
-    bool as_ptx;
+    bool as_ptx; /* NVRTC does not know this card, so the driver must finish the compile */
     char arch[32];
-    const char *list[8];
+    const char *list[8]; /* NVRTC's command line */
     int count;
 } options;
 
 static void choose_options(const lc_nvrtc *nvrtc, const lc_compile_request *request, options *out)
 {
-    int arch = request->arch, known = nvrtc->arch_list[0];
+    int arch = request->arch, newest_known = nvrtc->arch_list[0];
     for (const int *listed = nvrtc->arch_list; *listed && *listed <= arch; listed++)
-        known = *listed;
-    *out = (options){.request = request, .nvrtc = nvrtc, .as_ptx = known != arch};
-    snprintf(out->arch, sizeof out->arch, "-arch=%s_%d", out->as_ptx ? "compute" : "sm", known);
+        newest_known = *listed;
+    *out = (options){.request = request, .nvrtc = nvrtc, .as_ptx = newest_known != arch};
+    snprintf(out->arch, sizeof out->arch, "-arch=%s_%d", out->as_ptx ? "compute" : "sm",
+             newest_known);
     out->list[out->count++] = out->arch;
     out->list[out->count++] = "--std=c++17";
     out->list[out->count++] = request->contract ? "--fmad=true" : "--fmad=false";
     out->list[out->count++] = "-Xptxas=-v";
-    /* NVRTC's own cache starts CUDA, which a later fork would not survive, and loses the log. */
+    /* NVRTC 12.9 has a cache of its own. It initialises CUDA, which a child forked later could then
+     * not use, and on a hit it gives no log. */
     if (nvrtc->major * 100 + nvrtc->minor >= 1209)
         out->list[out->count++] = "--no-cache";
 }
 
-/* All that decides the binary, as text; NULL without memory. */
+/* Everything that the binary depends on, as text that the caller frees; NULL without memory. */
 static char *cache_key(const options *chosen)
 {
     const lc_compile_request *request = chosen->request;
@@ -53,7 +56,7 @@ static char *cache_key(const options *chosen)
                : key;
 }
 
-/* Finds the parts; false if the bytes are not a binary's. */
+/* Finds the parts in a binary's bytes. False if the bytes are not laid out as above. */
 static bool split(const lc_bytes *bytes, char *parts[PARTS], size_t sizes[PARTS])
 {
     if (bytes->size < PARTS * sizeof *sizes)
@@ -82,8 +85,8 @@ static bool unpack(lc_binary *binary)
     return true;
 }
 
-/* Makes bytes with room for parts of these sizes. */
-static bool lay_out(size_t sizes[PARTS], lc_bytes *out, char *parts[PARTS])
+/* Allocates a binary's bytes for parts of these sizes, and points `parts` at their places. */
+static bool allocate_parts(size_t sizes[PARTS], lc_bytes *out, char *parts[PARTS])
 {
     size_t end = 0;
     for (int i = 0; i < PARTS; i++)
@@ -94,7 +97,8 @@ static bool lay_out(size_t sizes[PARTS], lc_bytes *out, char *parts[PARTS])
     return out->data && split(out, parts, sizes);
 }
 
-static lc_status refused(const options *chosen, nvrtcResult result, const char *log, lc_error *err)
+static lc_status fail_compile(const options *chosen, nvrtcResult result, const char *log,
+                              lc_error *err)
 {
     enum { OUT_OF_MEMORY = 1, NO_BUILTINS = 7 };
     const lc_nvrtc *nvrtc = chosen->nvrtc;
@@ -106,9 +110,10 @@ static lc_status refused(const options *chosen, nvrtcResult result, const char *
     return lc_fail(err, LC_ERR_DEVICE, "cannot compile a kernel (NVRTC error %u)\n%s", result, log);
 }
 
-/* Takes the parts from a program; `result` is what compiling it gave. */
-static lc_status collect(const options *chosen, nvrtcProgram program, nvrtcResult result,
-                         lc_binary *out, lc_error *err)
+/* Copies the parts out of a program into a binary. `result` is what compiling the program
+ * returned. */
+static lc_status fetch_parts(const options *chosen, nvrtcProgram program, nvrtcResult result,
+                             lc_binary *out, lc_error *err)
 {
     const lc_nvrtc *nvrtc = chosen->nvrtc;
     const char *kernel = chosen->request->kernel, *symbol = "";
@@ -123,7 +128,7 @@ static lc_status collect(const options *chosen, nvrtcProgram program, nvrtcResul
     sizes[SYMBOL] = result == 0 ? strlen(symbol) : 0;
 
     char *parts[PARTS];
-    if (!lay_out(sizes, &out->bytes, parts))
+    if (!allocate_parts(sizes, &out->bytes, parts))
         return lc_fail_memory(err);
     if (logged == 0)
         logged = nvrtc->log(program, parts[LOG]);
@@ -133,7 +138,7 @@ static lc_status collect(const options *chosen, nvrtcProgram program, nvrtcResul
     if (result == 0 && kernel)
         result = nvrtc->ptx(program, parts[PTX]);
     if (result != 0)
-        return refused(chosen, result, parts[LOG], err);
+        return fail_compile(chosen, result, parts[LOG], err);
     memcpy(parts[SYMBOL], symbol, sizes[SYMBOL]);
     unpack(out);
     return LC_OK;
@@ -155,7 +160,7 @@ static lc_status create(const options *chosen, nvrtcProgram *program, lc_error *
     nvrtcResult result =
         chosen->nvrtc->create(program, request->source, "lucida.cu", count, texts, names);
     free(names);
-    return result == 0 ? LC_OK : refused(chosen, result, "", err);
+    return result == 0 ? LC_OK : fail_compile(chosen, result, "", err);
 }
 
 static lc_status compile(const options *chosen, lc_binary *out, lc_error *err)
@@ -166,7 +171,7 @@ static lc_status compile(const options *chosen, lc_binary *out, lc_error *err)
     LC_TRY(create(chosen, &program, err));
     nvrtcResult result = kernel ? nvrtc->add_name(program, kernel) : 0;
     result = result ? result : nvrtc->compile(program, chosen->count, chosen->list);
-    lc_status status = collect(chosen, program, result, out, err);
+    lc_status status = fetch_parts(chosen, program, result, out, err);
     nvrtc->destroy(&program);
     if (status != LC_OK)
         lc_bytes_clear(&out->bytes);
@@ -196,7 +201,8 @@ lc_status lc_compile(const lc_compile_request *request, lc_binary *out, lc_error
     return status;
 }
 
-/* The number just before `label`, if that comes before `end`. */
+/* The number that stands just before the first `label` in `text`; 0 unless that comes before
+ * `end`. */
 static int number_before(const char *text, const char *end, const char *label)
 {
     const char *at = strstr(text, label);

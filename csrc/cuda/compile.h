@@ -9,20 +9,21 @@
 typedef struct {
     const char *source; /* may include the files of kernels/ */
     int arch;           /* 10 * major + minor */
-    int driver_major;   /* the CUDA version of the driver that will load it; INT_MAX for any */
+    /* The major CUDA version of the driver that will load the binary; INT_MAX for any. */
+    int driver_major;
 
     /* For a user's kernel. */
-    const char *kernel; /* as C++ names it; with it, the binary has a `symbol` and `ptx` */
+    const char *kernel; /* its name in C++; if set, the binary gets a `symbol` and `ptx` */
     bool contract;      /* a * b + c may become one fused multiply-add */
     int blank_count;
-    const char *const *blank_headers; /* names that may be included, to no effect */
+    const char *const *blank_headers; /* headers that the source may include, which are empty */
 } lc_compile_request;
 
 typedef struct {
-    lc_bytes bytes;    /* owns what follows */
+    lc_bytes bytes;    /* the fields below point into this */
     const void *image; /* a cubin; PTX for a card that is newer than NVRTC */
     size_t image_size;
-    const char *log, *symbol, *ptx;
+    const char *log, *symbol, *ptx; /* `symbol` is the kernel's mangled name */
     bool was_cached;
 } lc_binary;
 
@@ -36,7 +37,7 @@ typedef struct {
     int local;  /* bytes for each thread that did not fit in registers: spills, and arrays */
 } lc_resources;
 
-/* Reads the assembler's report on one kernel from a log; all 0 if there is none. */
+/* Reads ptxas's report on one kernel from the binary's log; all 0 if there is none. */
 lc_resources lc_binary_resources(const lc_binary *binary, const char *kernel);
 
 #endif

@@ -1,8 +1,10 @@
 #include "cuda/cuda.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cuda/gpu.h"
+#include "stage/layout.h"
 
 lc_status lc_gpu_enter(lc_gpu *gpu, lc_error *err)
 {
@@ -16,7 +18,8 @@ lc_status lc_gpu_leave(lc_status status)
     return status;
 }
 
-/* Freeing has no one to report a failure to, and no later chance, so it tries twice. */
+/* lc_gpu_enter for code that frees. That code cannot report a failure or come back later, so
+ * this tries twice. */
 static bool enter_to_free(lc_gpu *gpu)
 {
     lc_error ignored;
@@ -76,8 +79,8 @@ static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t si
     return leave_with(lc_cu.copy(to, from, size, gpu->stream), "copy on the GPU", err);
 }
 
-lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
-                            lc_error *err)
+static lc_status copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
+                           lc_error *err)
 {
     if (to.pitch == lc_row_size(shape) && from.pitch == to.pitch)
         return copy(device, to.address, from.address, to.pitch * shape.height, err);
@@ -94,18 +97,19 @@ lc_status lc_cuda_copy_rows(lc_device *device, lc_rows to, lc_rows from, lc_shap
     return leave_with(lc_cu.copy_rows(&rows, gpu->stream), "copy rows on the GPU", err);
 }
 
-lc_status lc_cuda_fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
-                       lc_error *err)
+static lc_status fill(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
+                      lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
     LC_TRY(lc_gpu_enter(gpu, err));
     return leave_with(lc_cu.fill(address, byte, size, gpu->stream), "fill memory on the GPU", err);
 }
 
-static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *launch, lc_error *err)
+static lc_status run(lc_device *device, const struct lc_pass *pass, const lc_launch *launch,
+                     lc_error *err)
 {
     LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
-    return lc_gpu_leave(lc_kernels_run((lc_gpu *)device, pass, launch, err));
+    return lc_gpu_leave(lc_gpu_run((lc_gpu *)device, pass, launch, err));
 }
 
 static lc_status wait_for(lc_device *device, lc_error *err)
@@ -122,7 +126,7 @@ static lc_status mark(lc_device *device, int index, lc_error *err)
     return leave_with(lc_event_record(&gpu->marks[index], 0, gpu->stream), "time the GPU", err);
 }
 
-static lc_status between(lc_device *device, int index, double *ms, lc_error *err)
+static lc_status time_between(lc_device *device, int index, double *ms, lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
     LC_TRY(lc_gpu_enter(gpu, err));
@@ -169,14 +173,21 @@ static const lc_backend backend = {.allocate = allocate,
                                    .run = run,
                                    .wait = wait_for,
                                    .mark = mark,
-                                   .between = between,
-                                   .close = close_device};
+                                   .time_between = time_between,
+                                   .close = close_device,
+                                   .copy_rows = copy_rows,
+                                   .fill = fill,
+                                   .wait_for_stream = lc_cuda_wait_for_stream,
+                                   .signal_stream = lc_cuda_signal_stream,
+                                   .poll = lc_cuda_poll,
+                                   .open_jpeg = lc_cuda_open_jpeg};
 
 static lc_status connect(lc_gpu *gpu, int index, lc_error *err)
 {
     LC_TRY(lc_card_read(index, &gpu->card, err));
     snprintf(gpu->device.id, sizeof gpu->device.id, "cuda:%d", index);
     snprintf(gpu->device.name, sizeof gpu->device.name, "%s", gpu->card.name);
+    gpu->device.limits = lc_card_limits(&gpu->card);
     gpu->device.memory = gpu->card.memory_bytes;
     LC_TRY(lc_driver_check(lc_cu.context_retain(&gpu->context, gpu->card.handle),
                            "open the GPU; nvidia-smi shows whether it is full or taken", err));
@@ -185,8 +196,8 @@ static lc_status connect(lc_gpu *gpu, int index, lc_error *err)
                       "make a stream on the GPU", err);
 }
 
-lc_status lc_cuda_open(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
-                       lc_error *err)
+static lc_status open_card(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
+                           lc_error *err)
 {
     lc_gpu *gpu = malloc(sizeof *gpu);
     if (!gpu)
@@ -199,6 +210,8 @@ lc_status lc_cuda_open(int index, lc_counters *counters, lc_workers *workers, lc
         close_device(&gpu->device);
     return status;
 }
+
+const lc_card_driver lc_cards = {lc_driver_start, lc_driver_usable, open_card};
 
 const lc_card *lc_cuda_card(const lc_device *device)
 {

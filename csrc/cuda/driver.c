@@ -12,9 +12,10 @@
 lc_driver_calls lc_cu;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int card_count; /* set last, so that whoever reads it needs no lock */
+/* Starting the driver sets this last, so a thread that sees it above 0 needs no lock. */
+static atomic_int card_count;
 static unsigned forks_at_start;
-static atomic_uint fault;
+static atomic_uint fault; /* the first sticky error; 0 while there has been none */
 
 static const char *reason(CUresult result)
 {
@@ -23,7 +24,8 @@ static const char *reason(CUresult result)
     return text ? text : "the driver gives no reason";
 }
 
-/* After one of these, every call in the process fails. */
+/* "Sticky" errors, such as a kernel's illegal address. After one, every CUDA call in the process
+ * fails. */
 static bool is_sticky(CUresult result)
 {
     return result == 226 || result == 700 || result == 702 || result == 710 ||
@@ -72,6 +74,8 @@ static lc_status find_calls(void *library, lc_error *err)
     return LC_OK;
 }
 
+/* Having no driver or no card is not a failure: this then returns LC_OK, with the reason in
+ * `err`. */
 static lc_status start(lc_error *err)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);

@@ -1,5 +1,6 @@
-/* The CUDA driver, opened at first use through declarations of our own, so that lucida builds and
- * runs without it. spec/cuda/declarations_spec.lua checks them against the toolkit's header. */
+/* The CUDA driver. It is opened with dlopen at first use, and declared here rather than by cuda.h,
+ * so that lucida builds and runs without it. spec/cuda/declarations_spec.lua checks these
+ * declarations against the toolkit's header. */
 #ifndef LC_CUDA_DRIVER_H
 #define LC_CUDA_DRIVER_H
 
@@ -31,7 +32,7 @@ typedef struct {
 } CUDA_MEMCPY2D;
 #endif
 
-/* Each is LC_ followed by its name in cuda.h. */
+/* X(name in cuda.h, value). Each becomes a constant with LC_ before its name. */
 #define LC_DRIVER_CONSTANTS(X)                                                                     \
     X(CUDA_ERROR_OUT_OF_MEMORY, 2)                                                                 \
     X(CUDA_ERROR_STUB_LIBRARY, 34)                                                                 \
@@ -59,8 +60,8 @@ typedef struct {
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                               \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
-/* Our name, the library's symbol and the parameters. Where cuda.h renames a call to _v2, the bare
- * symbol is an old one with other types. */
+/* X(member of lc_cu, the library's symbol, its parameters). Where cuda.h defines a name as its _v2,
+ * that symbol is needed: the one without the suffix is an old function with other types. */
 #define LC_DRIVER_CALLS(X)                                                                         \
     X(init, cuInit, (unsigned))                                                                    \
     X(version, cuDriverGetVersion, (int *))                                                        \
@@ -114,7 +115,7 @@ typedef struct {
 } lc_driver_calls;
 #undef LC_MEMBER
 
-/* Filled once lc_driver_start has found a card. */
+/* The driver's functions. They are valid once lc_driver_start has found a card. */
 extern lc_driver_calls lc_cu;
 
 /* Starts the driver, once for the process, and counts the cards. A machine with no driver or no

@@ -3,8 +3,9 @@
 #define LC_CUDA_GPU_H
 
 #include "base/workers.h"
+#include "cuda/card.h"
 #include "cuda/driver.h"
-#include "cuda/source.h"
+#include "device/device.h"
 
 enum { LC_STAGING_SLOTS = 4, LC_KERNEL_BUCKETS = 256 };
 
@@ -20,7 +21,7 @@ typedef struct {
     CUmodule module;
     CUfunction function;
     int registers, max_threads;
-    int static_shared, dynamic_shared; /* the second is the most that it has been allowed */
+    int static_shared, dynamic_shared; /* the second is the limit set for it so far */
 } lc_function;
 
 typedef struct {
@@ -39,8 +40,14 @@ typedef struct {
     int kernel_count, tuning_count;
 } lc_gpu;
 
-/* Makes the context current on this thread; lc_gpu_leave undoes that, and passes `status` on. All
- * that follows here must be called between the two. */
+/* Entries of the back end's table, from order.c and jpeg.c. They enter the context themselves. */
+lc_status lc_cuda_wait_for_stream(lc_device *device, void *stream, lc_error *err);
+lc_status lc_cuda_signal_stream(lc_device *device, void *stream, lc_error *err);
+lc_status lc_cuda_poll(lc_device *device, uint64_t stamp, lc_error *err);
+lc_status lc_cuda_open_jpeg(lc_device *device, struct lc_jpeg **out, lc_error *err);
+
+/* Makes the context current on this thread; lc_gpu_leave undoes that, and returns `status`. The
+ * functions below must be called between the two. */
 lc_status lc_gpu_enter(lc_gpu *gpu, lc_error *err);
 lc_status lc_gpu_leave(lc_status status);
 
@@ -57,23 +64,33 @@ lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, co
                               lc_error *err);
 void lc_staging_close(lc_gpu *gpu);
 
-/* Frees gpu->jpeg; and what it has of CUDA's, unless that can no longer be called. */
+/* Frees gpu->jpeg. Its CUDA resources are freed only if the context could be `entered`. */
 void lc_jpeg_close(lc_gpu *gpu, bool entered);
 
 lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err);
-/* Refuses a launch that this kernel cannot take, and lets it have the shared memory. */
+/* Refuses a launch that this kernel cannot take. Otherwise raises the kernel's limit on dynamic
+ * shared memory, if the launch needs that. */
 lc_status lc_function_admit(const lc_gpu *gpu, lc_function *function, const lc_launch *launch,
                             lc_error *err);
 lc_status lc_function_launch(lc_gpu *gpu, lc_function *function, const lc_launch *launch,
                              void **arguments, lc_error *err);
 
 /* Launches a pass's kernel, compiling and loading it first if this is its first use. */
-lc_status lc_kernels_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, lc_error *err);
-/* A kernel of a compiled image, loaded if this is its first use, and good until the next is loaded.
- * The `size` bytes at `image` must tell it from every other kernel, of that image too. */
+lc_status lc_gpu_run(lc_gpu *gpu, const struct lc_pass *pass, const lc_launch *launch,
+                     lc_error *err);
+
+/* The loaded kernel with this key, whose lc_hash_bytes is `hash`; or NULL. */
+lc_function *lc_kernels_find(lc_gpu *gpu, uint64_t hash, const void *key, size_t size);
+/* Loads a kernel of a compiled image, and keeps it under this key. *out is valid until the next
+ * kernel is loaded. */
+lc_status lc_kernels_add(lc_gpu *gpu, const void *key, size_t size, const void *image,
+                         const char *symbol, lc_function **out, lc_error *err);
+/* Finds or loads a kernel, with the compiled image itself as its key. So the `size` bytes at
+ * `image` must differ for each kernel, even for two symbols of one image. *out is valid until the
+ * next kernel is loaded. */
 lc_status lc_kernels_load(lc_gpu *gpu, const void *image, size_t size, const char *symbol,
                           lc_function **out, lc_error *err);
-/* Forgets them all; and unloads them, unless CUDA can no longer be called. */
+/* Forgets all the loaded kernels. `unload` is false if CUDA can no longer be called. */
 void lc_kernels_close(lc_gpu *gpu, bool unload);
 
 #endif

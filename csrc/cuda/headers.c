@@ -5,20 +5,26 @@
 #include "base/hash.h"
 #include "base/shape.h"
 
-/* The Makefile defines LC_KERNEL_FILES as X(identifier, "name") for each file. */
-#define X(id, name)                                                                                \
-    __asm__(".pushsection .rodata\nlc_text_" #id ": .incbin \"kernels/" name "\"\n"                \
+/* The build writes kernel_files.h, with a line X(number, "name") for each file in kernels/. The
+ * assembler copies each file in, and ends it with a zero. */
+#define X(number, name)                                                                            \
+    __asm__(".pushsection .rodata\nlc_text_" #number ": .incbin \"kernels/" name "\"\n"            \
             ".byte 0\n.popsection");                                                               \
-    extern const char lc_text_##id[] __attribute__((visibility("hidden")));
-LC_KERNEL_FILES
+    extern const char lc_text_##number[] __attribute__((visibility("hidden")));
+#include "kernel_files.h"
 #undef X
 
-#define X(id, name) name,
-const char *const lc_header_names[] = {LC_KERNEL_FILES};
+const char *const lc_header_names[] = {
+#define X(number, name) name,
+#include "kernel_files.h"
 #undef X
+};
 
-#define X(id, name) lc_text_##id,
-const char *const lc_header_texts[] = {LC_KERNEL_FILES};
+const char *const lc_header_texts[] = {
+#define X(number, name) lc_text_##number,
+#include "kernel_files.h"
+#undef X
+};
 
 const int lc_header_count = LC_COUNT(lc_header_names);
 

@@ -8,7 +8,7 @@ extern const int lc_header_count;
 extern const char *const lc_header_names[];
 extern const char *const lc_header_texts[];
 
-/* lc_hash_bytes over a list of texts, such as these. */
+/* Continues the hash `seed` over `count` strings, such as lc_header_texts. */
 uint64_t lc_hash_texts(uint64_t seed, const char *const *texts, int count);
 
 #endif

@@ -8,47 +8,53 @@
 
 #include "base/shape.h"
 
-#define PIP "/lib/python3*/*-packages/nvidia/{cu13,cuda_nvrtc,nvjpeg}/lib"
+#define PIP "/lib/python3*/*-packages/nvidia/*/lib"
 
-/* Folders to try after the loader's own path: a pattern, under an environment variable if named. */
+/* Folders to try after the loader's own path. Each is a glob pattern, which follows the value of
+ * the environment variable if there is one. */
 static const struct {
     const char *variable, *pattern;
 } places[] = {
-    {"CUDA_HOME", "/lib{64,}"},
-    {"CUDA_PATH", "/lib{64,}"},
+    {"CUDA_HOME", "/lib64"},
+    {"CUDA_HOME", "/lib"},
+    {"CUDA_PATH", "/lib64"},
+    {"CUDA_PATH", "/lib"},
     {"CONDA_PREFIX", "/lib"},
     {"CONDA_PREFIX", PIP},
     {"VIRTUAL_ENV", PIP},
-    {NULL, "/{usr/local,opt}/cuda*/lib64"},
-    {"HOME", "/.{local,pyenv/versions/*}" PIP},
-    {NULL, "/usr{/local,}" PIP},
+    {NULL, "/usr/local/cuda*/lib64"},
+    {NULL, "/opt/cuda*/lib64"},
+    {"HOME", "/.local" PIP},
+    {"HOME", "/.pyenv/versions/*" PIP},
+    {NULL, "/usr/local" PIP},
+    {NULL, "/usr" PIP},
 };
 
-static bool try_place(int place, const char *name, lc_library_trial *trial, void *context)
+static bool try_place(int place, const char *name, lc_library_opener *try_open, void *context)
 {
     const char *root = places[place].variable ? getenv(places[place].variable) : "";
     char pattern[2 * PATH_MAX], *end = pattern;
     if (!root || strlen(root) > PATH_MAX / 2)
         return false;
     for (; *root; *end++ = *root++) /* the user's folder is a name, not a pattern */
-        if (strchr("*?[]{}\\,", *root))
+        if (strchr("*?[]\\", *root))
             *end++ = '\\';
     snprintf(end, PATH_MAX, "%s/%s", places[place].pattern, name);
 
     glob_t matches = {0};
     bool found = false;
-    glob(pattern, GLOB_BRACE, NULL, &matches);
+    glob(pattern, 0, NULL, &matches);
     for (size_t i = 0; !found && i < matches.gl_pathc; i++)
-        found = trial(matches.gl_pathv[i], context);
+        found = try_open(matches.gl_pathv[i], context);
     globfree(&matches);
     return found;
 }
 
-bool lc_library_find(const char *name, lc_library_trial *trial, void *context)
+bool lc_library_find(const char *name, lc_library_opener *try_open, void *context)
 {
-    bool found = trial(name, context);
+    bool found = try_open(name, context);
     for (int i = 0; !found && i < LC_COUNT(places); i++)
-        found = try_place(i, name, trial, context);
+        found = try_place(i, name, try_open, context);
     return found;
 }
 

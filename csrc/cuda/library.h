@@ -6,13 +6,16 @@
 
 #include "base/error.h"
 
-typedef bool lc_library_trial(const char *path, void *context);
+/* Tries to open the library at `path`, and returns whether it is usable. */
+typedef bool lc_library_opener(const char *path, void *context);
 
-/* Offers `trial` the bare name, for the loader's own path, and then each file of that name in the
- * usual places, until it takes one. */
-bool lc_library_find(const char *name, lc_library_trial *trial, void *context);
+/* Calls `try_open` with `name` alone, which searches the loader's own path, and then with each file
+ * of that name in the usual places. Stops at the first that succeeds, and returns whether one
+ * did. */
+bool lc_library_find(const char *name, lc_library_opener *try_open, void *context);
 
-/* Adds those places to a message that ends with the names that were tried. */
+/* Appends the list of those places to the message in `err`, which must end with the names that were
+ * tried. Returns LC_ERR_DEVICE. */
 lc_status lc_library_not_found(lc_error *err);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/shape.h"
 #include "cuda/library.h"
 
-enum { OLDEST = 12, NEWEST = 13 };
+enum { OLDEST = 12, NEWEST = 13 }; /* major versions of CUDA */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lc_nvjpeg opened[NEWEST - OLDEST + 1];
@@ -28,7 +28,7 @@ static bool try_library(const char *path, void *out)
 
 lc_status lc_nvjpeg_open(int arch, int driver_major, const lc_nvjpeg **out, lc_error *err)
 {
-    bool old = arch < 75 || driver_major < NEWEST; /* 13 starts at Turing */
+    bool old = arch < 75 || driver_major < NEWEST; /* CUDA 13 needs sm_75 or later */
     *out = NULL;
     pthread_mutex_lock(&lock);
     for (int major = old ? OLDEST : NEWEST; !*out && major >= OLDEST; major--) {

@@ -1,4 +1,5 @@
-/* Finding and opening nvJPEG, through declarations of our own. */
+/* Finding and opening nvJPEG. As with cuda/driver.h, it is declared here so that lucida builds and
+ * runs without it. */
 #ifndef LC_CUDA_NVJPEG_H
 #define LC_CUDA_NVJPEG_H
 
@@ -20,13 +21,13 @@ typedef struct {
 } nvjpegImage_t;
 #endif
 
-/* Only ever passed as NULL, so these stand apart from the types above, which match the real ones.
- */
+/* These two are only ever passed as NULL, so `void` will do. They have a block of their own because
+ * the types above are checked against the real ones, and these would not match. */
 #ifndef NV_JPEG_HEADER
 typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t;
 #endif
 
-/* Each is LC_ followed by its name in nvjpeg.h. */
+/* X(name in nvjpeg.h, value). Each becomes a constant with LC_ before its name. */
 #define LC_NVJPEG_CONSTANTS(X)                                                                     \
     X(NVJPEG_STATUS_ALLOCATOR_FAILURE, 5)                                                          \
     X(NVJPEG_BACKEND_DEFAULT, 0)                                                                   \
@@ -39,6 +40,7 @@ typedef void nvjpegDevAllocator_t, nvjpegPinnedAllocator_t;
     X(NVJPEG_CSS_420, 2)                                                                           \
     X(NVJPEG_CSS_GRAY, 6)
 
+/* X(member of lc_nvjpeg, the library's symbol, its parameters). */
 #define LC_NVJPEG_CALLS(X)                                                                         \
     X(create, nvjpegCreateEx,                                                                      \
       (nvjpegBackend_t, nvjpegDevAllocator_t *, nvjpegPinnedAllocator_t *, unsigned,               \

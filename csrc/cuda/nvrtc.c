@@ -9,13 +9,13 @@
 #include "base/shape.h"
 #include "cuda/library.h"
 
-enum { OLDEST = 12, NEWEST = 13 };
+enum { OLDEST = 12, NEWEST = 13 }; /* major versions of CUDA */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lc_nvrtc opened[NEWEST - OLDEST + 1];
 
-/* A compile opens the builtins by their bare name, which finds them off the loader's path only if
- * they are already in the process. */
+/* NVRTC loads its builtins library by name alone, with no folder. If NVRTC is not on the loader's
+ * path, that succeeds only when the library is already in the process. */
 static void preload_builtins(const lc_nvrtc *nvrtc)
 {
     const char *slash = strrchr(nvrtc->path, '/');
@@ -73,7 +73,7 @@ lc_status lc_nvrtc_open(int arch, int driver_major, const lc_nvrtc **out, lc_err
                        "the NVIDIA driver is for CUDA %d: install 525 or later, or set "
                        "LUCIDA_DEVICE=cpu to do without the GPU",
                        driver_major);
-    int newest = arch < 75 ? 12 : LC_MIN(driver_major, NEWEST); /* 13 starts at Turing */
+    int newest = arch < 75 ? 12 : LC_MIN(driver_major, NEWEST); /* CUDA 13 needs sm_75 or later */
     *out = NULL;
     pthread_mutex_lock(&lock);
     for (int major = newest; !*out && major >= OLDEST; major--)

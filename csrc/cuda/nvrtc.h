@@ -1,4 +1,5 @@
-/* Finding and opening NVRTC, CUDA's run-time compiler, through declarations of our own. */
+/* Finding and opening NVRTC, CUDA's run-time compiler. As with cuda/driver.h, it is declared here
+ * so that lucida builds and runs without it. */
 #ifndef LC_CUDA_NVRTC_H
 #define LC_CUDA_NVRTC_H
 
@@ -12,6 +13,7 @@ typedef unsigned nvrtcResult;
 typedef struct _nvrtcProgram *nvrtcProgram; /* NOLINT(bugprone-reserved-identifier) */
 #endif
 
+/* X(member of lc_nvrtc, the library's symbol, its parameters). */
 #define LC_NVRTC_CALLS(X)                                                                          \
     X(version, nvrtcVersion, (int *, int *))                                                       \
     X(arch_count, nvrtcGetNumSupportedArchs, (int *))                                              \
@@ -34,7 +36,7 @@ typedef struct _nvrtcProgram *nvrtcProgram; /* NOLINT(bugprone-reserved-identifi
 typedef struct {
     LC_NVRTC_CALLS(LC_MEMBER)
     int major, minor;
-    int arch_list[64]; /* ascending, as 10 * major + minor; ends with 0 */
+    int arch_list[64]; /* the supported ones, ascending, as 10 * major + minor; ends with 0 */
     char path[PATH_MAX];
 } lc_nvrtc;
 #undef LC_MEMBER

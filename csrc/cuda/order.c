@@ -1,5 +1,5 @@
-/* Keeping in step with a host without waiting: with its streams, and with its questions. */
-#include "cuda/cuda.h"
+/* Synchronising without blocking the CPU: ordering our stream against a host program's, and polling
+ * how far the GPU has got. */
 #include "cuda/gpu.h"
 
 static CUresult record(CUevent *event, CUstream stream)
@@ -7,18 +7,31 @@ static CUresult record(CUevent *event, CUstream stream)
     return lc_event_record(event, LC_CU_EVENT_DISABLE_TIMING, stream);
 }
 
-/* A stream waits for an event as it stood at the time of asking, so one event serves every call. */
-lc_status lc_cuda_order(lc_device *device, void *stream, bool lead, lc_error *err)
+/* Makes `second` wait for the work queued on `first` so far. Recording an event again does not
+ * affect earlier waits on it, so the one `handover` event serves every call. */
+static lc_status order_streams(lc_gpu *gpu, CUstream first, CUstream second, lc_error *err)
 {
-    lc_gpu *gpu = (lc_gpu *)device;
     LC_TRY(lc_gpu_enter(gpu, err));
-    CUstream first = lead ? gpu->stream : stream, second = lead ? stream : gpu->stream;
     CUresult result = record(&gpu->handover, first);
     result = result ? result : lc_cu.stream_follow(second, gpu->handover, 0);
     return lc_gpu_leave(lc_driver_check(result, "order work with the given stream", err));
 }
 
-/* The probe is moved on only once it is reached, so later work cannot keep it out of reach. */
+lc_status lc_cuda_wait_for_stream(lc_device *device, void *stream, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    return order_streams(gpu, stream, gpu->stream, err);
+}
+
+lc_status lc_cuda_signal_stream(lc_device *device, void *stream, lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    return order_streams(gpu, gpu->stream, stream, err);
+}
+
+/* The probe is an event that shows how far the stream has got. It is recorded again only
+ * once it has completed. If every poll recorded it, a steady supply of new work could keep
+ * it from ever completing. */
 static CUresult advance_probe(lc_gpu *gpu)
 {
     lc_device *device = &gpu->device;

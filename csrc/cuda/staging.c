@@ -1,5 +1,6 @@
-/* Transfers. The card reads and writes pinned memory at the speed of the bus, several times that of
- * pageable memory, so the cores copy one slot while the card copies another. */
+/* Copies between the CPU and a card. The card reads and writes pinned memory at the full speed of
+ * the bus, several times as fast as ordinary memory. So pixels pass through a ring of pinned slots,
+ * and the CPU's cores fill or empty one slot while the card copies another. */
 #include "base/copy.h"
 #include "cuda/gpu.h"
 
@@ -25,14 +26,18 @@ void lc_staging_close(lc_gpu *gpu)
         lc_cu.release_pinned(gpu->staging.memory);
 }
 
-static lc_window window_at(const lc_gpu *gpu, int slot, size_t part, lc_shape shape, size_t pitch)
+/* An image is cut into parts of SLOT_BYTES, as it lies on the card. This is one part, in one
+ * slot. */
+static lc_byte_range range_at(const lc_gpu *gpu, int slot, size_t part, lc_shape shape,
+                              size_t pitch)
 {
     size_t begin = part * SLOT_BYTES;
-    return (lc_window){gpu->staging.memory + slot * SLOT_BYTES, pitch, begin,
-                       LC_MIN(begin + SLOT_BYTES, lc_extent(shape, pitch))};
+    return (lc_byte_range){gpu->staging.memory + slot * SLOT_BYTES, pitch, begin,
+                           LC_MIN(begin + SLOT_BYTES, lc_extent(shape, pitch))};
 }
 
-/* A copy that no event follows must end with the call, or its slot could be refilled under it. */
+/* Records the slot's event after a copy was queued with this `result`. If either failed, no event
+ * says when the slot is free, so it waits now: else the slot could be refilled during the copy. */
 static CUresult end_copy(lc_gpu *gpu, int slot, CUresult result)
 {
     result = result ? result : lc_cu.event_record(gpu->staging.done[slot], gpu->stream);
@@ -49,13 +54,13 @@ lc_status lc_staging_upload(lc_gpu *gpu, const lc_pixels *from, CUdeviceptr addr
     CUresult result = 0;
     for (size_t part = 0; result == 0 && part < parts; part++) {
         int slot = (int)(gpu->staging.next++ % LC_STAGING_SLOTS);
-        lc_window window = window_at(gpu, slot, part, from->shape, pitch);
+        lc_byte_range range = range_at(gpu, slot, part, from->shape, pitch);
         if ((result = lc_cu.event_wait(gpu->staging.done[slot])) != 0)
             break;
-        lc_copy_window(gpu->workers, from, window, true);
-        result = end_copy(gpu, slot,
-                          lc_cu.upload(address + window.begin, window.data,
-                                       window.end - window.begin, gpu->stream));
+        lc_copy_range(gpu->workers, from, range, true);
+        result = end_copy(
+            gpu, slot,
+            lc_cu.upload(address + range.begin, range.data, range.end - range.begin, gpu->stream));
     }
     return lc_driver_check(result, "copy pixels to the GPU", err);
 }
@@ -64,21 +69,20 @@ lc_status lc_staging_download(lc_gpu *gpu, CUdeviceptr address, size_t pitch, co
                               lc_error *err)
 {
     LC_TRY(open_staging(&gpu->staging, err));
-    size_t parts = LC_DIV_UP(lc_extent(into->shape, pitch), SLOT_BYTES), asked = 0;
+    size_t parts = LC_DIV_UP(lc_extent(into->shape, pitch), SLOT_BYTES), queued = 0;
     CUresult result = 0;
     for (size_t part = 0; result == 0 && part < parts; part++) {
-        for (; result == 0 && asked < parts && asked < part + LC_STAGING_SLOTS; asked++) {
-            int slot = (int)(asked % LC_STAGING_SLOTS);
-            lc_window window = window_at(gpu, slot, asked, into->shape, pitch);
+        for (; result == 0 && queued < parts && queued < part + LC_STAGING_SLOTS; queued++) {
+            int slot = (int)(queued % LC_STAGING_SLOTS);
+            lc_byte_range range = range_at(gpu, slot, queued, into->shape, pitch);
             result = end_copy(gpu, slot,
-                              lc_cu.download(window.data, address + window.begin,
-                                             window.end - window.begin, gpu->stream));
+                              lc_cu.download(range.data, address + range.begin,
+                                             range.end - range.begin, gpu->stream));
         }
         int slot = (int)(part % LC_STAGING_SLOTS);
         result = result ? result : lc_cu.event_wait(gpu->staging.done[slot]);
         if (result == 0)
-            lc_copy_window(gpu->workers, into, window_at(gpu, slot, part, into->shape, pitch),
-                           false);
+            lc_copy_range(gpu->workers, into, range_at(gpu, slot, part, into->shape, pitch), false);
     }
     return lc_driver_check(result, "copy pixels from the GPU", err);
 }

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "base/cache.h"
-#include "base/hash.h"
 #include "cuda/headers.h"
+#include "cuda/print.h"
 
 enum { MAX_TUNINGS = 1 << 14 };
 
-/* Kernels whose hashes collide share a launch, which can cost only time. */
+/* An entry is found by its kernel's hash alone. A collision gives a kernel the wrong launch, which
+ * may be slower but computes the same result. */
 typedef struct lc_tuning {
     struct lc_tuning *next;
     uint64_t hash;
@@ -25,22 +26,23 @@ static bool is_empty(const lc_launch *launch)
     return memcmp(launch, &empty, sizeof empty) == 0;
 }
 
-/* A class spans a doubling of each side of the work. */
-static int size_class(const lc_recipe *recipe)
+/* Two sizes are in one class if their columns lie between the same powers of two, and so
+ * do their rows. */
+static int size_class(const lc_config *config)
 {
-    return 32 * __builtin_clz(recipe->cover.columns | 1) + __builtin_clz(recipe->cover.rows | 1);
+    return 32 * __builtin_clz(config->work.columns | 1) + __builtin_clz(config->work.rows | 1);
 }
 
-/* NULL without memory. */
-static char *disk_key(const lc_gpu *gpu, const lc_pass *pass, const lc_recipe *recipe)
+/* The name of an entry in the disk cache; NULL if out of memory. */
+static char *disk_name(const lc_gpu *gpu, const lc_config *config, const lc_kernel_key *key)
 {
-    char *source = lc_source_text(pass, recipe), *key = NULL;
-    if (source && asprintf(&key, "launch %s, %d SMs, class %d, %016" PRIx64 "\n%s", gpu->card.name,
-                           gpu->card.sms, size_class(recipe),
+    char *source = lc_print_kernel(key), *name = NULL;
+    if (source && asprintf(&name, "launch %s, %d SMs, class %d, %016" PRIx64 "\n%s", gpu->card.name,
+                           gpu->card.sms, size_class(config),
                            lc_hash_texts(0, lc_header_texts, lc_header_count), source) < 0)
-        key = NULL;
+        name = NULL;
     free(source);
-    return key;
+    return name;
 }
 
 static bool are_sides(const int sides[3])
@@ -48,12 +50,12 @@ static bool are_sides(const int sides[3])
     return (sides[0] > 0 && sides[1] > 0 && sides[2] > 0) || !(sides[0] | sides[1] | sides[2]);
 }
 
-static lc_launch read_launch(const char *key)
+static lc_launch read_launch(const char *name)
 {
     lc_launch launch = empty;
     lc_bytes value = {0};
     lc_error ignored;
-    if (key && lc_cache_get(key, &value) && value.size == sizeof launch)
+    if (name && lc_cache_get(name, &value) && value.size == sizeof launch)
         memcpy(&launch, value.data, sizeof launch);
     lc_bytes_clear(&value);
     bool legal = are_sides(launch.grid) && are_sides(launch.block) && launch.shared >= 0 &&
@@ -69,47 +71,47 @@ void lc_tunings_forget(lc_gpu *gpu)
     gpu->tuning_count = 0;
 }
 
-/* Makes the pass's default recipe, and finds the entry that goes by it. */
-static lc_status look_up(lc_gpu *gpu, const lc_pass *pass, lc_recipe *recipe,
-                         lc_structure *structure, tuning **out, lc_error *err)
+/* Makes the default config and its key, and finds their entry. A new entry is read from disk. */
+static lc_status look_up(lc_gpu *gpu, const lc_pass *pass, int phase, lc_config *config,
+                         lc_kernel_key *key, tuning **out, lc_error *err)
 {
-    LC_TRY(lc_recipe_make(pass, &gpu->card, &empty, recipe, err));
-    lc_source_structure(pass, recipe, structure);
-    uint64_t hash = lc_hash_bytes(0, structure->bytes, structure->size);
-    tuning **bucket = &gpu->tunings[(hash >> 32) % LC_KERNEL_BUCKETS];
+    LC_TRY(lc_config_make(pass, phase, &gpu->card, &empty, config, err));
+    lc_key_make(pass, config, key);
+    tuning **bucket = &gpu->tunings[(key->hash >> 32) % LC_KERNEL_BUCKETS];
     for (*out = *bucket; *out; *out = (*out)->next)
-        if ((*out)->hash == hash && (*out)->size_class == size_class(recipe))
+        if ((*out)->hash == key->hash && (*out)->size_class == size_class(config))
             return LC_OK;
 
     if (gpu->tuning_count == MAX_TUNINGS)
         lc_tunings_forget(gpu);
     if (!(*out = malloc(sizeof **out)))
         return lc_fail_memory(err);
-    char *key = disk_key(gpu, pass, recipe);
-    **out = (tuning){*bucket, hash, size_class(recipe), read_launch(key)};
-    free(key);
+    char *name = disk_name(gpu, config, key);
+    **out = (tuning){*bucket, key->hash, size_class(config), read_launch(name)};
+    free(name);
     *bucket = *out;
     gpu->tuning_count++;
     return LC_OK;
 }
 
-lc_status lc_tuned_recipe(lc_device *device, const lc_pass *pass, const lc_launch *launch,
-                          lc_recipe *recipe, lc_structure *structure, lc_error *err)
+lc_status lc_tuned_config(lc_device *device, const lc_pass *pass, int phase,
+                          const lc_launch *launch, lc_config *config, lc_kernel_key *key,
+                          lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
     if (is_empty(launch)) {
         tuning *found;
-        lc_recipe tuned;
-        LC_TRY(look_up(gpu, pass, recipe, structure, &found, err));
+        lc_config tuned;
+        LC_TRY(look_up(gpu, pass, phase, config, key, &found, err));
         /* A launch that suited one size of its class may be refused for another. */
         if (is_empty(&found->launch) ||
-            lc_recipe_make(pass, &gpu->card, &found->launch, &tuned, err) != LC_OK)
+            lc_config_make(pass, phase, &gpu->card, &found->launch, &tuned, err) != LC_OK)
             return LC_OK;
-        *recipe = tuned;
+        *config = tuned;
     } else {
-        LC_TRY(lc_recipe_make(pass, &gpu->card, launch, recipe, err));
+        LC_TRY(lc_config_make(pass, phase, &gpu->card, launch, config, err));
     }
-    lc_source_structure(pass, recipe, structure);
+    lc_key_make(pass, config, key);
     return LC_OK;
 }
 
@@ -117,15 +119,17 @@ lc_status lc_tuning_keep(lc_device *device, const lc_pass *pass, const lc_launch
                          lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
-    lc_recipe recipe;
-    lc_structure structure;
-    tuning *found;
-    LC_TRY(look_up(gpu, pass, &recipe, &structure, &found, err));
-    char *key = disk_key(gpu, pass, &recipe);
-    if (!key)
-        return lc_fail_memory(err);
-    found->launch = *launch;
-    lc_cache_put(key, launch, sizeof *launch);
-    free(key);
+    for (int phase = 0; phase <= lc_pass_skeleton(pass)->extra_phases; phase++) {
+        lc_config config;
+        lc_kernel_key key;
+        tuning *found;
+        LC_TRY(look_up(gpu, pass, phase, &config, &key, &found, err));
+        char *name = disk_name(gpu, &config, &key);
+        if (!name)
+            return lc_fail_memory(err);
+        found->launch = *launch;
+        lc_cache_put(name, launch, sizeof *launch);
+        free(name);
+    }
     return LC_OK;
 }

@@ -3,10 +3,12 @@
 #define LC_CUDA_USER_H
 
 #include "cuda/compile.h"
-#include "graph/device.h"
-#include "plan/launch.h"
+#include "device/device.h"
+#include "device/launch.h"
 
-/* A compiled image, a zero byte, and the symbol of one of its kernels with its zero byte. */
+/* A compiled kernel, as Lua keeps it in a string:
+ *
+ *     | cubin or PTX | 0 | the kernel's symbol | 0 | */
 typedef struct {
     const char *bytes;
     size_t size;
@@ -15,7 +17,7 @@ typedef struct {
 /* What the driver says of a kernel. */
 typedef struct {
     int registers, shared, max_threads;
-    int blocks_per_sm; /* of the launch, if it has a block */
+    int blocks_per_sm; /* under the launch that was given; 0 if that has no block */
 } lc_user_facts;
 
 lc_status lc_user_describe(lc_device *device, lc_user_code code, const lc_launch *launch,
@@ -26,10 +28,12 @@ typedef struct {
     lc_user_code code;
     lc_launch launch;
     void **arguments;
-    void *function; /* NULL at first; then no other kernel may be loaded while this is in use */
+    /* The loaded kernel: NULL at first, and kept by lc_user_start. Loading another kernel may
+     * unload this one, so none may be loaded between two starts. */
+    void *function;
 } lc_user_launch;
 
-/* Starts the kernel of an lc_user_launch; an lc_timed. */
+/* Starts the kernel of an lc_user_launch, without waiting. It has the type lc_timed. */
 lc_status lc_user_start(void *launch, lc_error *err);
 
 #endif

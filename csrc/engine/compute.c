@@ -2,113 +2,144 @@
 
 #include <stdio.h>
 
-#include "engine/loan.h"
+#include "device/tables.h"
+#include "engine/borrowed.h"
+#include "graph/walk.h"
+#include "lower/lower.h"
 
-static void trace(lc_pass *pass)
+lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
-    const char **names = malloc(pass->steps.count * sizeof *names);
-    int count = names ? lc_pass_ops(pass, names) : 0;
-    lc_shape shape = pass->target->shape;
+    *plan = (lc_plan){0};
+    return lc_lower(node, &plan->tasks) && lc_plan_passes(plan, engine->fuse) ? LC_OK
+                                                                              : lc_fail_memory(err);
+}
+
+static void trace(const lc_device *device, const lc_pass *pass)
+{
+    const char **names = lc_pass_ops(pass);
+    lc_shape shape = lc_area_shape(pass->outputs[0]);
     flockfile(stderr);
-    fprintf(stderr, "lucida: %s %dx%dx%d %s, %zu bytes:", pass->target->device->id, shape.width,
-            shape.height, shape.channels, lc_type_names[shape.type], lc_pass_bytes(pass));
-    for (int i = 0; i < count; i++)
+    fprintf(stderr, "lucida: %s %dx%dx%d %s, %zu bytes:", device->id, shape.width, shape.height,
+            shape.channels, lc_type_names[shape.type], lc_pass_bytes(pass));
+    for (int i = 0; names && names[i]; i++)
         fprintf(stderr, " %s", names[i]);
     fputc('\n', stderr);
     funlockfile(stderr);
     free(names);
 }
 
-static void discard(lc_node *node)
+lc_status lc_task_allocate(lc_task *task, lc_error *err)
 {
-    lc_pool_give(node->block);
-    node->block = NULL;
+    size_t size = lc_padded_size(lc_area_shape(task));
+    return task->block ? LC_OK : lc_pool_take(task->node->device, size, &task->block, err);
 }
 
-static void discard_if_finished(void *pass_index, lc_node *node, size_t bytes)
+/* A GPU's kernels cannot read borrowed memory in place, so the plan's first pass to read it
+ * makes a copy. */
+static lc_status copy_if_borrowed(lc_task *image, lc_error *err)
 {
-    (void)bytes;
-    if (node->kind != LC_STORED && node->last_pass == *(int *)pass_index)
-        discard(node);
+    lc_node *node = image->node;
+    if (!node->borrowed || node->device->is_host || image->block)
+        return LC_OK;
+    LC_TRY(lc_task_allocate(image, err));
+    return lc_copy_borrowed(node, image->block->address, err);
 }
 
-void lc_plan_discard(const lc_plan *plan)
+static bool fill_table(const void *task, void *words)
 {
-    for (int i = 0; i < plan->passes.count; i++)
-        discard(((lc_pass *)plan->passes.items[i])->target);
+    return ((const lc_task *)task)->skeleton->fill_table(task, words);
 }
 
-static lc_status run_passes(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
-                            lc_error *err)
+static void give_back_if_last(lc_task *image, const lc_pass *pass)
 {
-    lc_device *device = plan->root->device;
-    for (int i = 0; i < plan->passes.count; i++) {
-        lc_pass *pass = plan->passes.items[i];
-        lc_status status = pass->target->block ? LC_OK : lc_node_allocate(pass->target, err);
-        lc_node *side = lc_pass_side(pass);
-        if (status == LC_OK && side && !side->block)
-            status = lc_node_allocate(side, err);
-        if (status == LC_OK)
-            status = lc_loans_fetch(pass, err);
-        if (status == LC_OK)
-            status = device->backend->run(device, pass, launch, err);
-        if (status != LC_OK) {
-            lc_plan_discard(plan);
-            return status;
-        }
-        engine->counters.passes++;
-        if (engine->trace)
-            trace(pass);
-        lc_pass_reads(pass, discard_if_finished, &i);
+    if (image->last_reader == pass) {
+        lc_pool_give(image->block);
+        image->block = NULL;
     }
+}
+
+static lc_status run_pass(lc_device *device, const lc_pass *pass, const lc_launch *launch,
+                          lc_error *err)
+{
+    lc_read reads[LC_MAX_READS];
+    int read_count = lc_pass_reads(pass, reads);
+    for (int i = 0; i < pass->output_count; i++)
+        LC_TRY(lc_task_allocate(pass->outputs[i], err));
+    for (const lc_step *step = pass->steps; step < pass->steps + pass->step_count; step++)
+        if (step->task->table)
+            LC_TRY(lc_table_begin_use(step->task->table, fill_table, step->task, err));
+    for (int i = 0; i < read_count; i++)
+        LC_TRY(copy_if_borrowed(reads[i].image, err));
+
+    LC_TRY(device->backend->run(device, pass, launch, err));
+
+    for (int s = 0; s < pass->step_count; s++)
+        lc_table_end_use(pass->steps[s].task->table);
+    for (int i = 0; i < read_count; i++)
+        give_back_if_last(reads[i].image, pass);
+    for (int i = 0; i < pass->output_count; i++) /* a workspace has no later reader */
+        give_back_if_last(pass->outputs[i], pass);
     return LC_OK;
 }
 
 lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
                       lc_error *err)
 {
-    lc_status status = run_passes(engine, plan, launch, err);
-    for (int i = 0; i < plan->passes.count; i++)
-        lc_loans_drop(plan->passes.items[i]);
-    return status;
+    for (int i = 0; i < plan->passes.count; i++) {
+        LC_TRY(run_pass(plan->tasks.device, plan->passes.items[i], launch, err));
+        engine->counters.passes++;
+        if (engine->trace)
+            trace(plan->tasks.device, plan->passes.items[i]);
+    }
+    return LC_OK;
+}
+
+lc_block *lc_plan_take_result(const lc_plan *plan)
+{
+    lc_block *block = lc_plan_result(plan)->block;
+    lc_plan_result(plan)->block = NULL;
+    return block;
 }
 
 lc_status lc_compute(lc_engine *engine, lc_node *node, const lc_launch *launch, lc_error *err)
 {
     if (node->kind == LC_STORED)
-        return node->loan ? lc_follow(node->device, node->loan->stream, err) : LC_OK;
+        return node->borrowed ? lc_wait_for_stream(node->device, node->borrowed->stream, err)
+                              : LC_OK;
     lc_plan plan;
-    lc_status status = lc_plan_make(node, engine->fuse, &plan, err);
+    lc_status status = lc_plan_make(engine, node, &plan, err);
     if (status == LC_OK)
         status = lc_plan_run(engine, &plan, launch ? launch : &(lc_launch){0}, err);
+    lc_block *pixels = status == LC_OK ? lc_plan_take_result(&plan) : NULL;
     lc_plan_free(&plan);
     if (status == LC_OK)
-        lc_node_settle(node);
+        lc_node_store(node, pixels);
     return status;
 }
 
-/* Computing a node frees memory only if it is smaller than what it holds. A few inputs are never
- * too heavy, however large: a script that blends three big images expects one pass. */
-static bool is_heavy(const lc_engine *engine, const lc_node *node, double margin)
+/* Whether a node's cost is over `margin` times the limits. Computing a node saves memory only if
+ * the images that it keeps alive are larger than its own. A few inputs are never too many, however
+ * large: a script that blends three big images expects one pass. */
+static bool is_too_costly(const lc_engine *engine, const lc_node *node, double margin)
 {
-    const double max_steps = 1024, max_buffers = 12, max_bytes = 128 << 20;
+    const double max_lazy_nodes = 1024, max_buffers = 12, max_bytes = 128 << 20;
     double bytes = LC_MIN(max_bytes, (double)engine->counters.memory_limit / 8);
     bytes = LC_MAX(bytes, (double)lc_padded_size(node->shape));
-    const lc_weight *weight = &node->weight;
-    return weight->steps > margin * max_steps ||
-           (weight->buffers > max_buffers && weight->bytes > margin * bytes);
+    const lc_graph_cost *cost = &node->cost;
+    return cost->lazy_nodes > margin * max_lazy_nodes ||
+           (cost->buffers > max_buffers && cost->bytes > margin * bytes);
 }
 
-/* The running weight counts shared inputs many times over, so it only says when to take the true
- * one. The margin between the two tests keeps those walks rare. */
-lc_status lc_lighten(lc_engine *engine, lc_node *node, lc_error *err)
+/* node->cost counts a shared input once for each path to it, so it can be far too high. It only
+ * decides when to walk the graph for the exact cost. That happens at twice the limits, which keeps
+ * the walks rare. */
+lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err)
 {
-    if (node->kind == LC_STORED || !is_heavy(engine, node, 2))
+    if (node->kind == LC_STORED || !is_too_costly(engine, node, 2))
         return LC_OK;
-    lc_list lazy = {0};
-    bool walked = lc_graph_walk(node, &lazy);
-    free(lazy.items);
-    if (!walked)
+    lc_graph_cost exact;
+    if (!lc_graph_exact_cost(node, &exact))
         return lc_fail_memory(err);
-    return is_heavy(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
+    node->cost = exact;
+    return is_too_costly(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
 }

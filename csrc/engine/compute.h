@@ -1,23 +1,30 @@
-/* Running plans. */
+/* From a node to its pixels. */
 #ifndef LC_ENGINE_COMPUTE_H
 #define LC_ENGINE_COMPUTE_H
 
 #include "engine/engine.h"
-#include "plan/launch.h"
 #include "plan/plan.h"
 
-/* Starts the passes in order. On success the root has a block and is still lazy; every other block
- * that they needed is back in the pool. */
+/* Lowers a node's graph for its device, and cuts it into passes. A stored node needs none. The
+ * caller frees the plan, even after a failure. */
+lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
+
+/* Gives a task the block for its area, unless it has one. */
+lc_status lc_task_allocate(lc_task *task, lc_error *err);
+
+/* Starts the passes in order. On success the result's task has its block, and every other block
+ * that they needed is back in the pool. A plan may be run again. */
 lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
                       lc_error *err);
 
-/* Gives back the blocks of a plan's lazy nodes, the root's too. */
-void lc_plan_discard(const lc_plan *plan);
+/* Takes the result's block from a plan that has run. */
+lc_block *lc_plan_take_result(const lc_plan *plan);
 
-/* Makes a node a stored one, without waiting for its device. `launch` may be NULL. */
+/* Turns a lazy node into a stored one. The work is queued, and may not have finished when this
+ * returns. `launch` may be NULL. */
 lc_status lc_compute(lc_engine *engine, lc_node *node, const lc_launch *launch, lc_error *err);
 
 /* Computes a lazy node now if its graph is very long, or keeps many large images alive. */
-lc_status lc_lighten(lc_engine *engine, lc_node *node, lc_error *err);
+lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err);
 
 #endif

@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "base/process.h"
-#include "cpu/cpu.h"
-#include "cuda/cuda.h"
-#include "cuda/driver.h"
+#include "device/tables.h"
 #include "graph/node.h"
 
 lc_status lc_engine_open(lc_engine *engine, lc_error *err)
@@ -17,7 +15,7 @@ lc_status lc_engine_open(lc_engine *engine, lc_error *err)
                           .fuse = true,
                           .trace = trace && *trace && strcmp(trace, "0") != 0};
     if (engine->workers)
-        engine->cpu = lc_cpu_open(&engine->counters, engine->workers);
+        engine->cpu = lc_open_host(&engine->counters, engine->workers);
     return engine->cpu ? LC_OK : lc_fail_memory(err);
 }
 
@@ -30,8 +28,10 @@ static lc_device *device_at(const lc_engine *engine, int i)
 void lc_engine_trim(lc_engine *engine)
 {
     for (int i = 0; i <= LC_MAX_CARDS; i++)
-        if (device_at(engine, i))
+        if (device_at(engine, i)) {
+            lc_tables_trim(device_at(engine, i));
             lc_pool_trim(device_at(engine, i));
+        }
 }
 
 void lc_engine_close(lc_engine *engine)
@@ -49,8 +49,8 @@ void lc_engine_close(lc_engine *engine)
 
 lc_status lc_engine_wait(lc_engine *engine, lc_error *err)
 {
-    if (engine->current == engine->cpu && lc_driver_usable(err) != LC_OK)
-        return LC_OK; /* the script has left cards that were lost to a fault or a fork */
+    if (engine->current == engine->cpu && lc_cards.check_usable(err) != LC_OK)
+        return LC_OK; /* CUDA was lost to a fault or a fork, and the script now uses the CPU */
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
             LC_TRY(lc_device_wait(device_at(engine, i), err));
@@ -76,14 +76,15 @@ lc_status lc_engine_device(lc_engine *engine, const char *id, lc_device **out, l
     if (index < 0)
         return lc_fail(err, LC_ERR_ARGUMENT,
                        "\"%s\" is not a device: use \"cpu\", \"cuda\" or \"cuda:N\"", id);
-    LC_TRY(lc_driver_start(&cards, err));
+    LC_TRY(lc_cards.count(&cards, err));
     if (cards == 0)
         return lc_fail(err, LC_ERR_DEVICE, "there is no %s, only \"cpu\": %s", id, err->message);
     if (index >= LC_MIN(cards, LC_MAX_CARDS))
         return lc_fail(err, LC_ERR_DEVICE, "there is no %s: the last card is cuda:%d", id,
                        LC_MIN(cards, LC_MAX_CARDS) - 1);
     if (!engine->cards[index])
-        LC_TRY(lc_cuda_open(index, &engine->counters, engine->workers, &engine->cards[index], err));
+        LC_TRY(
+            lc_cards.open(index, &engine->counters, engine->workers, &engine->cards[index], err));
     *out = engine->cards[index];
     return LC_OK;
 }
@@ -96,7 +97,7 @@ static lc_status choose_default(lc_engine *engine, lc_error *err)
         return status == LC_OK ? LC_OK : lc_fail(err, status, "LUCIDA_DEVICE: %s", err->message);
     }
     int cards;
-    LC_TRY(lc_driver_start(&cards, err));
+    LC_TRY(lc_cards.count(&cards, err));
     return lc_engine_device(engine, cards > 0 ? "cuda" : "cpu", &engine->current, err);
 }
 

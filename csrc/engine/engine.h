@@ -4,7 +4,7 @@
 #define LC_ENGINE_ENGINE_H
 
 #include "base/workers.h"
-#include "graph/device.h"
+#include "device/device.h"
 
 #define LC_MAX_CARDS 64
 

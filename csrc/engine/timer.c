@@ -2,10 +2,8 @@
 
 #include "engine/compute.h"
 
-/* A sample lasts at least the first, so that the marks around it cost nothing that shows; all the
- * samples together last about the second, if they can. */
-#define SAMPLE_MS 1.0
-#define BUDGET_MS 300.0
+#define SAMPLE_MS 1.0   /* the shortest sample: long enough to hide the cost of its marks */
+#define BUDGET_MS 300.0 /* about the most for all the samples together */
 #define COPY_BYTES ((size_t)256 << 20) /* several times any cache */
 enum { MAX_REPEATS = 50, MIN_SAMPLES = 3 };
 
@@ -27,7 +25,7 @@ static lc_status sample(lc_device *device, lc_timed *work, void *context, int sa
     }
     double times[LC_MARKS] = {0};
     for (int i = 0; i < samples; i++)
-        LC_TRY(device->backend->between(device, i, &times[i], err));
+        LC_TRY(device->backend->time_between(device, i, &times[i], err));
     qsort(times, samples, sizeof *times, ascending);
     *median = LC_MAX(times[samples / 2] / repeats, 1e-6);
     return LC_OK;
@@ -57,7 +55,8 @@ static lc_status copy_half(void *context, lc_error *err)
                                       job->size, err);
 }
 
-/* Memory that was never written may not be real yet, and zeros can move faster than pixels. */
+/* Memory that was never written may have no physical pages yet, and zeros can be copied faster
+ * than real pixels. */
 static lc_status fill_with_noise(const copy_job *job, lc_error *err)
 {
     enum { WORDS = 1 << 14 };
@@ -73,7 +72,8 @@ static lc_status fill_with_noise(const copy_job *job, lc_error *err)
     return status;
 }
 
-/* The copy's memory is no image's, so it stays out of the pool and the counters. */
+/* Measures a plain copy's bandwidth. Its buffer is not an image, so it bypasses the pool
+ * and the counters. */
 static lc_status measure_copy(lc_device *device, lc_error *err)
 {
     size_t room = LC_MIN(device->counters->memory_limit, device->memory) / 8, megabyte = 1 << 20;
@@ -117,10 +117,9 @@ lc_status lc_time_node(lc_engine *engine, lc_node *node, const lc_launch *launch
                        lc_error *err)
 {
     plan_job job = {.engine = engine, .launch = launch};
-    lc_status status = lc_plan_make(node, engine->fuse, &job.plan, err);
+    lc_status status = lc_plan_make(engine, node, &job.plan, err);
     if (status == LC_OK)
         status = lc_time_work(node->device, run_plan, &job, job.plan.bytes, out, err);
-    lc_plan_discard(&job.plan);
     lc_plan_free(&job.plan);
     return status;
 }

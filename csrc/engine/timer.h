@@ -2,14 +2,14 @@
 #ifndef LC_ENGINE_TIMER_H
 #define LC_ENGINE_TIMER_H
 
+#include "device/launch.h"
 #include "engine/engine.h"
 #include "graph/node.h"
-#include "plan/launch.h"
 
 typedef struct {
     double ms;
     size_t bytes;         /* input and output, each once */
-    double gbps, of_copy; /* those bytes over the time; and that over a plain copy's rate */
+    double gbps, of_copy; /* bytes over time, and that as a fraction of a plain copy's rate */
 } lc_timing;
 
 /* Starts the work once. */

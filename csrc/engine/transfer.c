@@ -14,19 +14,19 @@ lc_status lc_download(lc_engine *engine, lc_node *node, const lc_pixels *into, l
     return LC_OK;
 }
 
-/* Once single reads have cost as much as reading everything, reads everything. The copy is only a
- * short cut, so doing without it is no failure. */
-static lc_status mirror_if_due(lc_engine *engine, lc_node *node, lc_error *err)
+/* Once reading single pixels has cost as much as downloading the whole image would, downloads it.
+ * The copy only saves time, so having no memory for it is not a failure. */
+static lc_status copy_to_host_if_due(lc_engine *engine, lc_node *node, lc_error *err)
 {
     size_t size = lc_packed_size(node->shape);
     lc_block *block;
-    if (node->mirror || node->pixel_reads++ * ROUND_TRIP_BYTES < size ||
+    if (node->host_copy || node->pixel_reads++ * ROUND_TRIP_BYTES < size ||
         lc_pool_take(engine->cpu, size, &block, err) != LC_OK)
         return LC_OK;
     lc_pixels copy = {node->shape, (uint8_t *)block->address, lc_row_size(node->shape)};
     lc_status status = lc_download(engine, node, &copy, err);
     if (status == LC_OK)
-        node->mirror = block;
+        node->host_copy = block;
     else
         lc_pool_give(block);
     return status;
@@ -37,15 +37,15 @@ lc_status lc_read_pixel(lc_engine *engine, lc_node *node, int x, int y,
 {
     LC_TRY(lc_compute(engine, node, NULL, err));
     lc_device *device = node->device;
-    if (!device->is_host && !node->loan)
-        LC_TRY(mirror_if_due(engine, node, err));
+    if (!device->is_host && !node->borrowed)
+        LC_TRY(copy_to_host_if_due(engine, node, err));
 
     lc_shape shape = node->shape;
-    size_t pitch = node->mirror ? lc_row_size(shape) : lc_node_pitch(node);
-    uintptr_t address = (node->mirror ? node->mirror : node->block)->address + y * pitch +
+    size_t pitch = node->host_copy ? lc_row_size(shape) : lc_node_pitch(node);
+    uintptr_t address = (node->host_copy ? node->host_copy : node->block)->address + y * pitch +
                         (size_t)x * lc_pixel_size(shape);
     _Alignas(float) uint8_t fetched[4 * LC_MAX_CHANNELS];
-    if (!device->is_host && !node->mirror) {
+    if (!device->is_host && !node->host_copy) {
         lc_pixels one = {{1, 1, shape.channels, shape.type}, fetched, sizeof fetched};
         LC_TRY(device->backend->download(device, address, pitch, &one, err));
         address = (uintptr_t)fetched;

@@ -26,7 +26,7 @@ lc_value lc_append(lc_expr *expr, lc_instruction instruction)
     return expr->count++;
 }
 
-void lc_output(lc_expr *expr, lc_value value)
+void lc_add_output(lc_expr *expr, lc_value value)
 {
     assert(expr->output_count < LC_MAX_OUTPUTS);
     expr->outputs[expr->output_count++] = value;
@@ -60,6 +60,29 @@ lc_value lc_emit2(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b)
 lc_value lc_emit1(lc_expr *expr, lc_opcode opcode, lc_value a)
 {
     return lc_emit3(expr, opcode, a, 0, 0);
+}
+
+lc_value lc_emit_input(lc_expr *expr, int input, lc_shape shape, int c)
+{
+    bool is_int = lc_types[shape.type].computes_as_int;
+    return lc_append(expr,
+                     (lc_instruction){LC_INPUT, is_int, {input, shape.channels == 1 ? 0 : c}});
+}
+
+lc_value lc_emit_rounded(lc_expr *expr, lc_value value, lc_type type)
+{
+    switch (type) {
+    case LC_U8: return lc_emit1(expr, LC_SATURATE_U8, value);
+    case LC_U16: return lc_emit1(expr, LC_SATURATE_U16, value);
+    case LC_I32: return lc_is_int(expr, value) ? value : lc_emit1(expr, LC_SATURATE_I32, value);
+    default: return lc_as_float(expr, value);
+    }
+}
+
+lc_value lc_emit_cast(lc_expr *expr, lc_value sample, lc_type from, lc_type to)
+{
+    bool has_more_levels = lc_types[from].levels && lc_types[from].levels < lc_types[to].levels;
+    return from == to || has_more_levels ? sample : lc_emit_rounded(expr, sample, to);
 }
 
 lc_value lc_param_bits(lc_expr *expr, uint32_t bits, bool is_int)

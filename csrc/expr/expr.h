@@ -1,6 +1,7 @@
-/* Straight-line programs over the instructions of kernels/arith.h: what happens to one pixel. Each
- * instruction makes one value, named by its index. The code is the program's structure and decides
- * its kernel; the user's numbers are kept apart, as parameters. */
+/* Straight-line programs over the instructions of kernels/math/arith.h: what happens to one pixel.
+ * Each instruction makes one value, which is named by the instruction's index. The instructions are
+ * compiled into the kernel. The user's numbers are kept apart as parameters, so changing one needs
+ * no new kernel. */
 #ifndef LC_EXPR_EXPR_H
 #define LC_EXPR_EXPR_H
 
@@ -8,21 +9,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "arith.h"
+#include "base/shape.h"
+#include "math/arith.h"
 
 /* The longest program. Compile time grows faster than length, so longer chains are cut. */
 #define LC_MAX_CODE 512
-/* Interleaving two images' columns makes two pixels at once. */
+/* Twice LC_MAX_CHANNELS, because interleaving two images' columns makes two pixels at once. */
 #define LC_MAX_OUTPUTS 8
 
 #define LC_OPCODE(NAME, ...) LC_##NAME,
 typedef enum {
     LC_INPUT,  /* channel arg[1] of input arg[0] */
-    LC_LOOKUP, /* channel arg[2] of the entry of input arg[1] whose index is the value arg[0] */
-    LC_CORE,   /* channel arg[1] of the skeleton's result */
-    LC_PARAM,  /* parameter arg[0] */
-    LC_CONST,  /* the bits arg[1] << 16 | arg[0] */
-    LC_X,      /* the pixel's coordinates; in a pass, through the map of load arg[0] */
+    LC_LOOKUP, /* input arg[1] is a lookup table: channel arg[2] of its entry at the value arg[0] */
+    LC_SKELETON_RESULT, /* channel arg[1] of what the skeleton before this stage gives */
+    LC_PARAM,           /* parameter arg[0] */
+    LC_CONST,           /* the bits arg[1] << 16 | arg[0] */
+    LC_X,               /* the pixel's coordinates; in a pass, through the map of load arg[0] */
     LC_Y,
     LC_INSTRUCTIONS(LC_OPCODE, LC_OPCODE, LC_OPCODE) LC_OPCODE_COUNT
 } lc_opcode;
@@ -37,7 +39,7 @@ typedef struct {
 } lc_instruction;
 
 typedef struct {
-    const char *function; /* in kernels/arith.h; NULL for the opcodes listed above */
+    const char *function; /* in kernels/math/arith.h; NULL for the opcodes listed above */
     int arity;            /* how many of the first args are values */
     bool is_int, takes_int[3];
 } lc_opcode_info;
@@ -63,13 +65,22 @@ lc_expr *lc_draft_begin(lc_draft *draft);
 /* These add to a draft's program. */
 lc_value lc_append(lc_expr *expr, lc_instruction instruction);
 lc_value lc_param_bits(lc_expr *expr, uint32_t bits, bool is_int);
-void lc_output(lc_expr *expr, lc_value value);
+void lc_add_output(lc_expr *expr, lc_value value);
 
-/* An instruction of kernels/arith.h. An int given where it takes a float is converted. */
+/* An instruction of kernels/math/arith.h. An int given where it takes a float is converted. */
 lc_value lc_emit3(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b, lc_value c);
 lc_value lc_emit2(lc_expr *expr, lc_opcode opcode, lc_value a, lc_value b);
 lc_value lc_emit1(lc_expr *expr, lc_opcode opcode, lc_value a);
 lc_value lc_as_float(lc_expr *expr, lc_value value);
+
+/* Channel c of input number `input`, which has this shape. A one-channel image gives its only
+ * channel for any c. */
+lc_value lc_emit_input(lc_expr *expr, int input, lc_shape shape, int c);
+/* A value rounded and saturated to `type`. */
+lc_value lc_emit_rounded(lc_expr *expr, lc_value value, lc_type type);
+/* Converts a sample from type `from` to type `to`. This needs no instruction if the value is
+ * already valid there, as from u8 to u16. */
+lc_value lc_emit_cast(lc_expr *expr, lc_value sample, lc_type from, lc_type to);
 
 /* A number that may change without a new kernel. */
 lc_value lc_param(lc_expr *expr, double value);

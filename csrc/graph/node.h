@@ -1,89 +1,108 @@
-/* An image: an immutable, reference-counted node of a graph that lies on one device. A lazy node
- * holds its inputs and a recipe; a computed one holds pixels and nothing else. Nothing here
- * recurses, so a graph may be any depth. */
+/* An image: a reference-counted node of a graph that lies on one device. A lazy node holds its
+ * inputs and says what is to be made of them, never how; a stored one holds pixels and nothing
+ * else. The picture that a node stands for never changes: the only change is from lazy to stored.
+ * Nothing here recurses, so a graph may be any depth. */
 #ifndef LC_GRAPH_NODE_H
 #define LC_GRAPH_NODE_H
 
 #include "base/list.h"
+#include "device/device.h"
 #include "expr/expr.h"
-#include "graph/device.h"
-#include "skeletons.h"
+#include "graph/attributes.h"
+#include "stage/layout.h"
 
 typedef enum {
-    LC_STORED,   /* has its pixels, and no recipe */
-    LC_POINT,    /* `expr` over inputs of its own size, and over tables */
-    LC_VIEW,     /* its one input through `map` */
-    LC_ASSEMBLY, /* its inputs side by side or interleaved, as `layout` says */
-    LC_SKELETON, /* `skeleton` over its first input; the others are tables */
+    LC_STORED,    /* has its pixels */
+    LC_POINT,     /* `expr` over the same pixel of each input, and over lookup tables */
+    LC_VIEW,      /* its one input through `map` */
+    LC_ASSEMBLY,  /* its inputs side by side or interleaved, as `layout` says */
+    LC_TRANSFORM, /* a pixel depends on pixels elsewhere: a blur, a resize, a histogram... */
 } lc_kind;
 
 typedef enum { LC_ACROSS, LC_DOWN, LC_ALTERNATE_COLUMNS, LC_ALTERNATE_ROWS } lc_layout;
 
-/* What a lazy node keeps alive. */
-typedef struct {
-    double steps, buffers, bytes;
-} lc_weight;
+/* The map of a crop at (x, y). No other kind of view has a map that passes lc_map_is_crop. */
+static inline lc_map lc_crop_map(int x, int y)
+{
+    return (lc_map){.x0 = x, .dx = 1, .y0 = y, .dy = 1, .shifted = true};
+}
 
-/* Memory that is someone else's, and may change between one read and the next. */
-typedef struct lc_loan {
+static inline bool lc_map_is_crop(lc_map map)
+{
+    return map.dx == 1 && map.dy == 1 && map.shifted;
+}
+
+/* What a node keeps alive: the lazy nodes in its graph, and the stored images with their bytes. */
+typedef struct {
+    double lazy_nodes, buffers, bytes;
+} lc_graph_cost;
+
+/* Memory that is borrowed from the host program, and may change between one read and the next. */
+typedef struct lc_borrowed {
     lc_block block; /* only its address */
     size_t pitch;
-    void *stream;   /* the lender's on a GPU, in whose order reads are made; or NULL */
-    lc_block *copy; /* on a GPU, what the passes of the running plan read instead */
-    void (*release)(struct lc_loan *loan); /* or NULL; called once nothing will read the memory */
-    void (*callback)(void *user);          /* these two are for `release` */
+    void *stream; /* on a GPU, the host's stream with which our reads are ordered; or NULL */
+    /* Called when nothing will read the memory again; or NULL. */
+    void (*release)(struct lc_borrowed *borrowed);
+    void (*callback)(void *user); /* these two are for `release` */
     void *user;
-} lc_loan;
+} lc_borrowed;
 
 typedef struct lc_node lc_node;
 
 struct lc_node {
-    int refs;
     lc_kind kind;
     lc_device *device;
-    lc_node *older, **link; /* in the device's list: the next node, and what points to this one */
     lc_shape shape;
-    double white;
-    const char *op;  /* the operation that made it */
+    lc_attributes *attributes;
+    const char *op;  /* the name of the operation that made it */
     uint64_t call;   /* the same for all the nodes that one call made */
     uint64_t serial; /* greater than that of each of its inputs */
 
-    /* Rows lc_pitch apart. A lazy node has a block only while a plan is using it. */
-    lc_block *block;
-    lc_loan *loan;       /* of a stored node: its block and pitch are the lender's */
-    uint64_t busy_until; /* the stamp of the last work that filled its block or read its loan */
-    lc_block *mirror;    /* a packed copy on the host, for reading single pixels */
-    size_t pixel_reads;  /* made without one */
-
-    int input_count, table_count; /* tables are the last inputs: images that are read by index */
+    /* Of a lazy node. */
+    int input_count;
+    int lookup_count; /* of an LC_POINT: how many of the last inputs are lookup tables */
     lc_node **inputs;
     union {
         lc_expr expr;
         lc_map map;
         lc_layout layout;
-        const lc_skeleton *skeleton;
+        struct {
+            const struct lc_transform *transform; /* which one it is: see lower/lower.h */
+            const void *definition; /* its arguments, in that transform's own struct */
+        };
     };
-    /* LC_POINT: the end of an operation on a skeleton. Where the two cannot be in one pass, it is
-     * this node that is stored, not the skeleton's wider floats. */
-    bool clings;
-    /* LC_SKELETON: a later node, which holds this one, and part of which this one's pass fills. */
-    lc_node *side;
-    lc_weight weight; /* an upper bound: it counts a shared input once for each path to it */
 
-    /* Scratch, for whoever walked the graph last. */
-    uint64_t visit;
-    int readers;
-    bool wanted;
-    int last_pass;
-    size_t bytes_read;
-    lc_node *next;
+    /* Of a stored node. */
+    lc_block *block;       /* rows are lc_node_pitch apart */
+    lc_borrowed *borrowed; /* NULL unless the block is borrowed */
+    uint64_t busy_until;   /* the stamp of the last work to fill `block`, or read it if borrowed */
+    lc_block *host_copy;   /* packed, for reading single pixels of an image on a card; or NULL */
+    size_t pixel_reads;    /* how many single pixels were read without that copy */
+
+    /* For managing memory. */
+    int refs;
+    lc_graph_cost cost;     /* an upper bound: it counts a shared input once for each path to it */
+    lc_node *older, **link; /* in the device's list: the next node, and what points to this one */
+    lc_node *next_to_free;
 };
 
-/* A node with one reference, which takes its own to each input; NULL without memory. The caller
- * fills in the recipe, and may keep `extra` bytes for it at lc_node_extra. */
+/* A new node with one reference; NULL if out of memory. It retains each input. The caller fills in
+ * the fields of its kind, and may keep `extra` bytes for them at lc_node_extra. */
 lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *const *inputs,
                      int input_count, size_t extra);
 void *lc_node_extra(const lc_node *node);
+
+static inline double lc_white(const lc_node *node)
+{
+    return node->attributes->white;
+}
+
+/* Whether the last channel is alpha. */
+static inline bool lc_has_alpha(const lc_node *node)
+{
+    return node->attributes->allows_alpha && lc_has_alpha_slot(node->shape.channels);
+}
 
 static inline lc_node *lc_retain(lc_node *node)
 {
@@ -97,7 +116,8 @@ void lc_release(lc_node *node);
 /* Frees every node of a device, whoever still refers to it. */
 void lc_release_all(lc_device *device);
 
-/* Rows are padded for 16-byte access, and long ones to start on a cache line. */
+/* Rows are padded to 16 bytes for vector access. Long rows are padded to 128, so that each starts
+ * on a cache line. */
 static inline size_t lc_pitch(lc_shape shape)
 {
     size_t size = lc_row_size(shape), unit = size < 1024 ? 16 : 128;
@@ -111,19 +131,17 @@ static inline size_t lc_padded_size(lc_shape shape)
 
 static inline size_t lc_node_pitch(const lc_node *node)
 {
-    return node->loan ? node->loan->pitch : lc_pitch(node->shape);
+    return node->borrowed ? node->borrowed->pitch : lc_pitch(node->shape);
 }
 
+/* Gives a new stored node its block. */
 lc_status lc_node_allocate(lc_node *node, lc_error *err);
 
-/* Makes a node whose block is filled a stored one, and lets go of its inputs. */
-void lc_node_settle(lc_node *node);
+/* Makes a lazy node a stored one. It takes over `block`, which its device has filled or is about
+ * to, and lets go of its inputs. */
+void lc_node_store(lc_node *node, lc_block *block);
 
-/* The pixels of a node that has a block. Only the host's can be read through `data`. */
+/* The pixels of a stored node. `data` is a usable pointer only if the node is on the CPU. */
 lc_pixels lc_node_pixels(const lc_node *node);
-
-/* Lists `root`, which is lazy, and the lazy nodes under it, and counts the `readers` of each.
- * Replaces root's weight with the exact one. False without memory; the caller frees the list. */
-bool lc_graph_walk(lc_node *root, lc_list *lazy);
 
 #endif

@@ -1,8 +1,10 @@
-/* One call of an operation: its checked arguments, and the means of making nodes.
+/* One call of an operation: its checked arguments, and the functions with which it makes nodes.
+ * The files of ops/call/ define them, a file for each section below.
  *
- * The call's scope owns every node that is made, so an operation counts no references and undoes
- * nothing. A function that makes a node returns NULL with the call's error set, and takes NULL
- * inputs as such a failure, so several steps need only one check at the end. */
+ * The call's scope owns every node that the call makes, so an operation counts no references and
+ * has nothing to undo when it fails. A function that makes a node reports failure by returning NULL
+ * with the call's error set. Given a NULL node, it returns NULL again and leaves the error alone,
+ * so a sequence of such steps needs only one check, at its end. */
 #ifndef LC_OPS_CALL_H
 #define LC_OPS_CALL_H
 
@@ -11,86 +13,136 @@
 #include "graph/node.h"
 #include "ops/signature.h"
 
+/* An argument or an option, checked against its lc_parameter. `kind` says which fields are set. */
 typedef struct lc_arg {
-    const char *name;
-    int kind;       /* the one bit of `accepts` that it turned out to be; 0 if it was left out */
-    lc_node *image; /* LC_IMAGE */
-    double number;  /* LC_NUMBER or LC_WHOLE; else the preset */
-    int whole;      /* the same as an int; the index of an LC_CHOICE; an LC_BOOLEAN's truth */
-    int count;      /* entries of an LC_LIST or LC_MANY, or rows of LC_ROWS */
-    int columns;    /* LC_ROWS; 1 for an LC_LIST */
-    const double *values;
+    const char *name; /* the parameter's; NULL past the end of the signature's list */
+    int kind;         /* which of the parameter's `accepts` bits the value matched; 0 if left out */
+    lc_node *image;   /* LC_IMAGE */
+    double number;    /* LC_NUMBER or LC_WHOLE; else the parameter's `preset` */
+    int whole;        /* `number` as an int; the index of an LC_CHOICE; 0 or 1 for an LC_BOOLEAN */
+    int count;        /* entries of an LC_LIST or LC_MANY, or rows of LC_ROWS */
+    int columns;      /* LC_ROWS; 1 for an LC_LIST */
+    const double *values;       /* LC_LIST; LC_ROWS, row after row */
     const struct lc_arg *items; /* LC_MANY */
     const char *text;           /* LC_TEXT or LC_BYTES */
-    size_t size;
-    int index; /* where the binding has it */
+    size_t size;                /* of `text`, in bytes */
+    int index;                  /* of the value on Lua's stack, for bind/ alone */
 } lc_arg;
 
-/* All zero is valid and empty. */
+/* Everything that a call owns, all of which is released when the call ends, even by a Lua error.
+ * A zeroed scope is valid and empty. */
 typedef struct {
-    lc_list nodes, memory;
-    lc_bytes bytes; /* kept when a call is tried again, since a pipe can be read only once */
+    lc_list nodes;  /* one reference to each */
+    lc_list memory; /* from malloc */
+    /* A file that the call has read or is to write. It survives when the call is tried again after
+     * running out of memory, because a pipe can be read only once. */
+    lc_bytes bytes;
 } lc_scope;
-
-/* Releases all but the first `keep` nodes. */
-void lc_scope_unwind(lc_scope *scope, int keep);
-void lc_scope_clear(lc_scope *scope);
 
 typedef struct {
     lc_engine *engine;
     lc_scope *scope;
     lc_error *err;
-    const char *name;
+    const char *name; /* of the operation, which the nodes record for plans */
+    /* At the same indices as the signature's `params` and `options`. */
     lc_arg arg[LC_MAX_PARAMS], opt[LC_MAX_OPTIONS];
     lc_node *results[LC_MAX_CHANNELS];
     int result_count;
-    int held; /* how many of the scope's first nodes a second attempt needs: the arguments */
+    /* The scope's first nodes are the arguments' images, which a second attempt still needs. */
+    int argument_nodes;
 } lc_call;
 
-/* Checks what the signature cannot, and builds nodes; it touches no pixels that it need not. */
+/* An operation's descriptor. `build` checks what the signature cannot express, makes the nodes and
+ * adds the results. Unless the operation's meaning needs pixels now, it computes none. */
 typedef struct {
     lc_signature signature;
     lc_status (*build)(lc_call *call);
 } lc_op;
 
+/* Fails the call for a bad argument, with a message as for printf: return lc_refuse(...). */
 #define lc_refuse(call, ...) lc_fail((call)->err, LC_ERR_ARGUMENT, __VA_ARGS__)
 
-/* Channel c of a number or of a list with an entry for each channel. */
+/* Fails the call for lack of memory, in a function that returns a pointer. Returns NULL. */
+static inline void *lc_out_of_memory(lc_call *call)
+{
+    (void)lc_fail_memory(call->err);
+    return NULL;
+}
+
+/* ---- What a call owns and returns: scope.c ---- */
+
+/* Releases all but the first `keep` nodes. */
+void lc_scope_unwind(lc_scope *scope, int keep);
+
+/* Releases everything, and leaves the scope empty. */
+void lc_scope_clear(lc_scope *scope);
+
+/* Zeroed memory for `count` items, which lasts as long as the call. */
+void *lc_scratch(lc_call *call, size_t count, size_t size);
+
+/* Makes `node` the call's next result. If it is NULL, returns the status of the call's error. */
+lc_status lc_add_result(lc_call *call, lc_node *node);
+
+/* ---- Reading and checking arguments: checks.c ---- */
+
+/* Whether the call's operation declares a shared option (one that many operations take, and a
+ * common helper reads) at its usual index. Such an option's name is a global array, so comparing
+ * addresses tells it from any other option that an operation may have put there. */
+static inline bool lc_has_shared_option(const lc_call *call, int index, const char *name)
+{
+    return call->opt[index].name == name;
+}
+
+/* Channel c of an argument that is a number, or a list with an entry for each channel. */
 static inline double lc_channel_value(const lc_arg *arg, int c)
 {
     return arg->kind == LC_LIST ? arg->values[LC_MIN(c, arg->count - 1)] : arg->number;
 }
 
-/* Refuses a list whose length is not `channels`. */
+/* Refuses an argument that is a list of any length but `channels`. */
 lc_status lc_check_pixel(lc_call *call, const lc_arg *arg, int channels);
 
-/* Refuses a type with too many values for a table to have an entry for each. */
+/* Refuses a type with too many values for a look-up table to have an entry for each. */
 lc_status lc_check_levels(lc_call *call, lc_type type);
 
-/* Adds a result; passes a failure on if it is NULL. */
-lc_status lc_give(lc_call *call, lc_node *node);
+/* Checks `count` operands, each an image, a number or a list: at least one is an image, all images
+ * have one size, and all have the same number of channels or just one. Sets *channels to that
+ * number. */
+lc_status lc_match_operands(lc_call *call, const lc_arg *operands, int count, int *channels);
 
-/* Zeroed memory that lasts as long as the call. */
-void *lc_scratch(lc_call *call, size_t count, size_t size);
+/* ---- Making nodes: nodes.c ---- */
 
-/* The current device. */
-lc_device *lc_here(lc_call *call);
+/* lc_node_new for a node that the scope owns, after checking the size and that the inputs are all
+ * on `device`. The node inherits from its first input, with the largest white of them all. */
+lc_node *lc_add_node(lc_call *call, lc_device *device, lc_kind kind, lc_shape shape,
+                     lc_node *const *inputs, int input_count, size_t extra);
 
-/* lc_node_new, after checking the size and that the inputs are all on `device`. The node takes the
- * largest white of its inputs, if its type takes any. */
-lc_node *lc_make(lc_call *call, lc_device *device, lc_kind kind, lc_shape shape,
-                 lc_node *const *inputs, int input_count, size_t extra);
+/* A stored node whose memory is allocated, and whose pixels the caller must fill. */
+lc_node *lc_add_unfilled_image(lc_call *call, lc_device *device, lc_shape shape);
 
-/* Gives an i32 or f32 node this white; u8 and u16 always have their own. */
-lc_node *lc_whiten(lc_node *node, double white);
+/* Gives `node`, which this call made, the attributes of `from` but with this white, and returns
+ * `node`. The white of a u8 or u16 node is always its type's own, whatever is asked. */
+lc_node *lc_inherit(lc_call *call, lc_node *node, const lc_node *from, double white);
 
-/* A stored node whose pixels the caller fills. */
-lc_node *lc_blank(lc_call *call, lc_device *device, lc_shape shape);
-/* Copies `pixels` into a blank node, and returns it. */
+/* Like lc_inherit, but changes only the white. */
+lc_node *lc_set_white(lc_call *call, lc_node *node, double white);
+
+/* ---- Putting pixels on a device, and moving them between devices: devices.c ---- */
+
+/* The device where new images go; NULL on failure. */
+lc_device *lc_current_device(lc_call *call);
+
+/* Copies `pixels` into a node from lc_add_unfilled_image, and returns the node. */
 lc_node *lc_upload_into(lc_call *call, lc_node *node, const lc_pixels *pixels);
-/* A stored node with a copy of `pixels`. */
+
+/* A stored node on `device` with a copy of `pixels`. */
 lc_node *lc_upload(lc_call *call, lc_device *device, const lc_pixels *pixels);
+
 /* The node itself if it is on `device`, else a stored copy there. */
-lc_node *lc_move(lc_call *call, lc_node *node, lc_device *device);
+lc_node *lc_to_device(lc_call *call, lc_node *node, lc_device *device);
+
+/* A stored node whose pixels are in lucida's own memory: `node` itself, computed if it was lazy;
+ * or, if its memory is borrowed, a copy of what that memory holds now. */
+lc_node *lc_materialise(lc_call *call, lc_node *node);
 
 #endif

@@ -1,21 +1,37 @@
-/* Writing a point operation: one whose pixel depends only on the same pixel of its inputs. */
+/* For writing a point operation: one whose pixel depends only on the same pixel of its inputs. The
+ * operation writes a small program (expr/expr.h) that computes one pixel, and a node runs it:
+ *
+ *     lc_point p;
+ *     lc_expr *e = lc_point_begin(&p, call, result_type);
+ *     for (int c = 0; c < image->shape.channels; c++)
+ *         lc_put_channel(&p, lc_emit1(e, LC_SQRT, lc_sample(&p, image, c)));
+ *     return lc_add_result(call, lc_point_end(&p));
+ *
+ * An lc_value is not a number, but names a value in that program. */
 #ifndef LC_OPS_POINT_H
 #define LC_OPS_POINT_H
 
 #include "ops/call.h"
 
-/* Parameters and options that many operations share. The options always stand at these indices. */
+/* The two options that many operations share, and helpers read. LC_TYPE_OPTION and LC_ALPHA_OPTION
+ * place themselves at these indices, so an operation numbers its own options after them. See
+ * lc_has_shared_option for why their names are arrays. */
 enum { LC_OPT_TYPE, LC_OPT_ALPHA };
+extern const char lc_type_option_name[], lc_alpha_option_name[];
 
+/* The choices of LC_ROUND_OPTION. */
 extern const char *const lc_rounding_names[];
 enum { LC_TO_NEAREST, LC_TO_FLOOR };
 
+/* Entries for signatures. LC_SELF is the image that a method is called on. */
 /* clang-format off */
 #define LC_SELF {"image", LC_IMAGE, "the input"}
 #define LC_TYPE_OPTION \
-    {"type", LC_CHOICE, "the result's type; values are not scaled", .choices = lc_type_names}
+    [LC_OPT_TYPE] = {lc_type_option_name, LC_CHOICE, "the result's type; values are not scaled", \
+                     .choices = lc_type_names}
 #define LC_ALPHA_OPTION \
-    {"alpha", LC_BOOLEAN, "false makes the last of 2 or 4 channels plain data", .preset = true}
+    [LC_OPT_ALPHA] = {lc_alpha_option_name, LC_BOOLEAN, \
+                      "false makes the last of 2 or 4 channels plain data", .preset = true}
 #define LC_ROUND_OPTION \
     {"round", LC_CHOICE, "\"floor\" cuts the fraction off", .choices = lc_rounding_names}
 #define LC_SIDE(name) {name, LC_WHOLE, "in pixels", .min = 1, .max = LC_MAX_SIDE}
@@ -26,60 +42,64 @@ enum { LC_TO_NEAREST, LC_TO_FLOOR };
     {"type", LC_CHOICE, "of the samples; \"u8\" if left out", true, .choices = lc_type_names}
 /* clang-format on */
 
-/* The type that the call's `type` option asks for, else `usual`. */
+/* The type that the `type` option asks for; `usual` if it was left out, or if the operation has no
+ * such option. */
 static inline lc_type lc_result_type(const lc_call *call, lc_type usual)
 {
-    return call->opt[LC_OPT_TYPE].kind ? (lc_type)call->opt[LC_OPT_TYPE].whole : usual;
+    const lc_arg *type = &call->opt[LC_OPT_TYPE];
+    bool given = lc_has_shared_option(call, LC_OPT_TYPE, lc_type_option_name) && type->kind;
+    return given ? (lc_type)type->whole : usual;
 }
 
-static inline bool lc_has_alpha(const lc_node *image)
+/* How many of an image's channels are colour: all but its alpha, or all of them if the call has the
+ * `alpha` option and that is false. */
+static inline int lc_colour_channels(const lc_call *call, const lc_node *image)
 {
-    return image->shape.channels % 2 == 0;
+    bool is_plain_data = lc_has_shared_option(call, LC_OPT_ALPHA, lc_alpha_option_name) &&
+                         !call->opt[LC_OPT_ALPHA].whole;
+    return image->shape.channels - (lc_has_alpha(image) && !is_plain_data);
 }
 
-/* How many of an image's channels are colour, given the call's `alpha` option. */
-static inline int lc_colours(const lc_call *call, const lc_node *image)
-{
-    return image->shape.channels - (call->opt[LC_OPT_ALPHA].whole && lc_has_alpha(image));
-}
-
-/* A point node in the making. It points into itself, so it must not be copied. */
+/* A point node that is being written. It points into itself, so it must not be copied. */
 typedef struct {
     lc_call *call;
-    lc_expr *e;
-    lc_type type; /* of the result */
-    lc_node *inputs[LC_MAX_PARAMS];
-    int input_count, table_count;
+    lc_expr *e;                     /* the program, which lies in `draft` */
+    lc_type type;                   /* of the result */
+    lc_node *inputs[LC_MAX_PARAMS]; /* the images that it reads, and then the look-up tables */
+    int input_count, lookup_count;  /* `input_count` includes the tables */
     lc_draft draft;
 } lc_point;
 
-/* Returns the program to write in. */
+/* Starts a node whose samples have `type`. Returns the program to write in. */
 lc_expr *lc_point_begin(lc_point *p, lc_call *call, lc_type type);
 
-/* Channel c of an image; a single channel stands for all. */
+/* Channel c of an image, which becomes an input of the node. A one-channel image gives that channel
+ * for any c. */
 lc_value lc_sample(lc_point *p, lc_node *image, int c);
-/* Channel c of an image, a number or a list. */
+/* Channel c of an argument that is an image, a number or a list. */
 lc_value lc_operand(lc_point *p, const lc_arg *arg, int c);
-/* A number as `type` holds it. */
+/* A number, rounded and saturated to `type`, as a parameter of the program. */
 lc_value lc_typed_param(lc_point *p, double value, lc_type type);
-/* Channel c of entry `index` of an image one row high. Call lc_sample on each image first. */
+/* Channel c of entry `index` of a look-up table, which is an image one row high. Tables must be the
+ * last inputs, so call lc_sample on every image before this. */
 lc_value lc_look_up(lc_point *p, lc_node *table, lc_value index, int c);
 
 /* A value rounded and saturated to the result's type. */
-lc_value lc_fitted(lc_point *p, lc_value value);
-/* Channel c of an image, a number or a list in the result's type, exactly if that can hold it. */
-lc_value lc_moved(lc_point *p, lc_node *image, int c);
-lc_value lc_moved_operand(lc_point *p, const lc_arg *arg, int c);
+lc_value lc_round_to_type(lc_point *p, lc_value value);
+/* Like lc_sample and lc_operand, but in the result's type. A value that the type can hold is
+ * exact. */
+lc_value lc_sample_as_type(lc_point *p, lc_node *image, int c);
+lc_value lc_operand_as_type(lc_point *p, const lc_arg *arg, int c);
 
-/* Adds a channel to the result: lc_fitted(value). */
-void lc_put(lc_point *p, lc_value value);
+/* `yes` where `condition` holds, else `no`. Both are already in the result's type. */
+lc_value lc_choose(lc_point *p, lc_value condition, lc_value yes, lc_value no);
 
-/* The node, with the size and device of its first input; or of these, if it has none. */
+/* Rounds a value to the result's type, and makes it the result's next channel. */
+void lc_put_channel(lc_point *p, lc_value value);
+
+/* Makes the node, with the size and device of its first input. */
 lc_node *lc_point_end(lc_point *p);
+/* Likewise with a given size and device, for a program that may have no inputs. */
 lc_node *lc_point_end_at(lc_point *p, lc_device *device, int width, int height);
-
-/* Checks that some of the operands are images, all of one size, and that the channels of images and
- * lists agree or are 1. Gives their number. */
-lc_status lc_match(lc_call *call, const lc_arg *operands, int count, int *channels);
 
 #endif

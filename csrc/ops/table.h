@@ -1,4 +1,5 @@
-/* The op table: every operation that needs nothing of Lua, under the heading it has in the docs. */
+/* The op table lists every operation that works without touching Lua's stack, as X(name, the
+ * heading that it has in the docs). The other functions are listed in bind/entries.c. */
 #ifndef LC_OPS_TABLE_H
 #define LC_OPS_TABLE_H
 

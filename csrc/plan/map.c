@@ -2,11 +2,12 @@
 
 #include "base/shape.h"
 
-/* A step longer than any side is only ever multiplied by 0, so it can stop growing there. */
-static int step_product(int a, int b)
+/* a * b, saturated so that many splits in a row cannot overflow. That is safe: a stride longer than
+ * any side belongs to an image one pixel long, so it is only ever multiplied by 0. */
+static int stride_product(int a, int b)
 {
-    int64_t step = (int64_t)a * b;
-    return (int)LC_MAX(-4 * LC_MAX_SIDE, LC_MIN(step, 4 * LC_MAX_SIDE));
+    int64_t stride = (int64_t)a * b;
+    return (int)LC_MAX(-4 * LC_MAX_SIDE, LC_MIN(stride, 4 * LC_MAX_SIDE));
 }
 
 bool lc_map_compose(lc_map first, lc_map second, int height, lc_map *out)
@@ -28,9 +29,9 @@ bool lc_map_compose(lc_map first, lc_map second, int height, lc_map *out)
     if (cut == 0 || cut >= height)
         cut = jump = 0;
     *out = (lc_map){.x0 = lc_map_x(second, first.x0),
-                    .dx = step_product(first.dx, second.dx),
+                    .dx = stride_product(first.dx, second.dx),
                     .y0 = (int)y0,
-                    .dy = step_product(first.dy, second.dy),
+                    .dy = stride_product(first.dy, second.dy),
                     .cut = (int)cut,
                     .jump = (int)jump,
                     .shifted = first.shifted || second.shifted,

@@ -1,92 +1,118 @@
 /* A pass: one trip through memory, and one kernel on a GPU.
  *
- *     [before: loads, expressions] -> skeleton -> after: loads, expressions -> store
+ *     step 0: stage -> skeleton -> step 1: stage -> skeleton -> ... -> `after` stage -> outputs
  *
- * A point pass has only `after`. Passes know no device, and borrow their nodes from the graph. */
+ * A stage is per-pixel work: loads from memory, and expressions over those and over the result of
+ * the skeleton before it. A pass of only per-pixel work has no steps. Passes know no back end. */
 #ifndef LC_PLAN_PASS_H
 #define LC_PLAN_PASS_H
 
 #include <string.h>
 
-#include "graph/node.h"
+#include "plan/skeleton.h"
 
 /* The most images that a stage reads; each costs a GPU thread registers. */
 #define LC_MAX_LOADS 12
+#define LC_MAX_STEPS 2
+#define LC_MAX_PASS_OUTPUTS 2
 
 typedef struct {
-    lc_node *node; /* NULL where only the mapped coordinates are wanted */
-    lc_map map;
-    bool is_table;
+    lc_task *image; /* NULL where only the mapped coordinates are wanted */
+    lc_map map;     /* from the stage's pixels to those of the whole image */
+    bool is_lookup;
 } lc_load;
 
 static inline bool lc_same_load(const lc_load *a, const lc_load *b)
 {
-    return a->node == b->node && a->is_table == b->is_table &&
+    return a->image == b->image && a->is_lookup == b->is_lookup &&
            memcmp(&a->map, &b->map, sizeof a->map) == 0;
 }
 
-/* Inputs in `expr` are indices into `loads`. A load beside its image gives some value and never
- * faults; such values reach only pixels that are not stored. */
+/* In `expr`, an input's number is an index into `loads`. A kernel may load pixels just outside an
+ * image. Those are garbage, but never fault, and affect only pixels that are not stored. */
 typedef struct {
     lc_expr expr;
-    void *storage; /* of the expression */
-    lc_type type;  /* of its outputs */
+    lc_type type; /* of its outputs */
     int width, height;
     int load_count;
     lc_load loads[LC_MAX_LOADS];
+    int task_count;
+    const lc_task **tasks; /* the tasks that it computes, and the skeleton before it */
 } lc_stage;
 
-/* Pixel (x, y) of `after` goes to (x0 + x, y0 + dy * y) of the target. */
+typedef struct {
+    lc_stage before; /* makes the skeleton's input, rounded to its type as if it were stored */
+    lc_task *task;   /* of kind LC_TASK_SKELETON */
+} lc_step;
+
+/* Pixel (x, y) of `after` goes to (x0 + x, y0 + dy * y) of the output's area. */
 typedef struct {
     int x0, y0, dy;
     bool clipped; /* other passes fill the rest of these rows */
 } lc_placement;
 
 typedef struct lc_pass {
-    const lc_node *core; /* the skeleton's node, whose tables the pass reads too; or NULL */
-    lc_stage before;
+    int step_count;
+    lc_step steps[LC_MAX_STEPS];
     lc_stage after; /* for u8 and u16, leaves the last rounding and saturation to the store */
-    lc_node *target;
     lc_placement placement;
-    lc_list steps; /* the nodes whose work it does, in no order */
+    /* `after` is stored in the first. Any others are the extra outputs of skeletons. */
+    int output_count;
+    lc_task *outputs[LC_MAX_PASS_OUTPUTS];
 } lc_pass;
 
-/* What the planner and the back ends must know of a kind of skeleton. */
+/* The task of the last step; NULL in a pass with no steps. */
+static inline const lc_task *lc_pass_last_task(const lc_pass *pass)
+{
+    return pass->step_count ? pass->steps[pass->step_count - 1].task : NULL;
+}
+
+/* The skeleton whose code runs the pass. */
+static inline const lc_skeleton *lc_pass_skeleton(const lc_pass *pass)
+{
+    return pass->step_count ? lc_pass_last_task(pass)->skeleton : &lc_skeleton_point;
+}
+
+/* The stage before the first skeleton; all zero in a pass with no steps. */
+static inline const lc_stage *lc_pass_before(const lc_pass *pass)
+{
+    return &pass->steps[0].before;
+}
+
+/* The params of the first skeleton. */
+static inline const void *lc_pass_params(const lc_pass *pass)
+{
+    return pass->steps[0].task->params;
+}
+
+/* The stage whose pixels are shared out among threads. */
+static inline const lc_stage *lc_pass_work(const lc_pass *pass)
+{
+    return lc_pass_skeleton(pass)->stores_itself ? lc_pass_before(pass) : &pass->after;
+}
+
+/* The stages in order, for `index` from 0 to step_count. */
+static inline const lc_stage *lc_pass_stage(const lc_pass *pass, int index)
+{
+    return index < pass->step_count ? &pass->steps[index].before : &pass->after;
+}
+
+/* One read of an image from memory. */
 typedef struct {
-    bool shifts; /* it runs `before` from columns that are not aligned */
-    bool sealed; /* it stores for itself: nothing fuses after it, and `before` sizes its work */
-    bool adds;   /* it adds into a target that starts as zeros */
-} lc_skeleton_traits;
+    lc_task *image;
+    size_t bytes;
+} lc_read;
 
-extern const lc_skeleton_traits lc_traits[LC_SKELETON_COUNT];
+#define LC_MAX_READS ((LC_MAX_STEPS + 1) * LC_MAX_LOADS + LC_MAX_STEPS * LC_MAX_STEP_IMAGES)
 
-/* The other node that the pass writes, or NULL. */
-static inline lc_node *lc_pass_side(const lc_pass *pass)
-{
-    return pass->core ? pass->core->side : NULL;
-}
+/* Lists the pass's reads, and returns how many there are. An image may be read more than once. */
+int lc_pass_reads(const lc_pass *pass, lc_read reads[LC_MAX_READS]);
 
-static inline lc_skeleton_kind lc_pass_kind(const lc_pass *pass)
-{
-    return pass->core ? (lc_skeleton_kind)pass->core->skeleton->kind : LC_SKELETON_POINT;
-}
-
-/* Calls visit(context, node, bytes) for each read of a node's pixels. */
-void lc_pass_reads(const lc_pass *pass, void (*visit)(void *, lc_node *, size_t), void *context);
-
-/* The bytes that it must read and write. */
+/* The bytes that a pass must read and write. */
 size_t lc_pass_bytes(const lc_pass *pass);
 
-/* Puts the names of its operations in `names`, in the order they were called, and returns how many
- * there are: at most steps.count. */
-int lc_pass_ops(lc_pass *pass, const char **names);
-
-/* Addresses for a back end, once the nodes have their blocks. */
-lc_source lc_load_source(const lc_load *load);
-/* A table of the skeleton; after the last comes its side, and then nothing. */
-lc_source lc_table_source(const lc_pass *pass, int table);
-lc_target lc_pass_target(const lc_pass *pass);
-
-void lc_pass_free(lc_pass *pass);
+/* The names of its operations in the order they were called, ending with NULL. The caller frees the
+ * array; NULL if out of memory. */
+const char **lc_pass_ops(const lc_pass *pass);
 
 #endif

@@ -1,6 +1,9 @@
-/* Plans backwards from the root. Whatever a pass has to load becomes wanted, and gets its own. */
+/* Plans backwards from the result. Any task that a pass loads from memory is marked as wanted, and
+ * later gets a pass of its own. Functions that return bool give false if out of memory. */
 #include "plan/plan.h"
 
+#include "device/tables.h"
+#include "plan/crop.h"
 #include "plan/region.h"
 
 typedef struct {
@@ -9,124 +12,210 @@ typedef struct {
     lc_region region;
 } planner;
 
-static void want(void *context, lc_node *node, size_t bytes)
+/* Passes are planned in reverse order, so the first to want an image is the last to read it. */
+static void want(lc_task *image, const lc_pass *pass)
 {
-    lc_plan *plan = context;
-    if (node->kind == LC_STORED) {
-        bytes = LC_MIN(bytes, lc_packed_size(node->shape) - node->bytes_read);
-        node->bytes_read += bytes;
-        plan->bytes += bytes;
-    } else if (!node->wanted) {
-        node->wanted = true;
-        node->last_pass = plan->passes.count - 1; /* counted from the end, for now */
+    if (!image->is_wanted)
+        image->last_reader = pass;
+    image->is_wanted = true;
+}
+
+static void want_inputs(lc_plan *plan, const lc_pass *pass)
+{
+    lc_read reads[LC_MAX_READS];
+    for (int i = lc_pass_reads(pass, reads) - 1; i >= 0; i--) {
+        lc_task *image = reads[i].image;
+        want(image, pass);
+        if (image->kind == LC_TASK_STORED) {
+            size_t bytes = LC_MIN(reads[i].bytes, lc_packed_size(image->shape) - image->bytes_read);
+            image->bytes_read += bytes;
+            plan->bytes += bytes;
+        }
     }
 }
 
-static bool add_pass(planner *p, lc_node *target, lc_node *first, lc_node *second, lc_placement at)
+/* Finds a skeleton's table in the device's cache, and completes its params. */
+static bool find_table(lc_device *device, lc_task *task)
 {
-    lc_pass *pass = calloc(1, sizeof *pass);
-    if (!pass || !lc_list_add(&p->plan->passes, pass)) {
-        free(pass);
-        return false;
+    struct {
+        const lc_skeleton *skeleton;
+        lc_rect area, input_area;
+        int64_t channels;
+    } head = {task->skeleton, task->area, task->input_area, task->shape.channels};
+    if (task->skeleton->table_ignores_position) { /* so that a crop which moves finds it again */
+        head.input_area.x -= head.area.x;
+        head.input_area.y -= head.area.y;
+        head.area.x = head.area.y = 0;
     }
-    pass->target = target;
-    pass->placement = at;
-    if (first != target && !lc_list_add(&pass->steps, target))
+    const lc_table_key key = {{&head, sizeof head},
+                              {task->params, task->params_size},
+                              {task->table_source, task->table_source_size}};
+    lc_table *table = task->table = lc_table_acquire(device, key, task->params_size);
+    if (!table)
         return false;
-
-    lc_region_grow(&p->region, &(lc_region_request){.roots = {first, second},
-                                                    .target = target,
-                                                    .fuse = p->fuse,
-                                                    .with_core = !at.clipped && !second,
-                                                    .shifted = at.clipped});
-    if (!lc_region_lower(&p->region, pass, &pass->after))
-        return false;
-    if (pass->core) {
-        lc_region_grow(&p->region,
-                       &(lc_region_request){.roots = {pass->core->inputs[0]},
-                                            .fuse = p->fuse,
-                                            .shifted = lc_traits[lc_pass_kind(pass)].shifts});
-        if (!lc_region_lower(&p->region, pass, &pass->before))
-            return false;
-    }
-    lc_pass_reads(pass, want, p->plan);
-    return true;
-}
-
-static bool add_assembly(planner *p, lc_node *node)
-{
-    if (node->layout == LC_ALTERNATE_COLUMNS) /* as one image with twice the channels */
-        return add_pass(p, node, node->inputs[0], node->inputs[1], (lc_placement){.dy = 1});
-    int x = node->shape.width, y = node->shape.height;
-    for (int i = node->input_count - 1; i >= 0; i--) {
-        lc_node *part = node->inputs[i];
-        lc_placement at = {.y0 = i, .dy = 2};
-        if (node->layout == LC_ACROSS)
-            at = (lc_placement){.x0 = x -= part->shape.width, .dy = 1, .clipped = true};
-        else if (node->layout == LC_DOWN)
-            at = (lc_placement){.y0 = y -= part->shape.height, .dy = 1};
-        if (!add_pass(p, node, part, NULL, at))
-            return false;
+    if (table->size == 0) {
+        size_t words = task->skeleton->measure_table(task, &device->limits);
+        table->size = LC_ROUND_UP(4 * words, LC_TABLE_UNIT);
+        memcpy(table->params, task->params, task->params_size);
+    } else {
+        memcpy(task->params, table->params, task->params_size);
     }
     return true;
 }
 
-static int newest_first(const void *a, const void *b)
+/* Makes the stage before a step's skeleton. If `earlier` is not NULL, the stage may read its input
+ * straight from another skeleton; *earlier is then that skeleton's task, or NULL. */
+static bool add_before(planner *p, lc_step *step, lc_task **earlier)
 {
-    uint64_t first = (*(lc_node *const *)a)->serial, second = (*(lc_node *const *)b)->serial;
-    return (first < second) - (first > second);
+    const lc_task *task = step->task;
+    lc_region_request request = {.roots = {task->inputs[0]},
+                                 .area = task->input_area,
+                                 .is_cropped = task->is_cropped,
+                                 .fuse = p->fuse && !task->skeleton->reads_stored_input,
+                                 .with_skeleton = earlier != NULL,
+                                 .unaligned = task->skeleton->reads_unaligned};
+    lc_region_grow(&p->region, &request);
+    if (earlier)
+        *earlier = p->region.skeleton;
+    return lc_region_write(&p->region, &request, &p->plan->tasks.arena, &step->before);
 }
 
-static bool add_passes(planner *p, const lc_list *lazy)
+/* Whether to try fusing another skeleton in front of the pass. The first step must load just one
+ * image, which is neither stored nor already wanted by another pass. */
+static bool may_add_earlier_step(const planner *p, const lc_pass *pass)
 {
-    qsort(lazy->items, lazy->count, sizeof(void *), newest_first);
-    p->plan->root->wanted = true;
-    for (int i = 0; i < lazy->count; i++) {
-        lc_node *node = lazy->items[i];
-        if (node->wanted &&
-            !(node->kind == LC_ASSEMBLY ? add_assembly(p, node)
-                                        : add_pass(p, node, node, NULL, (lc_placement){.dy = 1})))
+    const lc_stage *before = lc_pass_before(pass);
+    const lc_task *image = before->load_count == 1 ? before->loads[0].image : NULL;
+    return p->fuse && pass->step_count < LC_MAX_STEPS && lc_pass_skeleton(pass)->accepts_steps &&
+           image && image->kind != LC_TASK_STORED && !image->is_wanted;
+}
+
+/* Fuses the skeletons that feed the first step into the pass, for as long as the pass's own
+ * skeleton accepts them. */
+static bool add_earlier_steps(planner *p, lc_pass *pass)
+{
+    while (may_add_earlier_step(p, pass)) {
+        lc_pass longer = *pass;
+        memcpy(longer.steps + 1, pass->steps, longer.step_count++ * sizeof *pass->steps);
+        if (!add_before(p, &longer.steps[1], &longer.steps[0].task))
+            return false;
+        if (!longer.steps[0].task)
+            break;
+        if (!add_before(p, &longer.steps[0], NULL))
+            return false;
+        if (!lc_pass_skeleton(pass)->accepts_steps(&longer, &p->plan->tasks.device->limits))
+            break;
+        *pass = longer;
+    }
+    return true;
+}
+
+static bool add_steps(planner *p, lc_pass *pass, lc_task *last)
+{
+    pass->steps[pass->step_count++].task = last;
+    if (last->extra_output) {
+        pass->outputs[pass->output_count++] = last->extra_output;
+        want(last->extra_output, pass);
+    }
+    if (!add_before(p, &pass->steps[0], NULL) || !add_earlier_steps(p, pass))
+        return false;
+    for (int s = 0; s < pass->step_count; s++) {
+        lc_task *task = pass->steps[s].task;
+        if (task->skeleton->measure_table && !find_table(p->plan->tasks.device, task))
             return false;
     }
     return true;
 }
 
-static void put_in_running_order(lc_list *passes, const lc_list *lazy)
+/* Adds a pass that stores `area` of `first` in `output`. If there is a `second`, the columns of the
+ * two are interleaved. */
+static bool add_pass(planner *p, lc_task *output, lc_task *first, lc_task *second, lc_rect area,
+                     lc_placement placement)
 {
-    for (int i = 0, k = passes->count - 1; i < k; i++, k--) {
-        void *pass = passes->items[i];
-        passes->items[i] = passes->items[k];
-        passes->items[k] = pass;
+    lc_arena *arena = &p->plan->tasks.arena;
+    lc_pass *pass = lc_arena_take(arena, sizeof *pass);
+    if (!pass || !lc_list_add(&p->plan->passes, pass))
+        return false;
+    pass->outputs[pass->output_count++] = output;
+    pass->placement = placement;
+
+    lc_region_request request = {.roots = {first, second},
+                                 .area = area,
+                                 .is_cropped = output->is_cropped,
+                                 .output = output,
+                                 .fuse = p->fuse,
+                                 .with_skeleton = !placement.clipped && !second,
+                                 .unaligned = placement.clipped};
+    lc_region_grow(&p->region, &request);
+    if (!lc_region_write(&p->region, &request, arena, &pass->after) ||
+        (p->region.skeleton && !add_steps(p, pass, p->region.skeleton)))
+        return false;
+    want_inputs(p->plan, pass);
+    return true;
+}
+
+static bool add_assembly(planner *p, lc_task *task)
+{
+    lc_placement placement;
+    if (task->layout == LC_ALTERNATE_COLUMNS) { /* as one image with twice the channels */
+        lc_rect even = lc_assembly_part(task, 0, 0, &placement);
+        return add_pass(p, task, task->inputs[0], task->inputs[1], even, placement);
     }
-    for (int i = 0; i < lazy->count; i++) {
-        lc_node *node = lazy->items[i];
-        node->last_pass = passes->count - 1 - node->last_pass;
+    int start = task->layout == LC_ACROSS ? task->shape.width : task->shape.height;
+    for (int i = task->input_count - 1; i >= 0; i--) {
+        start -= lc_assembly_length(task, i);
+        lc_rect part = lc_assembly_part(task, i, start, &placement);
+        if (!lc_rect_is_empty(part) && !add_pass(p, task, task->inputs[i], NULL, part, placement))
+            return false;
+    }
+    return true;
+}
+
+static bool add_passes_for(planner *p, lc_task *task)
+{
+    if (!task->is_wanted || task->kind == LC_TASK_STORED || task->kind == LC_TASK_WORKSPACE)
+        return true;
+    return task->kind == LC_TASK_ASSEMBLY
+               ? add_assembly(p, task)
+               : add_pass(p, task, task, NULL, task->area, (lc_placement){.dy = 1});
+}
+
+static void reverse(lc_list *list)
+{
+    for (int i = 0, k = list->count - 1; i < k; i++, k--) {
+        void *item = list->items[i];
+        list->items[i] = list->items[k];
+        list->items[k] = item;
     }
 }
 
-lc_status lc_plan_make(lc_node *root, bool fuse, lc_plan *plan, lc_error *err)
+bool lc_plan_passes(lc_plan *plan, bool fuse)
 {
-    *plan = (lc_plan){.root = root, .bytes = lc_packed_size(root->shape)};
-    if (root->kind == LC_STORED)
-        return LC_OK;
     planner *p = malloc(sizeof *p); /* too large for the stack of a host's small thread */
-    lc_list lazy = {0};
-    bool made = p && lc_graph_walk(root, &lazy);
-    if (made) {
-        p->plan = plan;
-        p->fuse = fuse;
-        made = add_passes(p, &lazy);
-        put_in_running_order(&plan->passes, &lazy);
-    }
-    free(lazy.items);
+    if (!p)
+        return false;
+    p->plan = plan;
+    p->fuse = fuse;
+    if (fuse)
+        lc_crop_tasks(&plan->tasks);
+    lc_plan_result(plan)->is_wanted = true;
+    plan->bytes = lc_packed_size(lc_plan_result(plan)->shape);
+    lc_task *task = plan->tasks.newest;
+    while (task && add_passes_for(p, task))
+        task = task->older;
     free(p);
-    return made ? LC_OK : lc_fail_memory(err);
+    reverse(&plan->passes);
+    return !task;
 }
 
 void lc_plan_free(lc_plan *plan)
 {
-    for (int i = 0; i < plan->passes.count; i++)
-        lc_pass_free(plan->passes.items[i]);
+    for (const lc_task *task = plan->tasks.newest; task; task = task->older) {
+        lc_pool_give(task->block);
+        if (task->kind == LC_TASK_SKELETON)
+            lc_table_release(task->table);
+    }
+    lc_arena_free(&plan->tasks.arena);
     free(plan->passes.items);
     *plan = (lc_plan){0};
 }

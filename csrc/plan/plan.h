@@ -1,20 +1,28 @@
-/* Cutting a graph into passes. */
+/* Cutting tasks into passes. */
 #ifndef LC_PLAN_PLAN_H
 #define LC_PLAN_PLAN_H
 
 #include "plan/pass.h"
 
-/* Good until its graph is changed or walked again. Each lazy node that a pass reads is the target
- * of an earlier one, and its `last_pass` is the index of the last that reads it. */
+/* A plan points to the graph's nodes without retaining them, so until it is freed none may be freed
+ * or computed. Each image that a pass reads is stored, or is an output of an earlier pass. All zero
+ * is valid and empty. */
 typedef struct {
-    lc_node *root;
+    lc_tasks tasks;
     lc_list passes; /* of lc_pass, in the order they run */
-    size_t bytes;   /* the stored pixels that it reads and the root's, each counted once */
+    size_t bytes;   /* the stored pixels that it reads and the result's, each counted once */
 } lc_plan;
 
-/* A stored root needs no passes. Unless `fuse`, each node has passes of its own. The caller frees
- * the plan, even after a failure. */
-lc_status lc_plan_make(lc_node *root, bool fuse, lc_plan *plan, lc_error *err);
+static inline lc_task *lc_plan_result(const lc_plan *plan)
+{
+    return plan->tasks.newest;
+}
+
+/* Makes the passes for a plan that has its tasks. Unless `fuse`, each task is computed whole, in
+ * passes of its own. False if out of memory. */
+bool lc_plan_passes(lc_plan *plan, bool fuse);
+
+/* Also gives back the blocks and tables that its tasks still hold. */
 void lc_plan_free(lc_plan *plan);
 
 #endif

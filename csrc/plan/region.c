@@ -1,21 +1,24 @@
-/* A region grows from its roots towards the pixels in memory, newest node first, so that by the
- * time a node is decided all its readers in the region have been. */
+/* A region grows from its roots, the tasks that the stage must produce, towards the pixels
+ * in memory. It takes the newest task first, so each task is decided after all its readers
+ * in the region. */
 #include "plan/region.h"
 
 #include <limits.h>
 
 #include "plan/map.h"
 
-/* A skeleton keeps several rows of its input's loads in flight, beside its own window. */
+/* The limit on loads is lower for a stage before a skeleton, which needs registers for its own
+ * window and for several rows of loads in flight. */
 enum { MAX_LOADS_BEFORE = 4 };
 
+/* The index of the use with this load, which is added as pending if it is new. */
 static int find_use(lc_region *region, lc_load load)
 {
     for (int i = region->use_count - 1; i >= 0; i--)
         if (lc_same_load(&region->uses[i].load, &load))
             return i;
     region->uses[region->use_count] = (lc_use){.load = load};
-    region->code += load.node->shape.channels;
+    region->code += load.image->shape.channels;
     region->loads++;
     return region->use_count++;
 }
@@ -25,38 +28,39 @@ static lc_use *newest_pending(lc_region *region)
     lc_use *newest = NULL;
     for (lc_use *use = region->uses; use < region->uses + region->use_count; use++)
         if (use->role == LC_PENDING &&
-            (!newest || use->load.node->serial > newest->load.node->serial))
+            (!newest || use->load.image->number > newest->load.image->number))
             newest = use;
     return newest;
 }
 
-static bool needs_coordinates(const lc_node *node)
+static bool needs_coordinates(const lc_task *task)
 {
-    for (int i = 0; node->kind == LC_POINT && i < node->expr.count; i++)
-        if (node->expr.code[i].opcode == LC_X || node->expr.code[i].opcode == LC_Y)
+    for (int i = 0; task->kind == LC_TASK_POINT && i < task->expr.count; i++)
+        if (task->expr.code[i].opcode == LC_X || task->expr.code[i].opcode == LC_Y)
             return true;
     return false;
 }
 
-/* Takes in a point node or a view, unless that would pass a budget. */
-static bool take_in(lc_region *region, lc_use *use, bool is_sole, int height, int max_loads)
+/* Inlines a point task or a view, unless that would exceed the limit on instructions
+ * or on loads. */
+static bool try_inlining(lc_region *region, lc_use *use, bool is_ours, int height, int max_loads)
 {
-    lc_node *node = use->load.node;
+    const lc_task *task = use->load.image;
     lc_map map = use->load.map;
-    if (node->kind == LC_VIEW && !lc_map_compose(map, node->map, height, &map))
+    if (task->kind == LC_TASK_VIEW && !lc_map_compose(map, task->map, height, &map))
         return false;
-    int own_code = (node->kind == LC_POINT ? node->expr.count : 0) + node->input_count;
-    if (region->code + own_code + node->input_count * LC_MAX_CHANNELS > LC_MAX_CODE)
+    int own_code = (task->kind == LC_TASK_POINT ? task->expr.count : 0) + task->input_count;
+    if (region->code + own_code + task->input_count * LC_MAX_CHANNELS > LC_MAX_CODE)
         return false;
 
     int use_count = region->use_count, code = region->code, loads = region->loads;
     int *links = region->links + region->link_count;
-    for (int i = 0; i < node->input_count; i++) {
-        bool is_table = i >= node->input_count - node->table_count;
+    for (int i = 0; i < task->input_count; i++) {
+        bool is_lookup = i >= task->input_count - task->lookup_count;
         links[i] =
-            find_use(region, (lc_load){node->inputs[i], is_table ? LC_IDENTITY : map, is_table});
+            find_use(region, (lc_load){task->inputs[i], is_lookup ? LC_IDENTITY : map, is_lookup});
     }
-    region->loads += needs_coordinates(node) - 1;
+    region->loads += needs_coordinates(task) - 1;
     if (region->loads > max_loads) {
         region->use_count = use_count;
         region->code = code;
@@ -65,51 +69,66 @@ static bool take_in(lc_region *region, lc_use *use, bool is_sole, int height, in
     }
     region->code += own_code;
     use->links = region->link_count;
-    region->link_count += node->input_count;
-    for (int i = 0; is_sole && node->kind == LC_POINT && i < node->input_count; i++)
-        region->uses[links[i]].sole_readers++;
+    region->link_count += task->input_count;
+    bool pixel_for_pixel = task->kind == LC_TASK_POINT || lc_task_is_crop(task);
+    for (int i = 0; is_ours && pixel_for_pixel && i < task->input_count; i++)
+        region->uses[links[i]].private_readers++;
     return true;
+}
+
+/* Whether only this stage reads the task, and reads exactly the task's area. */
+static bool is_private(const lc_use *use, lc_rect area)
+{
+    const lc_task *task = use->load.image;
+    lc_rect read = {use->load.map.x0, use->load.map.y0, area.width, area.height};
+    return use->private_readers == task->readers && memcmp(&read, &task->area, sizeof read) == 0;
 }
 
 static void grow(lc_region *region, const lc_region_request *request, int max_loads)
 {
     region->use_count = region->link_count = region->root_count = 0;
     region->code = region->loads = 0;
-    lc_map map = LC_IDENTITY;
-    map.shifted = request->shifted;
+    region->skeleton = NULL;
+    lc_map map = {.x0 = request->area.x,
+                  .dx = 1,
+                  .y0 = request->area.y,
+                  .dy = 1,
+                  .shifted = request->unaligned || request->is_cropped,
+                  .viewed = request->is_cropped};
     for (int i = 0; i < 2 && request->roots[i]; i++) {
         int root = find_use(region, (lc_load){request->roots[i], map, false});
-        region->uses[root].sole_readers++;
+        region->uses[root].private_readers++;
         region->roots[region->root_count++] = root;
     }
 
-    bool core_is_free = request->with_core;
     for (lc_use *use; (use = newest_pending(region));) {
-        const lc_node *node = use->load.node;
-        bool is_target = node == request->target;
-        bool is_sole = is_target || use->sole_readers == node->readers;
+        lc_task *task = use->load.image;
+        bool is_output = task == request->output;
+        bool is_ours = is_output || is_private(use, request->area);
+        bool may_take_skeleton = request->with_skeleton && !region->skeleton && is_ours;
         use->role = LC_LOADED;
-        if (!is_target && (!request->fuse || node->wanted || use->load.is_table))
+        if (!is_output && (!request->fuse || task->is_wanted || use->load.is_lookup))
             continue;
-        if (node->clings && !(core_is_free && is_sole))
+        if (task->ends_transform && !may_take_skeleton)
             continue;
-        if (node->kind == LC_SKELETON && core_is_free && is_sole &&
-            (is_target || !lc_traits[node->skeleton->kind].sealed)) {
-            use->role = LC_IS_CORE;
+        if (task->kind == LC_TASK_SKELETON && may_take_skeleton &&
+            (is_output || !task->skeleton->stores_itself)) {
+            use->role = LC_FROM_SKELETON;
+            region->skeleton = task;
             region->loads--;
-            core_is_free = false;
-        } else if ((node->kind == LC_POINT || node->kind == LC_VIEW) &&
-                   take_in(region, use, is_sole, request->roots[0]->shape.height, max_loads)) {
+        } else if ((task->kind == LC_TASK_POINT || task->kind == LC_TASK_VIEW) &&
+                   try_inlining(region, use, is_ours, request->area.height, max_loads)) {
             use->role = LC_INLINED;
         }
     }
 }
 
-/* Paths that part often meet again, so the first try lets the loads overshoot on the way. */
+/* Branches often rejoin at one input, which lowers the load count again. So grow without a limit
+ * first, and enforce it only if needed. */
 void lc_region_grow(lc_region *region, const lc_region_request *request)
 {
     grow(region, request, INT_MAX);
-    int max_loads = request->target ? LC_MAX_LOADS : MAX_LOADS_BEFORE;
+    int max_loads = request->output ? LC_MAX_LOADS : MAX_LOADS_BEFORE;
     if (region->loads > max_loads)
         grow(region, request, max_loads);
 }

@@ -1,5 +1,5 @@
--- lc.batch: one function over many files. Threads in C do the reading, decoding, encoding and
--- writing; this feeds them, and calls the function.
+-- `lc.batch`: applies one function to many files. Threads in C (csrc/batch/) read, decode, encode
+-- and write. This module gives them the paths, and calls the function on each decoded image.
 local check = require "lucida.check"
 local core = require "lucida.core"
 local paths = require "lucida.batch.paths"
@@ -50,8 +50,9 @@ local function transform(batch, file, fn)
   core.batch_save(batch, result)
 end
 
--- The interpreter turns Ctrl-C into an error in whatever code is running; that is no file's fault.
-local function take_turn(batch, file, fn)
+-- An error in `fn` fails this file alone. The exception is Ctrl-C, which the interpreter raises as
+-- an error in whatever code is running: that ends the batch.
+local function process_file(batch, file, fn)
   local ok, failure = pcall(transform, batch, file, fn)
   if not ok then
     local message = tostring(failure)
@@ -63,17 +64,18 @@ local function take_turn(batch, file, fn)
   end
 end
 
-local function drive(batch, files, fn, report)
+-- Keeps the batch full, and answers its events until every file is finished.
+local function event_loop(batch, files, fn, report)
   local added, finished = 0, 0
   while finished < #files do
     while added < math.min(#files, finished + batch.capacity) do
       added = added + 1
       core.batch_add(batch, files[added].path, files[added].output)
     end
-    local news, number, failure = core.batch_wait(batch)
-    if news == "image" then
-      take_turn(batch, files[number], fn)
-    elseif news == "done" then
+    local event, number, failure = core.batch_wait(batch)
+    if event == "image" then
+      process_file(batch, files[number], fn)
+    elseif event == "done" then
       finished = number
       report(finished, files[number].path, files[number].failure or failure)
     end
@@ -81,10 +83,10 @@ local function drive(batch, files, fn, report)
 end
 
 local function run(files, fn, options, report)
-  local batch = { folders = { [""] = true } }
+  local batch = { folders = { [""] = true } } -- the output folders that are known to exist
   check.call("batch", core.batch_open, batch,
     { quality = options.quality, codec = options.codec, jobs = options.jobs })
-  local ok, failure = pcall(drive, batch, files, fn, report)
+  local ok, failure = pcall(event_loop, batch, files, fn, report)
   local times = core.batch_close(batch)
   if not ok then
     error(failure, 0)

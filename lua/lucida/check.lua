@@ -8,6 +8,7 @@ local LONGEST_SHOWN = 40
 local own_source = debug.getinfo(1, "S").source
 local root = own_source:match("^(.*)[/\\]check%.lua$") or own_source
 
+-- Whether a chunk's source is lucida.lua or a file under lucida/.
 local function is_ours(source)
   local rest = source:sub(#root + 1)
   return source:sub(1, #root) == root and (rest == "" or rest == ".lua" or rest:find("^[/\\]"))
@@ -34,7 +35,7 @@ function check.fail(who, format, ...)
   error(users_line() .. who .. ": " .. format:format(...), 0)
 end
 
-local function relay(who, ok, ...)
+local function return_or_fail(who, ok, ...)
   if not ok then
     check.fail(who, "%s", (tostring((...)):gsub("^[%w_]+: ", "")))
   end
@@ -47,7 +48,7 @@ end
 ---@param ... any
 ---@return any ...
 function check.call(who, action, ...)
-  return relay(who, pcall(action, ...))
+  return return_or_fail(who, pcall(action, ...))
 end
 
 ---@param value any
@@ -72,8 +73,8 @@ function check.show(value)
   return "a " .. kind
 end
 
--- Edits that turn a into b: a letter added, dropped or changed, or two neighbours swapped.
-local function distance(a, b)
+-- How many edits turn a into b. An edit adds, drops or changes a letter, or swaps two neighbours.
+local function edit_distance(a, b)
   local d = {}
   for i = 0, #a do
     d[i] = { [0] = i }
@@ -92,7 +93,7 @@ local function distance(a, b)
   return d[#a][#b]
 end
 
----The known name that is most like `word`; of equals, the first.
+---The known name that is most like `word`; the first of them if there is a tie.
 ---@param word string
 ---@param known string[] not empty
 ---@return string
@@ -100,7 +101,7 @@ function check.nearest(word, known)
   local typed = word:sub(1, LONGEST_SHOWN):lower()
   local best, least = known[1], math.huge
   for _, name in ipairs(known) do
-    local apart = distance(typed, name) / math.max(#typed, #name)
+    local apart = edit_distance(typed, name) / math.max(#typed, #name)
     if apart < least then
       best, least = name, apart
     end

@@ -13,10 +13,10 @@ local sweeps = require "lucida.sweep.run"
 ---@field signature string such as "grey(const uchar4 *, unsigned char *, int)"
 ---@field registers integer for each thread
 ---@field shared integer static shared memory, in bytes a block
----@field package recipe lucida.Recipe
+---@field package definition lucida.KernelDefinition
 ---@field package gpu? string
----@field package first lucida.Build
----@field package builds table<string, lucida.Build> by profile or device
+---@field package first lucida.Build the one that `lc.kernel` made; all have the same parameters
+---@field package builds table<string, lucida.Build> by the profile's name or the device's id
 local Kernel = {}
 Kernel.__index = Kernel
 
@@ -30,28 +30,32 @@ local function check_self(who, self)
   end
 end
 
+-- The kernel compiled for `gpu`, which is a profile, a device or nil. Each card is compiled for
+-- once.
 local function build(who, self, gpu)
   if not self.builds[gpu] then
     local card = model.card(who, gpu)
     local key = card.id or card.name
-    self.builds[key] = self.builds[key] or build_for(who, self.recipe, card)
+    self.builds[key] = self.builds[key] or build_for(who, self.definition, card)
     return self.builds[key]
   end
   return self.builds[gpu]
 end
 
--- A launch with what the arguments and the code say of the work, where it does not say itself.
-local function described(who, launch, built, bound, gpu)
+-- The options for the launch model: the user's launch, with defaults filled in from the kernel's
+-- arguments (the size of the work) and from its code (whether it loops over the work).
+local function explain_options(who, launch, built, bound, gpu)
   check.type(who, "the launch", launch, "table")
   local known = launch.width == nil and launch.grid ~= nil and bound.work
     or { element_bytes = bound.work.element_bytes }
   local options = jobs.with(known, { loops = built.facts.strides, bytes = bound.bytes, gpu = gpu })
   options = jobs.with(options, launch)
-  options.label = nil -- a sweep's launches serve the other calls too
+  options.label = nil -- so that a labelled launch from a sweep can be passed to the other methods
   return options
 end
 
--- All that a run needs but its launch.
+-- Checks the arguments and compiles for their device. Returns the build, and the functions `check`,
+-- `run` and `time`, each of which takes a launch.
 local function prepare(who, self, ...)
   check_self(who, self)
   local bound = arguments.bind(who, self.first, ...)
@@ -64,7 +68,7 @@ local function prepare(who, self, ...)
   local call = { built = built }
 
   function call.check(launch)
-    local options = jobs.with(described(who, launch, built, bound), { gpu = device })
+    local options = jobs.with(explain_options(who, launch, built, bound), { gpu = device })
     options.registers = nil
     return model.legal(who, options, built.facts), options
   end
@@ -79,8 +83,9 @@ local function prepare(who, self, ...)
   end
 
   function call.time(launch)
-    local meets_itself = built.facts.has_atomics or bound.roles:find("u")
-    return start(meets_itself and "time_afresh" or "time", launch)
+    -- Such a kernel is timed with its buffers restored before each run.
+    local sees_own_results = built.facts.has_atomics or bound.roles:find("u")
+    return start(sees_own_results and "time_afresh" or "time", launch)
   end
 
   return call
@@ -133,7 +138,8 @@ function Kernel:explain(launch, ...)
   local bound = select("#", ...) > 0 and arguments.bind("explain", self.first, ...) or { work = {} }
   local gpu = check.type("explain", "the launch", launch, "table").gpu or self.gpu
   local built = build("explain", self, gpu)
-  return model.explain("explain", described("explain", launch, built, bound, gpu), built.facts)
+  local options = explain_options("explain", launch, built, bound, gpu)
+  return model.explain("explain", options, built.facts)
 end
 
 ---A good launch for one element a thread. It is 1-D if the kernel reads no y index.
@@ -166,13 +172,13 @@ end
 ---@nodiscard
 local function new(source, name, options)
   local given = check.options("kernel", options, { "defines", "gpu", "fmad" })
-  local recipe = {
+  local definition = {
     name = name,
     source = source,
     program = sources.program(source, name, given.defines),
     fmad = given.fmad == nil or check.type("kernel", "fmad", given.fmad, "boolean"),
   }
-  local self = { name = name, recipe = recipe, gpu = given.gpu, builds = {} }
+  local self = { name = name, definition = definition, gpu = given.gpu, builds = {} }
   local first = build("kernel", self, given.gpu)
   self.first, self.signature = first, first.signature
   self.registers, self.shared = first.facts.registers, first.facts.shared

@@ -8,9 +8,9 @@ local text = require "lucida.text"
 ---@field launch lucida.Launch
 ---@field source string its CUDA C++, which includes the files of kernels/
 ---@field kernel string the name of the kernel in `source`
----@field width integer pieces of work across, each for one thread
----@field height integer pieces of work down
----@field element_bytes integer that a thread moves side by side in the widest of its images
+---@field width integer of the pass's work, in elements; one thread takes an element
+---@field height integer likewise
+---@field element_bytes integer an element's adjacent bytes, in the image with the largest pixels
 
 ---@class lucida.Plan
 ---@field device string

@@ -1,4 +1,5 @@
 -- A progress line on standard error, drawn only when that is a terminal.
+local core = require "lucida.core"
 local text = require "lucida.text"
 
 local progress = {}
@@ -53,6 +54,7 @@ local function line(options, done, seconds, note)
   end
   parts[#parts + 1] = note
   local whole = text.plain(table.concat(parts, "  "))
+  -- Cut the line, but not in the middle of a UTF-8 character.
   return whole:sub(1, LINE_CELLS) .. whole:sub(LINE_CELLS + 1):match("^[\128-\191]*")
 end
 
@@ -81,7 +83,6 @@ end
 ---@return lucida.Progress
 function progress.start(options)
   local self = setmetatable({ options = options, done = 0, started = 0 }, Progress)
-  local core = require "lucida.core"
   if options.enabled ~= false and core.is_terminal() then
     self.now, self.started = core.now, core.now()
     self:step(0)

@@ -1330,13 +1330,13 @@ function Image:explain(options) end
 ---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
 ---@field shared? integer bytes of dynamic shared memory for each block
 
----The median time of a lazy chain on its device, after a warm-up. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
+---The median time of a lazy chain's passes on its device, after a warm-up. It leaves out the time that building and planning the chain takes. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
 ---@param image lucida.Image the input
 ---@param options? lucida.options.time
 ---@return {ms: number, bytes: integer, gbps: number, of_copy: number}
 function lc.time(image, options) end
 
----The median time of a lazy chain on its device, after a warm-up. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
+---The median time of a lazy chain's passes on its device, after a warm-up. It leaves out the time that building and planning the chain takes. `gbps` counts input and output `bytes` once, and `of_copy` is its share of a plain copy's rate. Keeps no pixels.
 ---@param options? lucida.options.time
 ---@return {ms: number, bytes: integer, gbps: number, of_copy: number}
 function Image:time(options) end

@@ -1,4 +1,4 @@
--- `img:sweep`: a chain under many launches.
+-- `img:sweep`: times a lazy image's chain of operations under many launches.
 local chain = require "lucida.launch.chain"
 local check = require "lucida.check"
 local core = require "lucida.core"
@@ -11,6 +11,7 @@ local USUAL = {
   { block = { 1, 128 } }, { grid = 16, block = 256 }, { grid = 1024, block = 256 },
 }
 
+-- Those of USUAL that the image's passes accept. The CPU ignores launches, so it gets only one.
 local function usual_launches(image)
   local launches = {}
   for _, launch in ipairs(image.device == "cpu" and { {} } or USUAL) do

@@ -60,7 +60,8 @@ function text.width(s)
   return #s:gsub("[\128-\191]", "")
 end
 
----Text that keeps to its line and cannot steer a terminal.
+---Replaces control characters by spaces, so that the text stays on one line and cannot send escape
+---codes to a terminal.
 ---@param s string
 ---@return string
 function text.plain(s)

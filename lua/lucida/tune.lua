@@ -17,7 +17,8 @@ local function read_budget(options)
   return budget or DEFAULT_BUDGET
 end
 
--- The chain's time under a launch; nil if a pass refuses it. A lost card is an error.
+-- Returns a function that gives the chain's time under a launch, or nil if a pass refuses that
+-- launch. It raises if the card has been lost, or if even the default launch fails.
 local function timer(image, bar)
   return function(launch)
     local ok, timing = pcall(image.time, image, launch)
@@ -57,7 +58,7 @@ local function tune(image, options)
     return common_launch(passes), { ms = ms, default_ms = ms, tried = 1 }
   end
   local card = model.card("tune", image.device)
-  check.call("tune", core.keep_launch, image, {})
+  check.call("tune", core.keep_launch, image, {}) -- forget any earlier tuning first
   local best, outcome = progress.during({ label = "tune", unit = "launches" }, function(bar)
     return search(card, timer(image, bar), function()
       return deadline - core.now()

@@ -50,10 +50,7 @@ describe("the check before a JPEG goes to the GPU", function()
     assert.is_true(reported > 100)
   end)
 
-  it("passes restarts, and leaves other kinds to the CPU", function()
-    if not support.corpus then
-      return pending("needs the corpus")
-    end
+  support.with_corpus("passes restarts, and leaves other kinds to the CPU", function()
     for name, sound in pairs {
       ["32x32x8_restarts.jpg"] = true, ["video-001.q50.422.jpeg"] = true,
       ["video-001.cmyk.jpeg"] = false, ["video-001.rgb.jpeg"] = false,

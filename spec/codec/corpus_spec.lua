@@ -1,9 +1,26 @@
 local lc = require "lucida"
 local support = require "spec.support"
 
-if not support.corpus then
-  pending("the corpus of test images is absent")
-  return
+-- How many files expected.tsv lists, so that a run without the corpus can count what it skips.
+local FILE_COUNT = 168
+
+-- The rows of expected.tsv; without the corpus, as many rows that have only a name.
+local function expected_rows()
+  local rows = {}
+  if not support.corpus then
+    for i = 1, FILE_COUNT do
+      rows[i] = { file = "number " .. i }
+    end
+    return rows
+  end
+  local lines = support.read(support.corpus .. "/expected.tsv")
+  for file, width, height, channels, kind, list in
+    lines:gmatch("\n(%S+)\t(%d+)\t(%d+)\t(%d)\t(%w+)\t(%S+)")
+  do
+    local shape = { tonumber(width), tonumber(height), tonumber(channels), kind }
+    rows[#rows + 1] = { file = file, shape = shape, means = list }
+  end
+  return rows
 end
 
 local function path_of(file)
@@ -41,19 +58,23 @@ end
 local formats = { jpg = "jpeg", pbm = "pnm", pgm = "pnm", ppm = "pnm" }
 
 describe("the corpus file", function()
-  local lines = support.read(path_of("expected.tsv"))
-  for file, width, height, channels, kind, list in
-    lines:gmatch("\n(%S+)\t(%d+)\t(%d+)\t(%d)\t(%w+)\t(%S+)")
-  do
+  local it, rows = support.with_corpus, expected_rows()
+
+  it("count is the one that a run without the corpus reports", function()
+    assert.equal(#rows, FILE_COUNT, "set FILE_COUNT to the number of files")
+  end)
+
+  for _, row in ipairs(rows) do
+    local file, shape = row.file, row.shape
+
     it(file .. " has its expected shape and means", function()
       local img, info = lc.load(path_of(file)), lc.info(path_of(file))
-      local shape = { tonumber(width), tonumber(height), tonumber(channels), kind }
       assert.same(shape, { img.width, img.height, img.channels, img.type })
       assert.same(shape, { info.width, info.height, info.channels, info.type })
       local extension = file:match("%w+$")
       assert.equal(formats[extension] or extension, info.format)
       local got = means(img)
-      for mean in list:gmatch("[^,]+") do
+      for mean in row.means:gmatch("[^,]+") do
         assert.near(tonumber(mean), table.remove(got, 1), tolerance(file))
       end
     end)

@@ -31,10 +31,8 @@ describe("files", function()
       package.path, package.cpath = %q, %q
       require("lucida").from_bytes(("x"):rep(10000), 100, 100, 1):save(%q)
     ]]):format(package.path, package.cpath, folder .. "/a.pgm"))
-    local stat = support.read("/proc/self/stat")
-    local lua = "/proc/" .. stat:match("%d+") .. "/exe"
     return shell(("exec 2>&1; cd - >/dev/null; %s ulimit -c 0; ulimit -f 1; %s '%s'; echo exit $?")
-      :format(prelude, lua, script))
+      :format(prelude, support.lua, script))
   end
 
   before_each(function()
@@ -100,7 +98,7 @@ describe("files", function()
     shell("echo old > a.pgm && chmod 444 a.pgm && mkdir b.pgm && ln -s c.pgm c.pgm")
     refuses_to_save("a.pgm", "Permission denied")
     refuses_to_save("b.pgm", "Is a directory")
-    refuses_to_save("c.pgm", "symbolic links")
+    refuses_to_save("c.pgm", "ymbolic link") -- glibc and musl word this differently
     refuses_to_save("no/d.pgm", "No such file")
     assert.equal("a.pgm\nb.pgm\nc.pgm\nold\n", shell("ls -A && cat a.pgm"))
   end)

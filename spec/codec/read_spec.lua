@@ -119,6 +119,32 @@ describe("GIF", function()
   it("refuses a frame that ends before its last pixel", function()
     refuses(files.gif(2, "\2"), "cut short")
   end)
+
+  -- With 7-bit indices, 128 clears the table, 129 ends the frame, and 130 is the first new code.
+  it("takes a code that is just being defined, and refuses any later one", function()
+    local grey = { 7, 8, 9 }
+    assert.same({ { { 4, 5, 6 }, grey, grey, grey } }, pixels(files.gif(3, "\2\130")))
+    refuses(files.gif(3, "\2\131"), "damaged")
+    refuses(files.gif(2, "\130\2"), "damaged")
+    refuses(files.gif(2, "\2\3\200"), "damaged")
+  end)
+
+  it("needs a clear code first, but no end code", function()
+    local gif = samples.gif[1]
+    refuses((gif:gsub("\4\128\2\3", "\3\2\3")), "damaged")
+    assert.same(pixels(gif), pixels((gif:gsub("\4\128\2\3\129", "\3\128\2\3"))))
+  end)
+
+  it("is black where the palette has no colour", function()
+    assert.same({ { { 4, 5, 6 }, { 0, 0, 0 }, { 1, 2, 3 } } }, pixels(files.gif(2, "\9\0")))
+  end)
+
+  it("puts interlaced rows in order, with the frame's own palette", function()
+    local palette = "\0\0\0\1\1\1\2\2\2\3\3\3\4\4\4" .. ("\0"):rep(9)
+    local gif = "GIF87a\1\0\5\0\0\0\0,\0\0\0\0\1\0\5\0\194" .. palette
+      .. "\7\7\128\0\4\2\1\3\129\0;"
+    assert.same({ { 0 }, { 1 }, { 2 }, { 3 }, { 4 } }, greys(gif))
+  end)
 end)
 
 describe("TIFF", function()

@@ -48,7 +48,7 @@ describe("without NVRTC", function()
       "$CUDA_HOME/lib",
       "$CONDA_PREFIX/lib",
       "$VIRTUAL_ENV/lib/python3",
-      "/usr{/local,}/lib/python3*/*-packages/nvidia/{cu13,cuda_nvrtc,nvjpeg}/lib\n",
+      "/usr/lib/python3*/*-packages/nvidia/*/lib\n",
     } do
       assert.matches(part, output, 1, true)
     end

@@ -5,7 +5,7 @@ describe("a build without libwebp and libtiff", function()
     local program = support.tmpdir() .. "/lean"
     local output = support.shell(
       "cc -std=c11 -D_GNU_SOURCE -Icsrc spec/engine/lean.c csrc/codec/*.c csrc/base/*.c"
-        .. " $(pkg-config --cflags --libs libjpeg libpng stb libdeflate) -lm -pthread"
+        .. " $(pkg-config --cflags --libs libjpeg libpng libdeflate) -lgif -lm -pthread"
         .. (" -o %s && %s"):format(program, program)
     )
     local line = "this build has no %s support: install %s and build lucida again\n"

@@ -37,6 +37,31 @@ describe("resize", function()
     assert.same({ 255, 0, 0, 128 }, { image:resize(1, 1, BILINEAR):pixel(0, 0) })
   end)
 
+  -- CI also runs this on a stand-in with only 64 KiB and 48 KiB of shared memory for a block.
+  support.on_each_device("keeps to the card's shared memory", function()
+    for _, case in ipairs {
+      { 1, 8192, 9, 3740, 4 }, { 3, 640, 6, 1280, 12 }, { 4, 1100, 340, 560, 170 },
+      { 4, 1100, 330, 43, 13 }, { 4, 150, 150, 1, 1 },
+    } do
+      local image = lc.noise(case[2], case[3], case[1]):compute()
+      cases.same_bytes(image:to("cpu"):resize(case[4], case[5]):bytes(),
+        image:resize(case[4], case[5]):bytes(), table.concat(case, " "))
+    end
+  end)
+
+  -- A block takes most when its band of rows is longest, which needs an image too tall to run here.
+  support.on_gpu("plans within the card's shared memory at any scale", function()
+    local limit = require("lucida.core").card().shared_per_block
+    for channels, pixel in ipairs { { 7 }, { 7, 7 }, { 7, 7, 7 }, { 7, 7, 7, 7 } } do
+      local two_lines = 2 * 4 * channels * (channels == 1 and 1024 or 512) -- the kernel's static
+      for _, width in ipairs { 320, 700, 2048, 3740, 4097, 6500, 8191, 16384 } do
+        local pass = lc.new(8192, 2 ^ 18, pixel):resize(width):explain().passes[1]
+        assert.equal("lucida_resample", pass.kernel)
+        assert.is_true(two_lines + pass.launch.shared <= limit, channels .. " to " .. width)
+      end
+    end
+  end)
+
   -- From 18x10: smaller, larger, one of each, and one side alone.
   local sizes = { { 7, 3 }, { 29, 13 }, { 5, 17 }, { 23, 3 }, { 18, 7 }, { 9, 10 } }
   for f, filter in ipairs(FILTERS) do

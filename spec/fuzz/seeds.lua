@@ -24,7 +24,7 @@ local seeds = {
   cache = { binary { "CUBIN", "Function properties for k\n8 bytes stack frame\nUsed 32 registers\n",
     "k", "PTX" } },
   exif = { files.exif(6, "II"), "Exif\0\0" .. files.exif(8, "MM") },
-  stb = joined("tga", "hdr", "gif"),
+  stb = joined("tga", "hdr"),
 }
 
 for i, seed in ipairs(seeds[harness] or files.samples[harness] or {}) do

@@ -5,6 +5,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_decode(&lc_format_tga, data, size);
     fuzz_decode(&lc_format_hdr, data, size);
-    fuzz_decode(&lc_format_gif, data, size);
     return 0;
 }

@@ -85,7 +85,7 @@ describe("against measurements, the model", function()
     local report = h100(options)
     assert.equal(first, codes(report)[1])
     local job = jobs.parse("spec", options)
-    local seconds = cost.memory_seconds(cost.shape(job, report.blocks_per_sm, report.coalescing))
+    local seconds = cost.memory_seconds(cost.scenario(job, report.blocks_per_sm, report.coalescing))
     assert.near(1, seconds * 1000 / ms, 0.2)
   end
 

@@ -1,3 +1,4 @@
+local core = require "lucida.core"
 local launch = require "lucida.launch"
 local model = require "lucida.launch.model"
 local support = require "spec.launch.support"
@@ -63,6 +64,25 @@ describe("blocks per SM", function()
     for i, line in ipairs(lines) do
       assert.equal(answers[i], ours[i], line)
     end
+  end)
+
+  it("stay as many within the budgets for them, and drop beyond", function()
+    for _, gpu in ipairs { "t4", "rtx3090", "h100" } do
+      local card = model.card("spec", gpu)
+      for blocks = 3, 8 do
+        local registers = core.register_budget(card, 4 * blocks)
+        local shared = core.shared_budget(card, blocks)
+        assert.is_true(core.blocks_per_sm(card, 128, registers, shared) >= blocks)
+        assert.is_true(core.blocks_per_sm(card, 128, registers + 1, 0) < blocks)
+        assert.is_true(core.blocks_per_sm(card, 128, 0, shared + 1) < blocks)
+      end
+    end
+  end)
+
+  it("are refused for a table that is not a card, and for an empty block", function()
+    assert.matches("card.arch must be a number", support.failure(core.blocks_per_sm, {}, 32, 0, 0))
+    assert.matches("threads must be a whole number from 1",
+      support.failure(core.blocks_per_sm, model.card("spec", "t4"), 0, 0, 0))
   end)
 
   it("name their limiter", function()

@@ -1,4 +1,6 @@
--- Shared by the specs of launches. Those of the model do not need the C module.
+-- Shared by the specs of launches.
+local core = require "lucida.core"
+
 local support = {}
 
 -- A seeded generator (Park and Miller's) that gives the same whole numbers in every Lua.
@@ -26,12 +28,16 @@ function support.finding(report, code)
   end
 end
 
--- Runs `action` with a stand-in for the C module.
-function support.with_core(core, action)
-  local real = package.loaded["lucida.core"]
-  package.loaded["lucida.core"] = core
+-- Runs `action` with some of the C module's functions replaced.
+function support.with_core(replacements, action)
+  local real = {}
+  for name, replacement in pairs(replacements) do
+    real[name], core[name] = core[name], replacement
+  end
   local ok, failure = pcall(action)
-  package.loaded["lucida.core"] = real
+  for name, original in pairs(real) do
+    core[name] = original
+  end
   if not ok then
     error(failure, 0)
   end
@@ -47,7 +53,7 @@ end
 -- Like busted's `it`, for a spec that needs NVRTC. With `real`, the stand-in will not do.
 function support.with_nvrtc(name, body, real)
   local busted = require "busted"
-  if not pcall(require("lucida.core").find_nvrtc, 90) or real and os.getenv("STANDIN_DIR") then
+  if not pcall(core.find_nvrtc, 90) or real and os.getenv("STANDIN_DIR") then
     return busted.pending(name .. " (needs NVRTC)")
   end
   busted.it(name, body)

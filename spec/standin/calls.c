@@ -8,7 +8,7 @@
 #include "standin.h"
 
 bool standin_initialised;
-CUresult standin_late, standin_sticky;
+CUresult standin_deferred_error, standin_sticky;
 long standin_counts[COUNTERS];
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -123,13 +123,13 @@ static bool is_sticky(int code)
 CUresult standin_enter(const char *call, int needs)
 {
     int code = standin_count_call(call);
-    standin_late = code < 0 ? CUDA_ERROR_OUT_OF_MEMORY : (CUresult)code;
+    standin_deferred_error = code < 0 ? CUDA_ERROR_OUT_OF_MEMORY : (CUresult)code;
     if (forked)
         return standin_misuse(CUDA_ERROR_NOT_INITIALIZED, "called in a child forked after cuInit");
     if (is_sticky(code) && !standin_sticky)
-        standin_sticky = standin_late;
+        standin_sticky = standin_deferred_error;
     if (code && !(needs & RELEASES))
-        return standin_late;
+        return standin_deferred_error;
     if ((needs & INIT) && !standin_initialised)
         return standin_misuse(CUDA_ERROR_NOT_INITIALIZED, "called before cuInit");
     if ((needs & CONTEXT) != CONTEXT)

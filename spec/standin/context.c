@@ -74,7 +74,7 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
         standin_finish_all();
         contexts[dev].generation++;
     }
-    return standin_late;
+    return standin_deferred_error;
 }
 
 CUresult cuCtxPushCurrent(CUcontext ctx)
@@ -98,5 +98,5 @@ CUresult cuCtxPopCurrent(CUcontext *pctx)
     if (pctx)
         *pctx = stack[depth];
     standin_counts[PUSHES]--;
-    return standin_late;
+    return standin_deferred_error;
 }

@@ -1,4 +1,4 @@
-/* What the driver says of itself and of its devices, which have an H100's limits. */
+/* What the driver says of itself and of its devices, which by default have an H100's limits. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +17,17 @@ size_t standin_memory(void)
     return text ? strtoull(text, NULL, 10) : (size_t)4 << 30;
 }
 
+size_t standin_block_shared(void)
+{
+    const char *text = getenv("STANDIN_SHARED");
+    return text ? strtoull(text, NULL, 10) : MAX_SHARED;
+}
+
+size_t standin_sm_shared(void)
+{
+    return standin_block_shared() + RESERVED_SHARED;
+}
+
 CUresult standin_check_device(CUdevice device)
 {
     return device >= 0 && device < standin_devices() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
@@ -27,6 +38,9 @@ CUresult cuInit(unsigned Flags)
     ENTER(NOTHING);
     if (Flags)
         return standin_misuse(CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
+    if (standin_block_shared() < DEFAULT_SHARED || standin_block_shared() > MAX_SHARED)
+        return standin_misuse(CUDA_ERROR_INVALID_VALUE, "STANDIN_SHARED must be from %d to %d",
+                              DEFAULT_SHARED, MAX_SHARED);
     if (standin_devices() < 1)
         return CUDA_ERROR_NO_DEVICE;
     standin_initialised = true;
@@ -88,9 +102,7 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     HAS(MAX_REGISTERS_PER_BLOCK) = 65536,
     HAS(MAX_REGISTERS_PER_MULTIPROCESSOR) = 65536,
     HAS(MAX_SHARED_MEMORY_PER_BLOCK) = DEFAULT_SHARED,
-    HAS(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) = MAX_SHARED,
-    HAS(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR) = SM_SHARED,
-    HAS(RESERVED_SHARED_MEMORY_PER_BLOCK) = SM_SHARED - MAX_SHARED,
+    HAS(RESERVED_SHARED_MEMORY_PER_BLOCK) = RESERVED_SHARED,
     HAS(TOTAL_CONSTANT_MEMORY) = 65536,
     HAS(MAX_PITCH) = INT32_MAX,
     HAS(L2_CACHE_SIZE) = 50 << 20,
@@ -108,7 +120,15 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
     TRY(standin_check_device(dev));
     if (attrib < 1 || attrib >= CU_DEVICE_ATTRIBUTE_MAX)
         return standin_misuse(CUDA_ERROR_INVALID_VALUE, "there is no attribute %d", attrib);
-    *pi = attributes[attrib];
+    switch (attrib) {
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+        *pi = (int)standin_block_shared();
+        break;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+        *pi = (int)standin_sm_shared();
+        break;
+    default: *pi = attributes[attrib];
+    }
     return CUDA_SUCCESS;
 }
 

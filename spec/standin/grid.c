@@ -10,7 +10,7 @@
 
 uint3 standin_thread_index, standin_block_index, standin_block_size, standin_grid_size;
 unsigned standin_lane;
-_Alignas(1024) unsigned char standin_dynamic_shared[SM_SHARED];
+_Alignas(1024) unsigned char standin_dynamic_shared[MAX_SHARED + RESERVED_SHARED];
 
 typedef struct {
     uint3 index;

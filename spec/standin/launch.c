@@ -27,9 +27,13 @@ CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int v
     FIND(kernel, FUNCTIONS, hfunc);
     if (attrib == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
         return CUDA_SUCCESS;
-    if (attrib != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0 ||
-        value + kernel->owner->static_shared > MAX_SHARED)
+    if (attrib != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value < 0)
         return standin_misuse(CUDA_ERROR_INVALID_VALUE, "attribute %d cannot be %d", attrib, value);
+    size_t shared = value + kernel->owner->static_shared;
+    if (shared > standin_block_shared())
+        return standin_misuse(CUDA_ERROR_INVALID_VALUE,
+                              "%s cannot opt in to %zu bytes of shared memory: the limit is %zu",
+                              kernel->kernel.name, shared, standin_block_shared());
     kernel->max_dynamic_shared = value;
     return CUDA_SUCCESS;
 }
@@ -44,7 +48,7 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* The nominal register count is too low to be a limit. */
+/* Registers are left out: NOMINAL_REGISTERS is too few ever to limit the blocks on an SM. */
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
                                                      size_t dynamicSMemSize)
 {
@@ -53,8 +57,9 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
     FIND(kernel, FUNCTIONS, func);
     if (blockSize < 1)
         return standin_misuse(CUDA_ERROR_INVALID_VALUE, "a block of %d threads", blockSize);
-    size_t shared = kernel->owner->static_shared + dynamicSMemSize + (SM_SHARED - MAX_SHARED);
-    size_t blocks = least(SM_THREADS / round_up(blockSize, 32), SM_SHARED / round_up(shared, 128));
+    size_t shared = kernel->owner->static_shared + dynamicSMemSize + RESERVED_SHARED;
+    size_t blocks =
+        least(SM_THREADS / round_up(blockSize, 32), standin_sm_shared() / round_up(shared, 128));
     bool fits =
         blockSize <= kernel->max_threads && (long)dynamicSMemSize <= kernel->max_dynamic_shared;
     *numBlocks = fits ? (int)least(blocks, SM_BLOCKS) : 0;

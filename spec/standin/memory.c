@@ -94,7 +94,7 @@ static CUresult release(counter kind, void *bytes)
     }
     free(bytes);
     standin_delete(&dead->base);
-    return standin_late;
+    return standin_deferred_error;
 }
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
@@ -113,7 +113,7 @@ CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 CUresult cuMemFree(CUdeviceptr dptr)
 {
     ENTER(CONTEXT | RELEASES);
-    return dptr ? release(ALLOCATIONS, (void *)dptr) : standin_late;
+    return dptr ? release(ALLOCATIONS, (void *)dptr) : standin_deferred_error;
 }
 
 CUresult cuMemAllocHost(void **pp, size_t bytesize)
@@ -125,7 +125,7 @@ CUresult cuMemAllocHost(void **pp, size_t bytesize)
 CUresult cuMemFreeHost(void *p)
 {
     ENTER(CONTEXT | RELEASES);
-    return p ? release(PINNED, p) : standin_late;
+    return p ? release(PINNED, p) : standin_deferred_error;
 }
 
 static CUresult check_side(side end, size_t width, size_t height)

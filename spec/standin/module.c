@@ -64,7 +64,8 @@ void *standin_shared(size_t size)
     return area->bytes;
 }
 
-/* rewrite.lua leaves a thread-local twin of each __shared__ variable, for the linker to add up. */
+/* rewrite.lua declares a thread-local variable of the same type as each __shared__ one, so the size
+ * of the library's thread-local segment is the size of its static shared memory. */
 static size_t static_shared_size(const char *elf)
 {
     Elf64_Ehdr file;
@@ -148,7 +149,7 @@ CUresult cuModuleUnload(CUmodule hmod)
     FIND(dead, MODULES, hmod);
     TRY(standin_finish_all());
     unload(dead);
-    return standin_late;
+    return standin_deferred_error;
 }
 
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)

@@ -19,14 +19,18 @@ standin: $(addprefix $(STANDIN)/,libcuda.so.1 libnvrtc.so.13 control.so selftest
 
 $(STANDIN)/libcuda.so.1: $(STANDIN_DRIVER) $(STANDIN_HEADERS)
 	@mkdir -p $(@D)
+	$(call announce,CC,$@)
 	$(STANDIN_LIBRARY) $(STANDIN_DRIVER) -lm -ldl
 
 $(STANDIN)/libnvrtc.so.13: $(STANDIN_NVRTC) $(STANDIN_DEVICE) $(STANDIN)/libcuda.so.1
 	cp -R spec/standin/device $(@D)
+	$(call announce,CC,$@)
 	$(STANDIN_LIBRARY) $(STANDIN_NVRTC) $(STANDIN)/libcuda.so.1 -ldl
 
 $(STANDIN)/control.so: spec/standin/control.c $(STANDIN)/libcuda.so.1
+	$(call announce,CC,$@)
 	$(STANDIN_LIBRARY) $(LUA_CFLAGS) $^
 
 $(STANDIN)/selftest: spec/standin/selftest.c $(STANDIN)/libnvrtc.so.13 $(STANDIN)/libcuda.so.1
+	$(call announce_result,CC,$@)
 	$(STANDIN_CC) $^

@@ -35,7 +35,7 @@ static void check(const char *call, int code)
 static CUfunction load(const char *source)
 {
     nvrtcProgram program;
-    const char *header = "#error the product's own", *header_name = "ptx.cuh", *lowered;
+    const char *header = "#error the product's own", *header_name = "math/ptx.cuh", *lowered;
     CHECK(nvrtcCreateProgram, &program, source, "test.cu", 1, &header, &header_name);
     CHECK(nvrtcAddNameExpression, program, "test");
     const char *options[] = {"-arch=sm_90", "--std=c++17", "-DSEVEN=7"};
@@ -98,7 +98,8 @@ int main(int argc, char **argv)
     if (is("early reuse"))
         host[0] = -1;
     if (is("opt in"))
-        CHECK(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 100000);
+        CHECK(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+              (int)number(argv[5]));
     CHECK(cuLaunchKernel, kernel, number(argv[3]), 1, 1, number(argv[4]), 1, 1, number(argv[5]),
           stream, (void *[]){&device}, NULL);
     CHECK(cuMemcpyDtoHAsync, host, device, SIZE, stream);

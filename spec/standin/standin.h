@@ -6,6 +6,8 @@
  *
  *   STANDIN_DEVICES  number of devices (1)
  *   STANDIN_MEMORY   bytes on each device (4 GiB)
+ *   STANDIN_SHARED   bytes of shared memory that a block may opt in to, from 49152 to an H100's
+ *                    232448 (the default). An SM has 1 KiB more, which the driver reserves.
  *   STANDIN_CACHE    folder of compiled kernels, keyed by content (BUILD/standin/cache)
  *   STANDIN_DEBUG=1  line numbers in AddressSanitizer's reports; the files they need stay in TMPDIR
  *   STANDIN_ASAN=0   `run` preloads nothing, for a ThreadSanitizer host; overruns then go unseen
@@ -29,15 +31,16 @@
 enum {
     MAX_DEVICES = 16,
     MAX_THREADS = 1024,
-    DEFAULT_SHARED = 48 * 1024,
-    MAX_SHARED = 227 * 1024,
-    SM_SHARED = 228 * 1024,
+    DEFAULT_SHARED = 48 * 1024, /* a block's limit without opting in */
+    MAX_SHARED = 227 * 1024,    /* the most that STANDIN_SHARED may be */
+    RESERVED_SHARED = 1024,     /* what the driver adds to each block */
     SM_THREADS = 2048,
     SM_BLOCKS = 32,
     NOMINAL_REGISTERS = 32,
 };
 
-/* calls.c: the gate that every call passes. One lock covers all state, running kernels included. */
+/* calls.c: the checks at the start of every call. One lock guards all state, and running kernels.
+ */
 
 int standin_lock(void);
 void standin_unlock(const int *unused);
@@ -50,8 +53,9 @@ void standin_unlock(const int *unused);
             return tried;                                                                          \
     } while (0)
 
-/* What a call needs. A call that RELEASES still does so when made to fail, so that any leak is the
- * caller's; it ends by returning standin_late. */
+/* What must be set up before a call. RELEASES marks a call that frees something: when a spec makes
+ * it fail, it frees the thing anyway and then returns the error, which waits in
+ * standin_deferred_error. Any leak is therefore the caller's. */
 enum { NOTHING = 0, INIT = 1, CONTEXT = 2 | INIT, RELEASES = 4 };
 CUresult standin_enter(const char *call, int needs);
 #define ENTER(needs)                                                                               \
@@ -59,7 +63,8 @@ CUresult standin_enter(const char *call, int needs);
     TRY(standin_enter(__func__, needs))
 
 extern bool standin_initialised;
-extern CUresult standin_late, standin_sticky;
+/* standin_sticky is a kernel's fault, which every later call returns, as on a real card. */
+extern CUresult standin_deferred_error, standin_sticky;
 
 /* Counts a call; returns 0, or the code that it must fail with (-1 for out of memory). */
 int standin_count_call(const char *call);
@@ -69,7 +74,7 @@ CUresult standin_misuse(CUresult code, const char *format, ...)
 /* The `nth` call from now (of those whose name starts with `prefix`) fails; 0 disarms. */
 void standin_fail(long nth, int code, const char *prefix);
 
-/* The first few are also the kinds of object. */
+/* What the stand-in counts. Those up to PROGRAMS also serve as the kinds of `object`. */
 typedef enum {
     ALLOCATIONS,
     PINNED,
@@ -94,7 +99,7 @@ void standin_each_count(void (*report)(void *user, const char *name, long count)
 
 /* context.c: contexts, and the objects that belong to them. */
 
-/* Starts the struct of each kind. A handle is the id, which is never reused. */
+/* The first member of every kind's struct. The handle that callers get is `id`, never reused. */
 typedef struct object {
     struct object *next;
     counter kind;
@@ -120,6 +125,9 @@ void *standin_find(counter kind, const void *handle);
 
 int standin_devices(void);
 size_t standin_memory(void);
+/* Bytes of shared memory: the most that a block may opt in to, and all that an SM has. */
+size_t standin_block_shared(void);
+size_t standin_sm_shared(void);
 CUresult standin_check_device(CUdevice device);
 
 /* stream.c */
@@ -146,7 +154,7 @@ typedef struct {
     uint64_t size, checksum; /* of the shared object */
 } image_header;
 #define IMAGE_MAGIC "STANDIN"
-/* Starts the lowered name of each name expression. */
+/* The prefix of the names that nvrtcGetLoweredName gives. */
 #define LOWERED_PREFIX "_Zstandin"
 
 uint64_t standin_hash(uint64_t hash, const void *bytes, size_t size);

@@ -1,13 +1,10 @@
 -- The stand-in itself: that it computes what CUDA would, and catches what it claims to.
 local standin = require "spec.standin.control"
+local support = require "spec.support"
 
 if not standin then
-  pending("the stand-in's own specs run under spec/standin/run")
+  pending("the stand-in's own specs (needs the stand-in)")
   return
-end
-
-local function quote(text)
-  return "'" .. tostring(text):gsub("'", "'\\''") .. "'"
 end
 
 -- Runs `body` as a kernel over `int out[64]`, with `t` as its thread, and returns all it printed.
@@ -15,15 +12,13 @@ local function run(body, options)
   options = options or {}
   local source = ('%s\nextern "C" __global__ void __launch_bounds__(128) test(int *out)\n'
     .. "{ int t = threadIdx.x; %s }"):format(options.before or "", body)
-  local words = { os.getenv("STANDIN_DIR") .. "/selftest", options.scenario or "plain", source,
+  local words = { "env", "STANDIN_SHARED=" .. (options.limit or 232448),
+    os.getenv("STANDIN_DIR") .. "/selftest", options.scenario or "plain", source,
     options.blocks or 1, options.threads or 64, options.shared or 0 }
   for i, word in ipairs(words) do
-    words[i] = quote(word)
+    words[i] = support.quote(tostring(word))
   end
-  local pipe = assert(io.popen(table.concat(words, " ") .. " 2>&1"))
-  local output = pipe:read("*a")
-  pipe:close()
-  return output
+  return (support.shell(table.concat(words, " ")))
 end
 
 local function each_thread(value)
@@ -43,7 +38,7 @@ local ones = ("1 "):rep(64)
 
 describe("the stand-in", function()
   it("runs a kernel by its plain name, with macros and its own ptx.cuh", function()
-    local options = { scenario = "plain name", blocks = 3, before = '#include "ptx.cuh"' }
+    local options = { scenario = "plain name", blocks = 3, before = '#include "math/ptx.cuh"' }
     assert.equal(("21 "):rep(64), run("atomicAdd(out + t, SEVEN);", options))
   end)
 
@@ -120,6 +115,14 @@ describe("the stand-in", function()
     { "large shared memory without opt-in", increment, "its limit is 49152", shared = 49153 },
     { "static and dynamic shared memory that are too much together",
       "__shared__ int a[64]; a[t] = 0;", "its limit is 48896", shared = 49152 },
+    { "an opt-in beyond STANDIN_SHARED", increment, "the limit is 65536", scenario = "opt in",
+      shared = 65537, limit = 65536 },
+    { "an opt-in that static shared memory takes beyond STANDIN_SHARED",
+      "__shared__ int a[64]; a[t] = 0;", "opt in to 49408 bytes", scenario = "opt in",
+      shared = 49152, limit = 49152 },
+    { "too much static shared memory", "__shared__ int a[12289]; a[t] = 0;",
+      "cuLaunchKernel failed with 1", limit = 49152 },
+    { "a STANDIN_SHARED that no card has", increment, "must be from 49152 to 232448", limit = 64 },
   } do
     it("catches " .. case[1], function()
       says(case[3], run(case[2], case))
@@ -128,6 +131,13 @@ describe("the stand-in", function()
 
   it("allows large shared memory after opt-in", function()
     assert.equal(ones, run(increment, { scenario = "opt in", shared = 100000 }))
+    assert.equal(ones, run(increment, { scenario = "opt in", shared = 65536, limit = 65536 }))
+  end)
+
+  it("reports STANDIN_SHARED as the card's limits", function()
+    local script = [[local card = require("lucida.launch.model").card("spec")
+      io.write(card.shared_per_block, " ", card.shared_per_sm)]]
+    assert.equal("65536 66560", (support.child(script, { STANDIN_SHARED = "65536" })))
   end)
 
   it("gives wrong bytes for a missing wait", function()

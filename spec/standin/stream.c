@@ -128,7 +128,7 @@ CUresult cuStreamDestroy(CUstream hStream)
     object *dead;
     FIND(dead, STREAMS, hStream);
     standin_delete(dead);
-    return standin_late;
+    return standin_deferred_error;
 }
 
 CUresult cuStreamSynchronize(CUstream hStream)
@@ -182,7 +182,7 @@ CUresult cuEventDestroy(CUevent hEvent)
         if (each->run == run_recording && ((recording *)each->data)->event == dead)
             each->run = do_nothing;
     standin_delete(&dead->base);
-    return standin_late;
+    return standin_deferred_error;
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream)

@@ -10,6 +10,15 @@ if not lfs.attributes(support.corpus .. "/expected.tsv") then
   support.corpus = nil
 end
 
+-- Like busted's `it`, for a spec that reads the corpus: it is pending if there is none.
+function support.with_corpus(name, body)
+  local busted = require "busted"
+  if not support.corpus then
+    return busted.pending(name .. " (needs the corpus of test images: set LUCIDA_CORPUS)")
+  end
+  busted.it(name, body)
+end
+
 -- The first card's id, or nil. Under spec/standin/run it is the stand-in's.
 support.gpu = (lc.devices()[2] or {}).id
 

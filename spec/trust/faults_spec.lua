@@ -11,7 +11,7 @@ local function break_everywhere(device, name, kind, how)
 end
 
 describe("#slow each failure in turn is an error or is retried, and leaks nothing:", function()
-  for _, name in ipairs { "chain", "tables", "files", "threads" } do
+  for _, name in ipairs { "chain", "filters", "tables", "files", "threads" } do
     it("one malloc in " .. name .. " on cpu", function()
       break_everywhere("cpu", name, "malloc", 1)
     end)
@@ -21,7 +21,7 @@ describe("#slow each failure in turn is an error or is retried, and leaks nothin
     end)
   end
 
-  for _, name in ipairs { "chain", "tables" } do
+  for _, name in ipairs { "chain", "filters", "tables" } do
     it("Lua's allocator in " .. name .. " on cpu", function()
       break_everywhere("cpu", name, "lua", FOR_GOOD)
     end)

@@ -1,7 +1,7 @@
 -- Checks that random pipelines give the same bytes on the CPU, fused and step by step, and on the
 -- first card if there is one. Exits with 1 if any does not.
 local USAGE = [[
-usage: .ci/with-lucida lua spec/trust/pipelines.lua FIRST_SEED COUNT [OPTION...] [OPERATION...]
+usage: tools/with-lucida lua spec/trust/pipelines.lua FIRST_SEED COUNT [OPTION...] [OPERATION...]
   OPERATION  each pipeline holds at least one of those named
   --gpu      fail if there is no card
   --nvrtc    also compile each pass for an H100, which needs NVRTC but no card

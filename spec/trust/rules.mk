@@ -8,6 +8,7 @@ host: $(LUA_BUILD)/host
 
 $(LUA_BUILD)/host: $(HOST_SOURCES) spec/trust/host/allocations.h
 	@mkdir -p $(@D)
+	$(call announce_result,CC,$@)
 	$(CC) -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror $(LUA_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ \
 	  $(HOST_SOURCES) $(LUA_LIBS) -pthread -ldl -lm
 
@@ -19,4 +20,4 @@ test-sanitised:
 	  CFLAGS='-g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all' all
 	LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) LUA=$(LUA) \
 	  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:quarantine_size_mb=16 \
-	  LUCIDA_BUILD=$(abspath $(BUILD))/asan/$(notdir $(LUA)) .ci/with-lucida $(BUSTED) $(SPECS)
+	  LUCIDA_BUILD=$(abspath $(BUILD))/asan/$(notdir $(LUA)) tools/with-lucida $(BUSTED) $(SPECS)

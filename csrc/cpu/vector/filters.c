@@ -2,17 +2,17 @@
 #include "cpu/filters.h"
 
 #include "cpu/vector/lanes.h"
-#include "lifting.h"
-#include "sampling.h"
+#include "geometry/sampling.h"
+#include "wavelets/lifting.h"
 
 typedef int __attribute__((may_alias)) rank;
 
-enum { VECTORS = LC_BLOCK / LC_LANES };
+enum { VECTORS = LC_LOOP_WIDTH / LC_LANES };
 
 static void sum(void *to, const void *const *taps, const float *weights, int count, bool fresh,
                 int n)
 {
-    for (int x = 0; x < n; x += LC_BLOCK) {
+    for (int x = 0; x < n; x += LC_LOOP_WIDTH) {
         lc_floats totals[VECTORS], *out = (lc_floats *)((float *)to + x);
 #pragma GCC unroll 8
         for (int i = 0; i < VECTORS; i++)
@@ -42,7 +42,7 @@ static void double_sum(void *to, const void *const *taps, const float *weights, 
 LC_INLINE void extreme(void *to, const void *const *taps, int count, bool fresh, int n, bool lesser)
 {
     const lc_ints start = (lc_ints){0} + (lesser ? INT32_MAX : INT32_MIN);
-    for (int x = 0; x < n; x += LC_BLOCK) {
+    for (int x = 0; x < n; x += LC_LOOP_WIDTH) {
         lc_ints totals[VECTORS], *out = (lc_ints *)((rank *)to + x);
 #pragma GCC unroll 8
         for (int i = 0; i < VECTORS; i++)
@@ -111,19 +111,20 @@ static void median_of_nine(void *to, const void *const *rows, int n)
             middle(highest(COLUMNS(lowest)), middle(COLUMNS(middle)), lowest(COLUMNS(highest)));
 }
 
-/* The bits of the sample that has this place among its type's values. */
+/* The bits, as a plane holds them, of the value that is number `place` in its type's order. */
 LC_INLINE int bits_at(unsigned place, lc_type type)
 {
-    return type == LC_I32 ? (int)(place ^ 0x80000000u) : (int)lc_bits((float)(int)place);
+    return lc_types[type].computes_as_int ? (int)(place ^ 0x80000000u)
+                                          : (int)lc_bits((float)(int)place);
 }
 
-/* Finds each median a bit at a time, by counting the samples below a guess. */
+/* Finds each median one bit at a time, from the highest, by counting the samples below a guess. */
 static void median(void *to, const void *const *rows, int side, lc_type type, int n)
 {
     enum { BLOCK = 32 };
     for (int x = 0; x < n; x += BLOCK) {
         unsigned place[BLOCK] = {0};
-        for (unsigned bit = 1u << (8 * lc_type_size(type) - 1); bit != 0; bit >>= 1) {
+        for (unsigned bit = 1u << (8 * lc_types[type].size - 1); bit != 0; bit >>= 1) {
             int guess[BLOCK], below[BLOCK] = {0};
             for (int i = 0; i < BLOCK; i++)
                 guess[i] = bits_at(place[i] | bit, type);
@@ -141,9 +142,9 @@ static void median(void *to, const void *const *rows, int side, lc_type type, in
 
 LC_INLINE void sum_column(float *out, const float *work, const lc_across *how, int x)
 {
-    _Static_assert(LC_ABREAST == 2 * LC_LANES, "a column is two vectors");
+    _Static_assert(LC_ROWS_AT_ONCE == 2 * LC_LANES, "a column is two vectors");
     const lc_floats *column =
-        (const lc_floats *)(work + (how->starts[x] - how->origin) * LC_ABREAST);
+        (const lc_floats *)(work + (how->starts[x] - how->origin) * LC_ROWS_AT_ONCE);
     const float *weights = how->weights + 4 * x;
     lc_floats upper = {0}, lower = {0};
     for (int g = 0; g < how->groups; g++, weights += how->stride) {
@@ -158,20 +159,21 @@ LC_INLINE void sum_column(float *out, const float *work, const lc_across *how, i
     ((lc_floats *)out)[1] = lower;
 }
 
-/* A sum along a row cannot be split among lanes without changing its order, so the rows are turned
- * on their side, and each lane takes one. */
+/* Splitting one sum among SIMD lanes would change the order of its additions. So the rows are
+ * transposed, and each lane sums along a row of its own. */
 static void across(float *restrict out, const float *restrict in, size_t stride,
                    const lc_across *how, float *restrict work)
 {
     for (int x = 0; x < how->span; x += LC_LANES)
-        for (int row = 0; row < LC_ABREAST; row += LC_LANES)
-            lc_turn(work + x * LC_ABREAST + row, LC_ABREAST, in + row * stride + x, stride);
+        for (int row = 0; row < LC_ROWS_AT_ONCE; row += LC_LANES)
+            lc_transpose_lanes(work + x * LC_ROWS_AT_ONCE + row, LC_ROWS_AT_ONCE,
+                               in + row * stride + x, stride);
     for (int x = 0; x < how->n; x += LC_LANES) {
-        float done[LC_LANES][LC_ABREAST];
+        float done[LC_LANES][LC_ROWS_AT_ONCE];
         for (int i = 0; i < LC_LANES; i++)
             sum_column(done[i], work, how, LC_MIN(x + i, how->n - 1));
-        for (int row = 0; row < LC_ABREAST; row += LC_LANES)
-            lc_turn(out + row * stride + x, stride, done[0] + row, LC_ABREAST);
+        for (int row = 0; row < LC_ROWS_AT_ONCE; row += LC_LANES)
+            lc_transpose_lanes(out + row * stride + x, stride, done[0] + row, LC_ROWS_AT_ONCE);
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef LC_CPU_VECTOR_LANES_H
 #define LC_CPU_VECTOR_LANES_H
 
-#include "portable.h"
+#include "math/portable.h"
 
 #ifdef LC_BUILD_V3
 #include <immintrin.h>
@@ -32,14 +32,15 @@ LC_INLINE void lc_keep_extreme(lc_ints *total, int lesser, const lc_ints *values
     *total = (*values & take) | (*total & ~take);
 }
 
-/* Turns a square of LC_LANES rows on its side. */
-LC_INLINE void lc_turn(float *out, size_t out_stride, const float *in, size_t in_stride)
+/* Transposes a square of LC_LANES x LC_LANES floats. */
+LC_INLINE void lc_transpose_lanes(float *out, size_t out_stride, const float *in, size_t in_stride)
 {
 #ifdef LC_BUILD_V3
     for (int half = 0; half < LC_LANES; half += 4) {
         __m256 row[4];
         for (int i = 0; i < 4; i++)
-            row[i] = _mm256_loadu2_m128(in + (i + 4) * in_stride + half, in + i * in_stride + half);
+            row[i] = _mm256_set_m128(_mm_loadu_ps(in + (i + 4) * in_stride + half),
+                                     _mm_loadu_ps(in + i * in_stride + half));
         __m256 pair[] = {_mm256_unpacklo_ps(row[0], row[1]), _mm256_unpacklo_ps(row[2], row[3]),
                          _mm256_unpackhi_ps(row[0], row[1]), _mm256_unpackhi_ps(row[2], row[3])};
         for (int i = 0; i < 4; i += 2) {

@@ -17,29 +17,29 @@
 #define TERNARY(NAME, function, R, A, B, C) LOOP(NAME, R, A, B, C, function(a[i], b[i], c[i]))
 LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
 
-/* The compiler vectorises a loop only where it knows the channels and the step, so each common case
- * is its own call of an inlined body. */
+/* The compiler vectorises a loop only where it knows the channels and the stride, so each common
+ * case is its own call of an inlined body. */
 #define LOAD(name, T, Value, C)                                                                    \
     LC_INLINE void load_##name##_##C##_by(Value *restrict p0, Value *restrict p1,                  \
                                           Value *restrict p2, Value *restrict p3,                  \
-                                          const T *restrict in, ptrdiff_t step, int n)             \
+                                          const T *restrict in, ptrdiff_t dx, int n)               \
     {                                                                                              \
         for (int i = 0; i < n; i++) {                                                              \
-            p0[i] = in[i * step * C];                                                              \
+            p0[i] = in[i * dx * C];                                                                \
             if (C > 1)                                                                             \
-                p1[i] = in[i * step * C + 1];                                                      \
+                p1[i] = in[i * dx * C + 1];                                                        \
             if (C > 2)                                                                             \
-                p2[i] = in[i * step * C + 2];                                                      \
+                p2[i] = in[i * dx * C + 2];                                                        \
             if (C > 3)                                                                             \
-                p3[i] = in[i * step * C + 3];                                                      \
+                p3[i] = in[i * dx * C + 3];                                                        \
         }                                                                                          \
     }                                                                                              \
-    static void load_##name##_##C(void *const *p, const void *in, ptrdiff_t step, int n)           \
+    static void load_##name##_##C(void *const *p, const void *in, ptrdiff_t dx, int n)             \
     {                                                                                              \
-        if (step == 1)                                                                             \
+        if (dx == 1)                                                                               \
             load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, 1, n);                              \
         else                                                                                       \
-            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, step, n);                           \
+            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, dx, n);                             \
     }
 
 #define PICK(name, T, Value, C)                                                                    \

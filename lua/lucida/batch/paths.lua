@@ -1,4 +1,5 @@
--- Works out where each file of a batch goes, and refuses a plan that would lose one.
+-- Works out each output path of a batch, and refuses a batch in which one file would overwrite
+-- another's input or output.
 local check = require "lucida.check"
 local core = require "lucida.core"
 
@@ -15,13 +16,14 @@ function paths.split(path)
   return folder, path:sub(#folder + 1)
 end
 
--- The one spelling of a path, which need not exist yet; and what is there, as file_identity has
--- it. `folders` remembers, so that most files cost one system call.
-local function locate(path, folders, links)
+-- Returns the canonical form of a path, which need not exist yet: absolute, with no links or dots.
+-- Then come the results of core.file_identity for it. `folders` caches the folders' canonical
+-- forms, so that most files cost one system call. `links` counts the links followed so far.
+local function canonical(path, folders, links)
   local folder, leaf = paths.split(path)
   if not folders[folder] then
     local real = core.real_path(folder .. ".")
-      or (folder:find("[^/]") and locate(folder:match("^(.*[^/])"), folders, links) or ".")
+      or (folder:find("[^/]") and canonical(folder:match("^(.*[^/])"), folders, links) or ".")
     folders[folder] = real:gsub("/?$", "/", 1)
   end
   local parent = folders[folder]
@@ -30,7 +32,7 @@ local function locate(path, folders, links)
   end
   local kind, detail = core.file_identity(parent .. leaf)
   if kind == "link" and links < MAX_LINKS then
-    return locate(detail:find("^/") and detail or parent .. detail, folders, links + 1)
+    return canonical(detail:find("^/") and detail or parent .. detail, folders, links + 1)
   end
   return parent .. leaf, kind, detail
 end
@@ -51,6 +53,8 @@ local function output_of(output, path, index)
   return (check_path("output", output):gsub("{name}", { ["{name}"] = name }))
 end
 
+-- Returns the files; the list of files for each canonical path; and the input path for each file
+-- identity, by which hard links are recognised.
 local function list_inputs(inputs, folders)
   local files, by_place, by_identity, count = {}, {}, {}, 0
   for _ in pairs(inputs) do
@@ -58,7 +62,7 @@ local function list_inputs(inputs, folders)
   end
   for index = 1, count do
     local path = check_path(("paths[%d]"):format(index), inputs[index])
-    local place, kind, identity = locate(path, folders, 0)
+    local place, kind, identity = canonical(path, folders, 0)
     files[index] = { path = path }
     by_place[place] = by_place[place] or {}
     table.insert(by_place[place], files[index])
@@ -72,9 +76,10 @@ end
 ---@class lucida.BatchFile
 ---@field path string
 ---@field output string
----@field exists boolean whether the output does
+---@field exists boolean whether the output exists already
 ---@field failure? string
 
+---The input and output of each file, in order. Raises if an output would destroy something.
 ---@param inputs string[]
 ---@param output string|fun(path: string, index: integer): string
 ---@param overwrite? boolean
@@ -85,7 +90,7 @@ function paths.plan(inputs, output, overwrite)
   for index, file in ipairs(files) do
     file.output = output_of(output, file.path, index)
     check.call("batch", core.check_format, file.output)
-    local place, kind, identity = locate(file.output, folders, 0)
+    local place, kind, identity = canonical(file.output, folders, 0)
     if writers[place] then
       check.fail("batch", "'%s' and '%s' would both be written to '%s': give each an output of "
         .. "its own", writers[place], file.path, file.output)

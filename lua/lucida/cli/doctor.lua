@@ -14,7 +14,8 @@ local function reason(failure)
   return (status.reason(failure):gsub("^[%l_]+: ", ""))
 end
 
--- A check gives a verdict and its words. One that raises has the verdict "FAILED".
+-- Each check below returns a verdict ("ok", "note" or "FAILED") and a sentence. A check that raises
+-- an error gets the verdict "FAILED".
 
 local function driver()
   local version, absence = core.driver_version()
@@ -82,12 +83,13 @@ function command.declare() end
 function command.run()
   local exit
   local function show(subject, examine, ...)
-    local ok, verdict, words = pcall(examine, ...)
+    local ok, verdict, sentence = pcall(examine, ...)
     if not ok then
-      verdict, words = "FAILED", reason(verdict)
+      verdict, sentence = "FAILED", reason(verdict)
     end
     exit = verdict == "FAILED" and status.FAILED or exit
-    print(("%-8s%-10s%s"):format(verdict, subject, text.wrap(words, INDENT, LINE):sub(#INDENT + 1)))
+    print(("%-8s%-10s%s"):format(verdict, subject,
+      text.wrap(sentence, INDENT, LINE):sub(#INDENT + 1)))
   end
   local listed, devices = pcall(lc.devices)
   devices = listed and devices or {}

@@ -1,4 +1,4 @@
--- `lucida explain`.
+-- `lucida explain`: what a launch does to a card, for an imagined kernel or one from a file.
 local json = require "lucida.cli.json"
 local lc = require "lucida"
 local status = require "lucida.cli.status"
@@ -45,7 +45,7 @@ function command.run(args)
   if not (args.grid or args.width) then
     status.misused("explain needs --grid, or --width to work it out from")
   elseif not args.gpu then
-    lc.device() -- a GPU that will not start is not the arguments' fault
+    lc.device() -- raise here if the GPU will not start, so that it is not taken for misuse
   end
   local report = status.as_usage(lc.launch.explain, launch)
   if args.kernel then

@@ -1,4 +1,4 @@
--- `lucida info`.
+-- `lucida info`: the size, channels, type and format of image files.
 local lc = require "lucida"
 local status = require "lucida.cli.status"
 local text = require "lucida.text"

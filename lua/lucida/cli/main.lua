@@ -18,7 +18,8 @@ end
 local parser = argparse("lucida", "Image processing on an NVIDIA GPU or the CPU.")
 parser:command_target("command")
 
--- argparse's own handler exits with 1. It is called with the subcommand's parser.
+-- Replaces argparse's handler, which exits with 1 rather than with status.USAGE. `failed` is the
+-- parser of the subcommand whose arguments were wrong.
 function parser.error(failed, message)
   io.stderr:write(failed:get_usage(), "\n\n")
   status.complain(message)

@@ -1,4 +1,4 @@
--- `lucida ops`.
+-- `lucida ops`: lists the functions, or describes one, from their signatures.
 local check = require "lucida.check"
 local core = require "lucida.core"
 local status = require "lucida.cli.status"
@@ -8,7 +8,7 @@ local command = { summary = "List the operations, or describe one." }
 
 local LINE = 88
 
--- The functions that have no descriptor in the op table: group, name, usage and meaning.
+-- The functions that have no signature in C. Each is: group, name, usage and description.
 local OTHERS = {
   { "In and out", "free", "img:free()", "Drops this handle now. Images built on it stay valid." },
   { "In and out", "batch", "lc.batch(paths, fn, {output=, ...})",

@@ -1,4 +1,5 @@
--- `lucida run`.
+-- `lucida run`: applies an "edit" (a function from an image to an image) to many pictures. An
+-- "item" is one input with its output.
 local Report = require "lucida.cli.run.report"
 local check = require "lucida.check"
 local core = require "lucida.core"
@@ -55,11 +56,12 @@ local function check_options(args)
   end
 end
 
--- This process's items, and all that was found.
+-- Returns the items that this process is to do, and the lucida.RunInputs that they were taken from.
 local function plan(args, target)
   local found = inputs.find(args.input, args.from, args.recursive, target.folder)
-  if found.unlisted[1] and (args.shard or not found.items[1]) then
-    error(found.unlisted[1], 0) -- shards that see different files would divide them differently
+  if found.folder_errors[1] and (args.shard or not found.items[1]) then
+    -- Shards that see different files would divide them differently, so they cannot go on.
+    error(found.folder_errors[1], 0)
   elseif not found.items[1] then
     local shallow = args.input[1] and not args.recursive
     status.misused("there are no pictures among the inputs"
@@ -69,8 +71,9 @@ local function plan(args, target)
   return args.shard and shard.take(items, args.shard) or items, found
 end
 
--- The edit, and a count of its tries and successes, by which a wrong edit differs from bad files.
-local function watched(edit)
+-- Wraps the edit so that it counts its calls and its successes. An edit that never succeeds is
+-- reported as wrong usage, and not as bad files.
+local function counting(edit)
   local record = { tried = 0, worked = 0 }
   return function(image, path)
     record.tried = record.tried + 1
@@ -83,6 +86,7 @@ local function watched(edit)
   end, record
 end
 
+-- For standard input or output, which lc.batch does not handle.
 local function run_pipe(item, edit, args)
   local image = item.path == "-" and lc.decode(inputs.read("-")) or lc.load(item.path)
   local result, options = edit(image, item.path), { quality = args.quality }
@@ -149,9 +153,9 @@ function command.run(args)
   elseif args.device then
     status.as_usage(lc.use, args.device)
   end
-  local edit, record = watched(words.edit(args.edit))
+  local edit, record = counting(words.edit(args.edit))
   local items, found = plan(args, target)
-  for _, failure in ipairs(found.unlisted) do
+  for _, failure in ipairs(found.folder_errors) do
     report:fail(failure)
   end
   local ok, failure = pcall(work, items, edit, args, report)

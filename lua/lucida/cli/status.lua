@@ -14,17 +14,17 @@ function status.complain(failure)
   io.stderr:write("lucida: ", (status.reason(failure):gsub("[^%C\n]", "?")), "\n")
 end
 
----Ends the command as wrongly used.
+---Raises an error that ends the command with the status USAGE.
 ---@param failure any
----@return any nothing since it raises
+---@return any never it does not return
 function status.misused(failure)
   error({ misuse = failure })
 end
 
----Calls a function whose failure would be the fault of the command's arguments.
+---Calls a function, and treats any error that it raises as wrong usage of the command.
 ---@param action function
 ---@param ... any
----@return any result its first
+---@return any result the function's first result
 function status.as_usage(action, ...)
   local ok, result = pcall(action, ...)
   if not ok then

@@ -1,4 +1,4 @@
--- `lucida sweep`.
+-- `lucida sweep`: times an edit of one picture under many launches.
 local check = require "lucida.check"
 local core = require "lucida.core"
 local lc = require "lucida"

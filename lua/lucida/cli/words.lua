@@ -1,4 +1,5 @@
--- Reads the words of a command line. The converters give argparse a value, or nil and a complaint.
+-- Parses the values of command-line arguments. `whole` and `dims` are converters for argparse: each
+-- returns a value, or nil and a message.
 local check = require "lucida.check"
 local status = require "lucida.cli.status"
 
@@ -37,7 +38,7 @@ function words.input(word)
   return word == "-" and "/dev/stdin" or word
 end
 
----What to do to an image: an expression in `img` and `lc`, or a .lua file that returns a function.
+---Compiles an edit: an expression in `img` and `lc`, or a .lua file that returns a function.
 ---@param word string
 ---@return fun(image: lucida.Image): any
 function words.edit(word)

@@ -6,17 +6,20 @@ local text = require "lucida.text"
 
 local arguments = {}
 
-local LARGEST_FLOAT = 2 ^ 128 - 2 ^ 103 -- and from there on, numbers round to infinity
+local FLOAT_OVERFLOW = 2 ^ 128 - 2 ^ 103 -- from here up, a number rounds to infinity as a float
 local SAMPLE_BYTES = { u8 = 1, u16 = 2, i32 = 4, f32 = 4 }
+-- The kind of the fields of each of CUDA's vector types, by its name without the count.
 local VECTORS = {
   char = "i", uchar = "u", short = "i", ushort = "u", int = "i", uint = "u", long = "i",
   ulong = "u", longlong = "i", ulonglong = "u", float = "f", double = "f", dim = "u",
 }
 
--- A converter gives a value's bytes; or nil, and what would do.
+-- A converter for each `kind` of lucida.Parameter. It returns the value's bytes; or nil, and words
+-- for what the value must be.
 local converters = {}
 
--- Little-endian two's complement. Halves of 32 bits keep Lua 5.3's integers exact.
+-- A whole number as little-endian two's complement. It is split into halves of 32 bits first,
+-- because dividing makes a float, which cannot hold all of Lua 5.3's 64-bit integers.
 local function whole_bytes(value, size)
   local low = value % 4294967296
   local halves, bytes = { low, (value - low) / 4294967296 % 4294967296 }, {}
@@ -27,12 +30,12 @@ local function whole_bytes(value, size)
   return table.concat(bytes)
 end
 
-local function whole(value, size, least, beyond)
-  if type(value) == "number" and value == math.floor(value) and value >= least and value < beyond
+local function whole(value, size, least, limit)
+  if type(value) == "number" and value == math.floor(value) and value >= least and value < limit
   then
     return whole_bytes(value, size)
   end
-  return nil, size < 8 and ("a whole number from %.0f to %.0f"):format(least, beyond - 1)
+  return nil, size < 8 and ("a whole number from %.0f to %.0f"):format(least, limit - 1)
     or ("a whole number of 64 bits%s"):format(least == 0 and " that is not negative" or "")
 end
 
@@ -52,10 +55,10 @@ end
 function converters.f(value, size)
   if type(value) ~= "number" then
     return nil, "a number"
-  elseif size == 4 and math.abs(value) >= LARGEST_FLOAT and math.abs(value) < math.huge then
+  elseif size == 4 and math.abs(value) >= FLOAT_OVERFLOW and math.abs(value) < math.huge then
     return nil, "a number that a float can hold"
   end
-  return core.real_bytes(value, size)
+  return core.float_bytes(value, size)
 end
 
 -- The kind and number of the fields of one of CUDA's vector types.
@@ -87,8 +90,9 @@ local function unsupported(_, _, _)
   return nil, "of another type: an image cannot go to a pointer to pointers, or to a reference"
 end
 
--- Gives an image and its role; or nil, and what would do. Other types of pointer may well be meant,
--- to move several samples at once.
+-- For a pointer parameter: returns the image and its role; or nil, and words for what the value
+-- must be. Only `float *` must match the image's type. Any other mismatch may well be meant, as
+-- when a uchar4 moves four samples at once.
 local function buffer(value, parameter)
   local is_output = output.is(value)
   local image = is_output and value.image or value
@@ -121,9 +125,10 @@ local function show(value)
   return (output.is(value) or check.is_image(value)) and tostring(value) or check.show(value)
 end
 
--- The work that a launch is taken to cover: the image with the most pixels. An element is a pixel,
--- or what the parameter points to if that is larger.
-local function note_work(bound, image, parameter)
+-- Counts an image's bytes, and makes it the work that a launch should cover if it has the most
+-- pixels so far. An element of work is a pixel, or the type that the parameter points to if that is
+-- larger.
+local function add_to_work(bound, image, parameter)
   local pixels, pixel_bytes = image.width * image.height, image.channels * SAMPLE_BYTES[image.type]
   bound.bytes = (bound.bytes or 0) + pixels * pixel_bytes
   if pixels > bound.pixels then
@@ -138,11 +143,11 @@ end
 
 ---@class lucida.Arguments
 ---@field values (string|lucida.Image)[]
----@field roles string a letter for each: see csrc/bind/kernel_run.c
+---@field roles string a letter for each: see csrc/bind/launches/kernel_run.c
 ---@field device? string of the first image whose pixels are used
 ---@field work table `width`, `height` and `element_bytes`, if there is an image
 ---@field pixels integer of the largest image
----@field bytes? integer of them all
+---@field bytes? integer of all the images together
 
 ---@param who string
 ---@param build lucida.Build
@@ -161,7 +166,7 @@ function arguments.bind(who, build, ...)
       check.fail(who, "argument %d (%s) of %s must be %s, not %s", i, parameter.type,
         build.signature, role, show(given[i]))
     elseif role ~= "v" then
-      note_work(bound, value, parameter)
+      add_to_work(bound, value, parameter)
       bound.device = bound.device or role ~= "z" and value.device or nil
     end
     bound.values[i], bound.roles = value, bound.roles .. role

@@ -14,23 +14,26 @@ local source = require "lucida.kernel.source"
 ---@field parameters lucida.Parameter[]
 ---@field signature string
 
----@class lucida.Recipe
+---All that is needed to compile a kernel for any card.
+---@class lucida.KernelDefinition
 ---@field name string
----@field source string the user's
----@field program string
+---@field source string as the user gave it
+---@field program string what NVRTC is given: the prelude, the macros and the source
 ---@field fmad boolean
 
----Compiles a kernel, or finds it in the disk cache. For a real card, the figures are the driver's.
+---Compiles a kernel, or finds it in the disk cache. On a real card, its registers and shared
+---memory are as the driver reports them; for a profile, as the compiler does.
 ---@param who string
----@param recipe lucida.Recipe
+---@param definition lucida.KernelDefinition
 ---@param card lucida.Card
 ---@return lucida.Build
-return function(who, recipe, card)
-  local ok, binary = pcall(core.compile_kernel, recipe.program, recipe.name, card.arch,
-    prelude.HEADERS, recipe.fmad, card.driver_major)
+return function(who, definition, card)
+  local ok, binary = pcall(core.compile_kernel, definition.program, definition.name, card.arch,
+    prelude.HEADERS, definition.fmad, card.driver_major)
   if not ok then
-    check.fail(who, "%s", source.complaint(tostring(binary), recipe.source, recipe.name))
-  elseif not card.id and binary.code:find("^//") then
+    check.fail(who, "%s",
+      source.error_message(tostring(binary), definition.source, definition.name))
+  elseif not card.id and binary.code:find("^//") then -- PTX, and not machine code
     check.fail(who, "this NVRTC is older than the %s: install a newer one", card.name)
   end
   local figures = card.id and check.call(who, core.load_kernel, card.id, binary.code)
@@ -41,6 +44,6 @@ return function(who, recipe, card)
     code = binary.code,
     facts = jobs.with(ptx.facts(binary.ptx, binary.symbol), figures),
     parameters = parameters,
-    signature = signature.show(recipe.name, parameters),
+    signature = signature.show(definition.name, parameters),
   }
 end

@@ -5,7 +5,7 @@ local core = require "lucida.core"
 local output = {}
 
 ---@class lucida.Output
----@field image lucida.Image what it starts as; if `zeroed`, only its shape counts
+---@field image lucida.Image its first contents; if `zeroed`, it gives only the shape
 ---@field zeroed boolean
 local Output = {}
 
@@ -28,6 +28,7 @@ function output.new(width, height, channels, type)
     end
     return setmetatable({ image = width, zeroed = false }, Output)
   end
+  -- `noise` checks the arguments and carries the shape. The image is lazy, and is never computed.
   local shape = check.call("output", core.functions.noise, width, height, channels, type)
   return setmetatable({ image = shape, zeroed = true }, Output)
 end

@@ -2,7 +2,8 @@
 -- lacks, and the templates that make the compiler describe a kernel's parameters.
 local prelude = {}
 
--- These may be included. As with nvcc, their device parts are declared either way.
+-- Headers that the source may include. They are empty: as with nvcc, what device code needs of them
+-- is declared whether they are included or not.
 prelude.HEADERS = {}
 for name in ([[assert.h cassert float.h cfloat inttypes.h cinttypes limits.h climits math.h cmath
   stdbool.h stddef.h cstddef stdint.h cstdint stdio.h cstdio stdlib.h cstdlib string.h cstring
@@ -41,8 +42,13 @@ CUDART_PI M_PI; CUDART_PI_F 3.14159265f; CUDART_INF_F INFINITY; CUDART_NAN_F NAN
 local IN_STD = "size_t ptrdiff_t printf min max abs fabs floor ceil round sqrt exp log pow sin cos "
   .. "atan2 fmin fmax"
 
--- Spells each parameter as a line with the fields of a lucida.Parameter: access, kind and size,
--- then the name of a function that has the type's name in it.
+-- C++ that makes the compiler describe a kernel's parameters, as text in the binary for
+-- signature.lua to read. After a heading, each parameter gets a line with the fields of a
+-- lucida.Parameter. The type's name is taken from __PRETTY_FUNCTION__ of a template. For `const
+-- float *`:
+--
+--     rf4 const char *lucida_probe::spelling() [with T = const float *]
+--     ^^^ access, kind and size
 local DESCRIBER = [[
 namespace lucida_probe {
 template <class T, bool = __is_enum(T)> struct Kind {

@@ -12,7 +12,8 @@ local function functions(text)
   return bodies
 end
 
--- A body with those of the functions that it can reach. A call by pointer can reach them all.
+-- The text of a body, and of every function in `unseen` that it can reach through calls. A call
+-- through a pointer is taken to reach them all.
 local function reachable(body, unseen)
   local found, done = { body }, 0
   while done < #found do
@@ -27,6 +28,7 @@ local function reachable(body, unseen)
   return table.concat(found, "\n")
 end
 
+-- Whether any branch goes backwards.
 local function has_loop(code)
   local labels = {}
   for label, at in code:gmatch("\n(" .. NAME .. "):()") do
@@ -40,7 +42,8 @@ local function has_loop(code)
   return false
 end
 
-local function bound(heading)
+-- The most threads in a block that __launch_bounds__ allows, or nil.
+local function launch_bound(heading)
   local sides = heading:match("%.maxntid([%d, ]+)")
   local threads = 1
   for side in (sides or ""):gmatch("%d+") do
@@ -50,8 +53,8 @@ local function bound(heading)
 end
 
 ---@class lucida.CodeFacts: lucida.KernelFacts
----@field reads_y? boolean of the thread's or the block's index
----@field strides? boolean it loops, and reads the size of the grid
+---@field reads_y? boolean it reads threadIdx.y or blockIdx.y
+---@field strides? boolean it loops and reads gridDim, as a grid-stride loop does
 ---@field has_atomics? boolean
 
 ---The facts of one kernel and of the functions that it calls; none if it is not in the text.
@@ -70,7 +73,7 @@ function ptx.facts(text, symbol)
     return code:find(word, 1, true) ~= nil
   end
   return {
-    max_threads = bound(heading),
+    max_threads = launch_bound(heading),
     reads_thread_index = has "%tid" or has "%laneid" or has "%warpid",
     reads_block_index = has "%ctaid" or has "%clusterid" or has "%smid",
     reads_y = has "%tid.y" or has "%ctaid.y",

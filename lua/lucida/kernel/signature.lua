@@ -1,13 +1,16 @@
--- A kernel's parameters, read from the description that prelude.lua has the compiler leave.
+-- A kernel's parameters, read from the description that prelude.lua makes the compiler put in the
+-- binary.
 local signature = {}
 
 ---@class lucida.Parameter
 ---@field type string as the compiler spells it
 ---@field access "="|"r"|"w" by value, a pointer to const, or another pointer
----@field kind string of the value, or of what is pointed to: "i", "u", "f", "b", "s" (a struct), …
----@field size integer of that, in bytes
+---@field kind string of the value, or of what is pointed to: "i" (signed), "u" (unsigned), "f"
+---(floating), "b" (bool), "s" (struct), "v" (void), "*" (pointer) or "&" (reference)
+---@field size integer of that value or target, in bytes
 
--- PTX, which a card newer than NVRTC gets, spells data as a list of numbers.
+-- The bytes that hold the description. A cubin has them as they are. PTX, which is what a card
+-- newer than NVRTC gets, has them as a list of decimal numbers.
 local function data_of(code)
   local list = code:find("^//") and code:match("lucida_parameters%[%d+%] = {([^}]*)}")
   return list and list:gsub("(%d+),? *", function(byte)

@@ -1,4 +1,5 @@
--- Turns what a user pasted into a program for NVRTC, and NVRTC's complaints into an error.
+-- Turns the source that a user pasted into a program for NVRTC, and NVRTC's log into an error
+-- message.
 local check = require "lucida.check"
 local prelude = require "lucida.kernel.prelude"
 
@@ -44,7 +45,8 @@ local function macros(defines)
   return table.concat(lines)
 end
 
----The whole program. The compiler counts the user's lines from 1.
+---The whole program: prelude, macros, source and probe. #line makes the compiler's messages count
+---the user's lines from 1.
 ---@param text string
 ---@param name string
 ---@param defines? table<string, number|boolean|string>
@@ -54,7 +56,7 @@ function source.program(text, name, defines)
     check.fail("kernel", "source has a zero byte: it must be text in ASCII or UTF-8")
   end
   check_name(name)
-  -- A byte order mark, Windows' line ends, and the no-break spaces of a web page.
+  -- Cleans away a byte order mark, Windows' line ends, and the no-break spaces of a web page.
   local clean = text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n"):gsub("\194\160", " ")
   return table.concat {
     prelude.text(clean), macros(defines == nil and {} or defines),
@@ -62,7 +64,8 @@ function source.program(text, name, defines)
   }
 end
 
--- Only a hint, so a pattern will do.
+-- A sentence that lists the source's kernels. It is only a hint in an error, so a pattern is
+-- enough.
 local function kernels_in(text)
   local names = {}
   for name in text:gsub("__launch_bounds__%s*%b()", ""):gmatch("__global__[^(;]-([%w_]+)%s*%(") do
@@ -92,7 +95,7 @@ end
 ---@param text string the user's source
 ---@param name string
 ---@return string
-function source.complaint(failure, text, name)
+function source.error_message(failure, text, name)
   local log = failure:match("cannot compile a kernel[^\n]*\n(.+)$")
   if not log then
     return (failure:gsub("^compile_kernel: ", ""))

@@ -1,5 +1,6 @@
--- What the model knows of a card: from a profile, or from the driver.
+-- What the launch model knows of a card: a real one's facts from the driver, or a named profile's.
 local check = require "lucida.check"
+local core = require "lucida.core"
 
 local cards = {}
 
@@ -18,23 +19,33 @@ local cards = {}
 ---@field peak_gbps number memory bandwidth on paper
 ---@field id? string the device, if this is a real card
 ---@field driver_major? integer the CUDA version of its driver
----@field assumed? boolean no card was named, and there is none to read
+---@field assumed? boolean this is the default profile: no card was named, and none is in use
 
 local KIB = 1024
 local DEFAULT = "h100"
 
--- An SM of each compute capability: threads, blocks, KiB of shared memory, KiB reserved a block.
+-- Memory bandwidth on paper, in GB/s. The bus moves data on both edges of its clock.
+local function peak_gbps(facts)
+  return 2 * facts.memory_clock_khz * facts.bus_bits / 8 / 1e6
+end
+
+-- The C module has the H100's facts, since it plans for that card where there is no GPU.
+local H100 = core.reference_card()
+
+-- By compute capability, what one SM has: threads, blocks, KiB of shared memory, and the KiB of
+-- that which the driver reserves for each block.
 local SM = {
   [75] = { 1024, 16, 64, 0 },
   [80] = { 2048, 32, 164, 1 },
   [86] = { 1536, 16, 100, 1 },
   [89] = { 1536, 24, 100, 1 },
-  [90] = { 2048, 32, 228, 1 },
+  [90] = { H100.threads_per_sm, H100.blocks_per_sm, H100.shared_per_sm / KIB,
+    H100.shared_reserved / KIB },
   [100] = { 2048, 32, 228, 1 },
   [120] = { 1536, 24, 100, 1 },
 }
 
--- Key, name, compute capability, SMs, MiB of L2, boost MHz, GB/s.
+-- Each is: key, name, compute capability, SMs, MiB of L2, boost clock in MHz, GB/s on paper.
 local PROFILES = {
   { "t4", "T4", 75, 40, 4, 1590, 320 },
   { "rtx2080ti", "RTX 2080 Ti", 75, 68, 5.5, 1545, 616 },
@@ -48,7 +59,8 @@ local PROFILES = {
   { "l40s", "L40S", 89, 142, 96, 2520, 864 },
   { "rtx4080", "RTX 4080", 89, 76, 64, 2505, 717 },
   { "rtx4090", "RTX 4090", 89, 128, 72, 2520, 1008 },
-  { "h100", "H100 SXM", 90, 132, 50, 1980, 3352 },
+  { "h100", H100.name, 90, H100.sms, H100.l2_bytes / KIB ^ 2, H100.clock_khz / 1000,
+    math.floor(peak_gbps(H100)) },
   { "h100pcie", "H100 PCIe", 90, 114, 50, 1755, 2039 },
   { "h200", "H200", 90, 132, 60, 1980, 4800 },
   { "b200", "B200", 100, 148, 126, 1965, 7700 },
@@ -68,24 +80,21 @@ local function from_profile(profile)
     arch = profile[3],
     sms = profile[4],
     l2_bytes = math.floor(profile[5] * KIB * KIB),
-    clock_khz = profile[6] * 1000,
+    clock_khz = math.floor(profile[6] * 1000),
     peak_gbps = profile[7],
     threads_per_sm = sm[1],
     blocks_per_sm = sm[2],
     registers_per_sm = 64 * KIB,
-    shared_per_sm = sm[3] * KIB,
-    shared_per_block = (sm[3] - sm[4]) * KIB,
-    shared_reserved = sm[4] * KIB,
+    shared_per_sm = math.floor(sm[3] * KIB),
+    shared_per_block = math.floor((sm[3] - sm[4]) * KIB),
+    shared_reserved = math.floor(sm[4] * KIB),
   }
 end
 
-local function from_driver(facts)
-  local card = {}
-  for key, value in pairs(facts) do
-    card[key] = value
-  end
-  card.arch = facts.major * 10 + facts.minor
-  card.peak_gbps = 2 * facts.memory_clock_khz * facts.bus_bits / 8 / 1e6
+-- Makes a lucida.Card of the table that core.card gives, by adding the fields that it lacks.
+local function from_driver(card)
+  card.arch = card.major * 10 + card.minor
+  card.peak_gbps = peak_gbps(card)
   if card.peak_gbps == 0 then -- cards that share the host's memory may report no memory clock
     card.peak_gbps = from_profile(by_key.t4).peak_gbps
   end
@@ -112,7 +121,7 @@ function cards.find(who, gpu)
     local key = check.type(who, "gpu", gpu, "string"):lower():gsub("[ _-]", "")
     return from_profile(by_key[key] or by_key[check.choice(who, "gpu", gpu, cards.names())])
   end
-  local facts = check.call(who, require("lucida.core").card, gpu)
+  local facts = check.call(who, core.card, gpu)
   local card = facts and from_driver(facts) or from_profile(by_key[DEFAULT])
   card.assumed = not facts
   return card

@@ -1,11 +1,11 @@
--- The launch model applied to lucida's own passes.
+-- Applies the launch model to lucida's own kernels: the passes that compute a lazy image.
 local check = require "lucida.check"
 local core = require "lucida.core"
 local model = require "lucida.launch.model"
 
 local chain = {}
 
----The passes of a lazy image under a launch. Raises for anything else, and for an illegal launch.
+---The passes of a lazy image under a launch. Raises if it is not lazy, or the launch is illegal.
 ---@param who string
 ---@param image lucida.Image
 ---@param launch? lucida.Launch
@@ -30,17 +30,17 @@ end
 ---The findings for the pass that moves the most bytes.
 ---@param who string
 ---@param passes lucida.Pass[]
----@param card lucida.Card a real one
+---@param card lucida.Card a real card, not a profile
 ---@return lucida.Finding[]
 function chain.findings(who, passes, card)
   local pass = heaviest(passes)
   local grid, block = pass.launch.grid, pass.launch.block
-  local taken = check.call(who, core.resources, pass.source, pass.kernel, card.arch)
+  local resources = check.call(who, core.resources, pass.source, pass.kernel, card.arch)
   local flat = block[2] * block[3] == 1
   local threads = 1.0 * grid[1] * grid[2] * grid[3] * block[1]
   return model.explain(who, {
-    grid = grid, block = block, shared = pass.launch.shared + taken.shared,
-    registers = taken.registers > 0 and taken.registers or nil,
+    grid = grid, block = block, shared = pass.launch.shared + resources.shared,
+    registers = resources.registers > 0 and resources.registers or nil,
     width = pass.width, height = pass.height, element_bytes = math.max(pass.element_bytes, 1),
     flat = flat, loops = not flat or threads < 1.0 * pass.width * pass.height, gpu = card.id,
   }).findings

@@ -1,4 +1,5 @@
--- Findings that make a launch do the wrong work. They come before any that only cost time.
+-- Findings for a launch that gives wrong results or repeats work. They are listed before the
+-- findings that only cost time.
 local jobs = require "lucida.launch.job"
 local text = require "lucida.text"
 
@@ -6,7 +7,7 @@ local faults = {}
 
 local count, counted = text.count, text.counted
 
----Whether the kernel is known to read neither index, so that it does all its work in each thread.
+---Whether the kernel is known to read neither threadIdx nor blockIdx, so each thread does it all.
 ---@param job lucida.Job
 ---@return boolean
 function faults.is_serial(job)
@@ -35,7 +36,7 @@ function faults.ignores_thread_index(job)
   }
 end
 
-local function reach(job)
+local function describe_threads(job)
   if job.flat then
     return counted(job.threads, "thread") .. ", and thread i takes element i"
   end
@@ -54,8 +55,8 @@ function faults.uncovered(job)
     code = "uncovered",
     text = ("The launch misses %s of the %s elements (%s): it has %s. Round the grid up to %s "
       .. "and test the index in the kernel; or, if the kernel strides, say loops=true."):format(
-      count(missed), count(job.elements), jobs.show { job.width, job.height }, reach(job),
-      jobs.show(jobs.covering_grid(job, job.block, job.flat))),
+      count(missed), count(job.elements), jobs.show { job.width, job.height },
+      describe_threads(job), jobs.show(jobs.covering_grid(job, job.block, job.flat))),
   }
 end
 

@@ -1,4 +1,5 @@
--- Checks what the user said of a launch, and turns it into a job: all that the model works from.
+-- Checks the user's description of a launch, and turns it into a "job": the card, the kernel, the
+-- data and the launch, which is all that the launch model works from.
 local cards = require "lucida.launch.cards"
 local check = require "lucida.check"
 local text = require "lucida.text"
@@ -42,7 +43,7 @@ local job = {}
 ---@field elements? number
 ---@field element_bytes integer
 ---@field registers integer
----@field shared integer static and dynamic
+---@field shared integer bytes for each block, static and dynamic together
 ---@field grid integer[]
 ---@field block integer[]
 ---@field blocks number
@@ -73,7 +74,8 @@ local function volume(dims)
   return 1.0 * dims[1] * dims[2] * dims[3]
 end
 
----A grid or block as a list of three. 0 passes: it is an illegal launch, not a malformed one.
+---A grid or block as a list of three. 0 is accepted here, so that it can be reported as an illegal
+---launch rather than raised as a malformed argument.
 ---@param who string
 ---@param name string
 ---@param value any
@@ -166,7 +168,7 @@ function job.with(original, changes)
   return copy
 end
 
----The job of doing some work with one element a thread.
+---Adds a launch to the result of `job.work`, in which each thread takes one element.
 ---@param work lucida.Job
 ---@param grid integer[]
 ---@param block integer[]
@@ -205,7 +207,8 @@ function job.parse(who, options, kernel)
   return parsed
 end
 
----The elements that get a thread if each thread takes one; with no size, the number of threads.
+---How many elements get a thread if each thread takes one. If the job gives no size for its data,
+---the number of threads.
 ---@param self lucida.Job
 ---@return number
 function job.covered(self)

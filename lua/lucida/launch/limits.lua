@@ -21,14 +21,15 @@ end
 
 local function block_size(job)
   local threads, card = job.block_threads, job.card
-  local by_registers = occupancy.warps_by_registers(card, job.registers) * occupancy.WARP
   if threads > occupancy.MAX_BLOCK then
     return ("a block of %s has %s threads, and the limit is %d"):format(
       jobs.show(job.block), text.fixed(threads, 0), occupancy.MAX_BLOCK)
   elseif job.registers > MAX_REGISTERS then
     return ("a thread has %s registers, and the limit is %d"):format(
       count(job.registers), MAX_REGISTERS)
-  elseif threads > by_registers then
+  end
+  local by_registers = occupancy.warps_by_registers(card, job.registers) * occupancy.WARP
+  if threads > by_registers then
     return ("a block has %d threads, and at %d registers each an SM's %s registers hold at most %d")
       :format(threads, job.registers, count(card.registers_per_sm), by_registers)
   elseif threads > (job.kernel.max_threads or threads) then

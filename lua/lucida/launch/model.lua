@@ -1,5 +1,6 @@
--- The launch model as the rest of lucida calls it: `who` names the user's call in errors, and
--- `kernel` adds what a compiled kernel knows.
+-- The launch model predicts what a launch does to a card, without running it. These are its entry
+-- points for the rest of lucida. In each, `who` is the function that the user called, for errors,
+-- and `kernel` is what is known of a compiled kernel, if there is one.
 local cards = require "lucida.launch.cards"
 local check = require "lucida.check"
 local jobs = require "lucida.launch.job"

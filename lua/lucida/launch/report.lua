@@ -22,10 +22,10 @@ local report = {}
 ---@field blocks_per_sm integer that an SM can hold at once
 ---@field limited_by lucida.Limiter|"invalid"
 ---@field sms_used integer
----@field waves number blocks over the blocks that the card holds at once
----@field lane_use number 0..1
+---@field waves number the launch's blocks, divided by the blocks that the card holds at once
+---@field lane_use number 0..1, the share of its warps' lanes that a block has threads for
 ---@field occupancy number 0..1, theoretical
----@field coalescing number 0..1
+---@field coalescing number 0..1, the share of the bytes fetched that a warp uses
 ---@field findings lucida.Finding[] worst first
 ---@field notes string[] what was assumed, and what no launch can change
 
@@ -63,7 +63,8 @@ function Report:__tostring()
   return table.concat(lines, "\n")
 end
 
--- Says when even a full card has too few bytes in flight, which is the kernel's doing.
+-- A note for when even a full card would have too few bytes in flight to saturate its memory. No
+-- launch can cure that; only the kernel can.
 local function narrow_elements(job)
   local full = job.card.sms * job.card.threads_per_sm
   local share = full / cost.threads_to_saturate(job)

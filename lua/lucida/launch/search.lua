@@ -1,10 +1,12 @@
--- The search behind `tune`: first the block, then the grid for the best few blocks, and last a
--- rematch of the winner with the default.
+-- The search that `tune` runs. It times a list of blocks, then several grids for the best few of
+-- those, and last times the winner against the default launch again.
+local occupancy = require "lucida.launch.occupancy"
+
 local BLOCKS = {
   128, 256, 512, 1024, 64, { 32, 8 }, { 64, 4 }, { 128, 2 }, { 32, 4 }, { 64, 2 }, 192, 384,
   { 32, 16 }, { 128, 4 }, { 256, 2 }, { 16, 16 }, { 32, 2 }, 32,
 }
-local WAVES = { 1, 2, 4, 8 } -- of a grid that strides
+local WAVES = { 1, 2, 4, 8 } -- grids to try, in multiples of the blocks that the card holds at once
 local FINALISTS = 3
 local ROUNDS = 3
 local MARGIN = 0.98 -- a time must be under this share of the default's to count as faster
@@ -18,9 +20,9 @@ local function by_time(a, b)
   return a.ms < b.ms
 end
 
-local function striding(card, block)
+local function striding_launches(card, block)
   local threads = type(block) == "table" and block[1] * block[2] or block
-  local per_sm = math.min(math.floor(card.threads_per_sm / threads), card.blocks_per_sm)
+  local per_sm = occupancy.blocks_per_sm(card, threads, 0, 0)
   local launches = {}
   for i, waves in ipairs(WAVES) do
     launches[i] = { grid = waves * per_sm * card.sms, block = block }
@@ -28,7 +30,7 @@ local function striding(card, block)
   return launches
 end
 
--- Times launches while `has_time()`, and gives them fastest first.
+-- Times launches for as long as `has_time()` is true, and returns them fastest first.
 local function explore(card, time, has_time)
   local timed = {}
   local function try(launch)
@@ -40,7 +42,7 @@ local function explore(card, time, has_time)
   end
   table.sort(timed, by_time)
   for i = 1, math.min(FINALISTS, #timed) do
-    for _, launch in ipairs(striding(card, timed[i].launch.block)) do
+    for _, launch in ipairs(striding_launches(card, timed[i].launch.block)) do
       try(launch)
     end
   end
@@ -48,9 +50,10 @@ local function explore(card, time, has_time)
   return timed
 end
 
--- The best of many noisy times flatters its launch. So that must win again, by turns with the
--- default: its worst time against the default's best.
-local function rematch(time, best, default_ms)
+-- The least of many noisy times is likely to be a lucky one. So the winner and the default are
+-- timed again by turns, and the winner's worst time must beat the default's best. Returns that
+-- worst time, or nil if it does not; and the default's best time.
+local function confirm(time, best, default_ms)
   local worst, to_beat = best.ms, default_ms
   for _ = 1, ROUNDS do
     if worst >= MARGIN * to_beat then
@@ -68,16 +71,16 @@ end
 ---@return lucida.Launch best empty for the default
 ---@return lucida.Tuning
 local function search(card, time, seconds_left)
-  time {} -- pays for the compile
+  time {} -- a first run compiles the kernels, which must not be timed
   local before = seconds_left()
   local default_ms = time {}
-  local each = before < math.huge and before - seconds_left() or 0
+  local seconds_each = before < math.huge and before - seconds_left() or 0
   local timed = explore(card, time, function()
-    return seconds_left() > (2 * ROUNDS + 1) * each
+    return seconds_left() > (2 * ROUNDS + 1) * seconds_each
   end)
   local ms
   if timed[1] then
-    ms, default_ms = rematch(time, timed[1], default_ms)
+    ms, default_ms = confirm(time, timed[1], default_ms)
   end
   return ms and timed[1].launch or {},
     { ms = ms or default_ms, default_ms = default_ms, tried = #timed + 1 }

@@ -6,8 +6,9 @@ local sectors = {}
 local SECTOR = 32
 local WARP = occupancy.WARP
 
--- Bytes used and sectors touched by threads first..last of a block that is `across` wide, of
--- which `inside` columns lie in the image, when rows start `pitch` bytes apart.
+-- Returns the bytes that one warp uses, and the sectors that it touches. The warp is threads
+-- first..last of a block that is `across` threads wide. Only the first `inside` columns of the
+-- block lie in the image, whose rows start `pitch` bytes apart.
 local function warp_traffic(first, last, across, inside, pitch, element_bytes)
   local used, touched, previous = 0, 0, -1
   for row = math.floor(first / across), math.floor(last / across) do
@@ -23,7 +24,7 @@ local function warp_traffic(first, last, across, inside, pitch, element_bytes)
   return used, touched
 end
 
----Bytes used over bytes of the sectors touched, summed over the warps of the first block.
+---The bytes that the first block's warps use, divided by the bytes of the sectors that they touch.
 ---Each row starts on a new sector, unless the block spans the image: then rows follow each other.
 ---@param job lucida.Job a legal launch
 ---@return number

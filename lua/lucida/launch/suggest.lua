@@ -8,16 +8,16 @@ local reports = require "lucida.launch.report"
 local WARP = occupancy.WARP
 local KEYS = { "width", "height", "element_bytes", "registers", "shared", "gpu" }
 
--- Blocks of whole warps, if the kernel allows one. None overhangs the image just to make more
--- blocks of the same work.
+-- The blocks worth trying. They are whole warps, unless the kernel's limit is below one warp. A
+-- block that hangs far over the image's edge is left out, since its extra threads would do nothing.
 local function candidates(work)
   local blocks = {}
   local smallest = math.min(WARP, work.kernel.max_threads or WARP)
   for threads = smallest, occupancy.MAX_BLOCK, WARP do
     for _, across in ipairs { threads, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, work.width } do
       local down = threads / across
-      local snug = across < 2 * work.width and (down <= work.height or across >= work.width)
-      if threads % across == 0 and (work.height == 1 and down == 1 or work.height > 1 and snug) then
+      local fits = across < 2 * work.width and (down <= work.height or across >= work.width)
+      if threads % across == 0 and (work.height == 1 and down == 1 or work.height > 1 and fits) then
         blocks[#blocks + 1] = { across, math.floor(down), 1 }
       end
     end
@@ -25,8 +25,9 @@ local function candidates(work)
   return blocks
 end
 
--- Fewest findings first; the other terms sum to less than one finding. The last two break ties
--- towards what measures best: about 256 threads, in rows at least a warp wide.
+-- A launch's score; lower is better. The number of findings decides first, since the other terms
+-- add up to less than 1. The last two break ties towards what runs fastest in practice: about 256
+-- threads, in rows at least a warp wide.
 local function penalty(job)
   local report = reports.new(job)
   local idle = 1 - job.elements / job.threads

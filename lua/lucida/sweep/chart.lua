@@ -1,10 +1,13 @@
--- A sweep as an SVG bar chart: a bar for each launch, and a line at the copy rate. It brings its
--- own background, light or dark as the reader prefers, so that it reads on any page.
+-- A sweep as an SVG bar chart: a bar for each launch, and a line at the rate of a plain copy. The
+-- chart draws its own background, light or dark as the reader prefers, so it is legible on any
+-- page.
 local rows = require "lucida.sweep.row"
 local text = require "lucida.text"
 
+-- In pixels: the page's margin, the plot's width, and the heights of a row, a bar and a line of
+-- text.
 local MARGIN, PLOT, ROW, BAR, LINE = 16, 380, 26, 16, 20
-local LETTER, TITLE_LETTER = 7.8, 9.6 -- widths of a character in a monospaced face, at 13 and 16
+local LETTER, TITLE_LETTER = 7.8, 9.6 -- a character's width in the monospaced font, at 13 and 16 px
 
 local STYLE = [[
 <style>
@@ -41,21 +44,22 @@ local function escaped(s)
   return (text.plain(s):gsub("[\128-\255][\128-\191]*", well_formed):gsub('[&<>"]', ENTITIES))
 end
 
-local function at(value)
+local function coordinate(value)
   return text.fixed(value, 1)
 end
 
 local function label(x, y, class, anchor, s)
   return ('<text x="%s" y="%s" class="%s" text-anchor="%s">%s</text>'):format(
-    at(x), at(y), class, anchor, escaped(s))
+    coordinate(x), coordinate(y), class, anchor, escaped(s))
 end
 
-local function upright(x, top, bottom, class)
+local function vertical_line(x, top, bottom, class)
   return ('<line x1="%s" y1="%s" x2="%s" y2="%s" class="%s"/>'):format(
-    at(x), at(top), at(x), at(bottom), class)
+    coordinate(x), coordinate(top), coordinate(x), coordinate(bottom), class)
 end
 
--- The least of 1, 2 and 5 times a power of ten that reaches `most` in five steps.
+-- The distance between ticks: the smallest 1, 2 or 5 times a power of ten that reaches `most` in
+-- five steps.
 local function tick_step(most)
   local power = 10 ^ math.floor(math.log(most / 5) / math.log(10))
   for _, factor in ipairs { 1, 2, 5 } do
@@ -82,54 +86,55 @@ end
 
 local function lay_out(sweep)
   local facts = sweep.facts
-  local plan = { title = facts.title or "Launch sweep", setting = rows.setting(facts) }
-  plan.key, plan.axis = measure_of(sweep)
-  plan.copy = plan.key == "gbps" and facts.copy_gbps or nil
-  local most, names, times, remarks = plan.copy or 1e-6, 0, 0, 0
+  local layout = { title = facts.title or "Launch sweep", setting = rows.setting(facts) }
+  layout.key, layout.axis = measure_of(sweep)
+  layout.copy = layout.key == "gbps" and facts.copy_gbps or nil
+  local most, names, times, remarks = layout.copy or 1e-6, 0, 0, 0
   for _, row in ipairs(sweep) do
-    most = math.max(most, row[plan.key])
+    most = math.max(most, row[layout.key])
     names = math.max(names, text.width(rows.name(row)))
     times = math.max(times, #text.figure(row.ms) + #" ms")
     remarks = math.max(remarks, #remark(row))
   end
-  plan.step = tick_step(most)
-  plan.ticks = math.ceil(most / plan.step)
-  plan.scale = PLOT / (plan.ticks * plan.step)
-  plan.left = MARGIN + (names + 1) * LETTER
-  plan.times = plan.left + PLOT + (times + 2) * LETTER
-  plan.top = MARGIN + 3.5 * LINE
-  plan.bottom = plan.top + #sweep * ROW
-  plan.width = math.ceil(MARGIN + math.max(plan.times + (remarks + 2) * LETTER,
-    MARGIN + text.width(plan.title) * TITLE_LETTER,
-    MARGIN + math.max(text.width(plan.setting), #rows.FITS_L2) * LETTER))
-  plan.height = math.ceil(plan.bottom + (facts.fits_l2 and 3.2 or 2) * LINE + MARGIN)
-  return plan
+  layout.step = tick_step(most)
+  layout.ticks = math.ceil(most / layout.step)
+  layout.scale = PLOT / (layout.ticks * layout.step)
+  layout.left = MARGIN + (names + 1) * LETTER
+  layout.times = layout.left + PLOT + (times + 2) * LETTER
+  layout.top = MARGIN + 3.5 * LINE
+  layout.bottom = layout.top + #sweep * ROW
+  layout.width = math.ceil(MARGIN + math.max(layout.times + (remarks + 2) * LETTER,
+    MARGIN + text.width(layout.title) * TITLE_LETTER,
+    MARGIN + math.max(text.width(layout.setting), #rows.FITS_L2) * LETTER))
+  layout.height = math.ceil(layout.bottom + (facts.fits_l2 and 3.2 or 2) * LINE + MARGIN)
+  return layout
 end
 
-local function draw_axis(out, plan)
-  local decimals = math.max(0, math.ceil(-math.log(plan.step) / math.log(10) - 1e-9))
-  for tick = 0, plan.ticks do
-    local value = tick * plan.step
-    local x = plan.left + value * plan.scale
-    out[#out + 1] = upright(x, plan.top, plan.bottom, "rule")
-    out[#out + 1] = label(x, plan.bottom + LINE - 4, "quiet", "middle",
+local function draw_axis(out, layout)
+  local decimals = math.max(0, math.ceil(-math.log(layout.step) / math.log(10) - 1e-9))
+  for tick = 0, layout.ticks do
+    local value = tick * layout.step
+    local x = layout.left + value * layout.scale
+    out[#out + 1] = vertical_line(x, layout.top, layout.bottom, "rule")
+    out[#out + 1] = label(x, layout.bottom + LINE - 4, "quiet", "middle",
       decimals > 0 and text.fixed(value, decimals) or text.count(value))
   end
-  local centre = plan.left + PLOT / 2
-  out[#out + 1] = label(centre, plan.bottom + 2 * LINE - 4, "quiet", "middle", plan.axis)
+  local centre = layout.left + PLOT / 2
+  out[#out + 1] = label(centre, layout.bottom + 2 * LINE - 4, "quiet", "middle", layout.axis)
 end
 
-local function draw_bars(out, plan, sweep)
+local function draw_bars(out, layout, sweep)
   local fastest = rows.fastest(sweep)
   for i, row in ipairs(sweep) do
-    local middle = plan.top + (i - 0.5) * ROW
+    local middle = layout.top + (i - 0.5) * ROW
     local baseline = middle + 4.5
     local class = row.differs and "differs" or row == fastest and "best" or "bar"
-    out[#out + 1] = label(plan.left - LETTER, baseline, "name", "end", rows.name(row))
+    out[#out + 1] = label(layout.left - LETTER, baseline, "name", "end", rows.name(row))
     out[#out + 1] = ('<rect x="%s" y="%s" width="%s" height="%d" class="%s"/>'):format(
-      at(plan.left), at(middle - BAR / 2), at(math.max(1, row[plan.key] * plan.scale)), BAR, class)
-    out[#out + 1] = label(plan.times, baseline, "time", "end", text.figure(row.ms) .. " ms")
-    out[#out + 1] = label(plan.times + 2 * LETTER, baseline, row.differs and "differs" or "quiet",
+      coordinate(layout.left), coordinate(middle - BAR / 2),
+      coordinate(math.max(1, row[layout.key] * layout.scale)), BAR, class)
+    out[#out + 1] = label(layout.times, baseline, "time", "end", text.figure(row.ms) .. " ms")
+    out[#out + 1] = label(layout.times + 2 * LETTER, baseline, row.differs and "differs" or "quiet",
       "start", remark(row))
   end
 end
@@ -137,25 +142,25 @@ end
 ---@param sweep lucida.Sweep
 ---@return string svg
 local function chart(sweep)
-  local plan = lay_out(sweep)
+  local layout = lay_out(sweep)
   local out = {
     ('<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %d %d">')
-      :format(plan.width, plan.height, plan.width, plan.height),
-    "<title>" .. escaped(plan.title) .. "</title>",
+      :format(layout.width, layout.height, layout.width, layout.height),
+    "<title>" .. escaped(layout.title) .. "</title>",
     STYLE,
     '<rect width="100%" height="100%" rx="6" class="page"/>',
-    label(MARGIN, MARGIN + 14, "title", "start", plan.title),
-    label(MARGIN, MARGIN + 14 + LINE, "quiet", "start", plan.setting),
+    label(MARGIN, MARGIN + 14, "title", "start", layout.title),
+    label(MARGIN, MARGIN + 14 + LINE, "quiet", "start", layout.setting),
   }
-  draw_axis(out, plan)
-  draw_bars(out, plan, sweep)
-  if plan.copy then
-    local x = plan.left + plan.copy * plan.scale
-    out[#out + 1] = upright(x, plan.top - 4, plan.bottom, "copy")
-    out[#out + 1] = label(x, plan.top - 9, "rate", "middle", "copy rate")
+  draw_axis(out, layout)
+  draw_bars(out, layout, sweep)
+  if layout.copy then
+    local x = layout.left + layout.copy * layout.scale
+    out[#out + 1] = vertical_line(x, layout.top - 4, layout.bottom, "copy")
+    out[#out + 1] = label(x, layout.top - 9, "rate", "middle", "copy rate")
   end
   if sweep.facts.fits_l2 then
-    out[#out + 1] = label(MARGIN, plan.height - MARGIN, "quiet", "start", rows.FITS_L2)
+    out[#out + 1] = label(MARGIN, layout.height - MARGIN, "quiet", "start", rows.FITS_L2)
   end
   return table.concat(out, "\n") .. "\n</svg>\n"
 end

@@ -1,5 +1,6 @@
 -- The result of a sweep: a list of rows that prints as a table, and saves as CSV or a chart.
 local check = require "lucida.check"
+local core = require "lucida.core"
 local rows = require "lucida.sweep.row"
 local text = require "lucida.text"
 
@@ -52,7 +53,7 @@ function Sweep:save(path)
   if not format then
     check.fail("save", "a sweep is saved as .csv or .svg, and %s is neither", check.show(path))
   end
-  require("lucida.core").write_file(path, format(self))
+  core.write_file(path, format(self))
 end
 
 ---Appends the rows of another sweep, to show several kernels in one table or chart. Their outputs

@@ -1,4 +1,4 @@
--- What the table, the CSV and the chart all say of a sweep and its rows.
+-- The types of a sweep, and the labels that its table, its CSV and its chart have in common.
 local jobs = require "lucida.launch.job"
 local text = require "lucida.text"
 

@@ -7,7 +7,7 @@ local rows = require "lucida.sweep.row"
 
 local sweeps = {}
 
----What is being swept.
+---What is being swept: a lazy image or a user's kernel, behind the same three functions.
 ---@class lucida.Subject
 ---@field title string
 ---@field device string its name
@@ -16,7 +16,7 @@ local sweeps = {}
 ---@field run fun(launch: lucida.Launch): lucida.Image ...
 ---@field time fun(launch: lucida.Launch): table
 
--- A row for each launch. All are checked before any is run.
+-- A row for each launch, with no times yet. So every launch is checked before any is run.
 local function blank_rows(launches, subject)
   local count = #check.type("sweep", "launches", launches, "table")
   for key in pairs(launches) do

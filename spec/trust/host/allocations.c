@@ -55,7 +55,7 @@ static bool is_ours(void)
 {
     static const char *const passed[] = {"/libc.so", "/libasan", NULL};
     static const char *const ours[] = {"/core.so", "/libjpeg", "/libpng",     "/libz",
-                                       "/libstb",  "/libwebp", "/libdeflate", NULL};
+                                       "/libgif",  "/libwebp", "/libdeflate", NULL};
     void *frames[FRAMES];
     Dl_info self, caller;
     dladdr(&lock, &self);

@@ -36,7 +36,7 @@ end
 function host.run_watched(script, device)
   make("host-tsan")
   local folder = support.quote(root .. "/tsan/" .. lua)
-  local command = "env -u LD_PRELOAD LUCIDA_BUILD=%s .ci/with-lucida %s/host"
+  local command = "env -u LD_PRELOAD LUCIDA_BUILD=%s tools/with-lucida %s/host"
   return launch(command:format(folder, folder), script, device)
 end
 

@@ -3,6 +3,9 @@
 -- not among the formats.
 local scripts = {}
 
+-- One pixel, with a palette for the screen and another for the frame.
+local GIF = "GIF89a\1\0\1\0\128\0\0abcdef,\0\0\0\0\1\0\1\0\128ghijkl\7\3\128\1\129\0;"
+
 local function picture(lc)
   return lc.from_bytes(("lucida, pixel by pixel"):rep(9), 11, 6, 3)
 end
@@ -11,6 +14,11 @@ function scripts.chain(lc)
   local even, odd = picture(lc):greyscale():darken(0.6):split_rows()
   local joined = lc.join({ even, odd:pad(1, 0, 1, 0, { border = "mirror" }) }, "horizontal")
   return #joined:explain().passes .. joined:bytes() .. joined:pixel(2, 1)
+end
+
+function scripts.filters(lc)
+  local edges = picture(lc):greyscale():blur(0.5):sobel():convert("f32")
+  return edges:resize(9, 8):cast("i32"):resize(7, 5):box_blur(1):crop(1, 1, 4, 3):bytes()
 end
 
 function scripts.tables(lc)
@@ -29,6 +37,7 @@ function scripts.files(lc, folder)
   for i, format in ipairs { "png", "jpeg", "bmp", "tga", "pnm" } do
     parts[i] = lc.decode(picture(lc):encode(format)):bytes()
   end
+  parts[#parts + 1] = lc.decode(GIF):bytes()
   picture(lc):save(folder .. "/picture.png")
   return table.concat(parts) .. lc.info(folder .. "/picture.png").width
     .. lc.load(folder .. "/picture.png"):bytes()

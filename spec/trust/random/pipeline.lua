@@ -134,6 +134,23 @@ local function draw(dice, favoured)
   return draft.steps
 end
 
+-- Ends a pipeline with a crop, so that the steps before it are computed only in part. Each side of
+-- the crop is as likely to lie at the image's edge, or near it, as anywhere else.
+local function add_crop(steps, dice)
+  local image = pipeline.build(steps)
+  local function span(size)
+    local function margin(most)
+      return dice:pick { 0, dice:whole(0, math.min(most, 4)), dice:whole(0, most) }
+    end
+    local before = margin(size - 1)
+    return before, size - before - margin(size - 1 - before)
+  end
+  local x, width = span(image.width)
+  local y, height = span(image.height)
+  table.insert(steps, { operation = "crop", names = { "part" }, result = "part",
+    text = ("lc.crop(%s, %d, %d, %d, %d)"):format(steps[#steps].result, x, y, width, height) })
+end
+
 function pipeline.has_any(steps, operations)
   for _, step in ipairs(steps) do
     for _, operation in ipairs(operations) do
@@ -146,7 +163,7 @@ function pipeline.has_any(steps, operations)
 end
 
 -- The pipeline of a seed. It holds one of the `favoured` operations, unless all their draws were
--- refused; and sometimes a launch, if all its passes take that.
+-- refused. Sometimes it ends with a crop, and sometimes has a launch, if all its passes take that.
 function pipeline.draw(seed, favoured)
   for _, name in ipairs(favoured) do
     assert(signatures[name], name .. " is not an operation that a pipeline can hold")
@@ -158,6 +175,9 @@ function pipeline.draw(seed, favoured)
       if #favoured == 0 or pipeline.has_any(steps, favoured) then
         break
       end
+    end
+    if dice:chance(40) then
+      add_crop(steps, dice)
     end
     steps.launch = dice:chance(35) and dice:launch() or nil
     if steps.launch and not pcall(function() lc.explain(pipeline.build(steps)) end) then

@@ -4,13 +4,13 @@ local status = require "lucida.cli.status"
 
 ---@class lucida.RunItem
 ---@field path string
----@field folder string where it lies below the folder that was given: "" or "a/b/"
+---@field folder string its folder, relative to the folder that was given: "" or "a/b/"
 ---@field found? boolean it was found in a folder, not named
 ---@field output? string
 
 ---@class lucida.RunInputs
 ---@field items lucida.RunItem[]
----@field unlisted string[] why each folder that could not be read could not
+---@field folder_errors string[] a message for each folder that could not be read
 ---@field others integer how many files in folders were not pictures
 
 local inputs = {}
@@ -25,11 +25,13 @@ local function is_picture(name)
   return PICTURE[name:lower():match("%.(%w+)$")]
 end
 
--- `barred` holds the folders that lead here, so that a link back to one ends, and the outputs'.
-local function walk(found, root, below, barred, recursive)
+-- Adds the pictures of the folder `root .. below` to `found`. `excluded` is the set of real paths
+-- not to enter: the output folder, and the folders above this one, so that a link cannot make a
+-- loop.
+local function walk(found, root, below, excluded, recursive)
   local listed, names = pcall(core.list_folder, root .. below)
   if not listed then
-    table.insert(found.unlisted, (tostring(names):gsub("^list_folder: ", "")))
+    table.insert(found.folder_errors, (tostring(names):gsub("^list_folder: ", "")))
     return
   end
   table.sort(names)
@@ -42,10 +44,10 @@ local function walk(found, root, below, barred, recursive)
         table.insert(found.items, { path = path, folder = below, found = true })
       elseif kind ~= "folder" then
         found.others = found.others + 1
-      elseif place and not barred[place] then
-        barred[place] = true
-        walk(found, root, below .. name .. "/", barred, recursive)
-        barred[place] = nil
+      elseif place and not excluded[place] then
+        excluded[place] = true
+        walk(found, root, below .. name .. "/", excluded, recursive)
+        excluded[place] = nil
       end
     end
   end
@@ -68,7 +70,8 @@ function inputs.read(path)
   return bytes or error(("cannot read %s: %s"):format(path, cause), 0)
 end
 
--- Spaces at the end of a line belong to the name only if there is such a file.
+-- Adds the lines of the file `list` to `paths`, without any byte order mark. Spaces at the end of a
+-- line are kept only if a file of that exact name exists.
 local function add_listed(paths, list)
   local bytes = status.as_usage(inputs.read, list)
   if bytes:find("\0", 1, true) then
@@ -84,7 +87,7 @@ local function add_listed(paths, list)
 end
 
 ---Gathers the paths, and replaces each folder among them by its pictures.
----@param paths string[] is added to
+---@param paths string[] the lists' paths are appended to it
 ---@param lists string[] files of more paths, one a line
 ---@param recursive? boolean
 ---@param output_folder string is not entered, unless it is one of `paths`
@@ -93,13 +96,13 @@ function inputs.find(paths, lists, recursive, output_folder)
   for _, list in ipairs(lists) do
     add_listed(paths, list)
   end
-  local found = { items = {}, unlisted = {}, others = 0 }
+  local found = { items = {}, folder_errors = {}, others = 0 }
   local outputs = core.real_path(output_folder)
   for _, path in ipairs(paths) do
     if path ~= "-" and core.path_kind(path) == "folder" then
       local place = core.real_path(path) or path
-      local barred = { [place] = true, [outputs or place] = true }
-      walk(found, path:gsub("/*$", "/", 1), "", barred, recursive)
+      local excluded = { [place] = true, [outputs or place] = true }
+      walk(found, path:gsub("/*$", "/", 1), "", excluded, recursive)
     else
       table.insert(found.items, { path = path, folder = "" })
     end

@@ -1,4 +1,5 @@
--- Names each input's output for `lucida run`, and refuses names that would lose a picture.
+-- Chooses each input's output path for `lucida run`, and refuses paths that would overwrite a
+-- picture.
 local check = require "lucida.check"
 local core = require "lucida.core"
 local paths = require "lucida.batch.paths"
@@ -27,7 +28,7 @@ local function unwritable(format)
 end
 
 ---@class lucida.RunTarget
----@field folder string the inputs' folders are rebuilt in it: "" or "out/"
+---@field folder string where the inputs' folder structure is recreated: "" or "out/"
 ---@field rest? string the path from there, perhaps with {name}; nil keeps the input's name
 ---@field format? string
 
@@ -75,8 +76,8 @@ local function real(path)
   return core.real_path(path) or path
 end
 
--- A picture that is named twice for one output counts once.
-local function named_once(items, target)
+-- Sets each item's output, and drops an item that has the same input and output as an earlier one.
+local function without_repeats(items, target)
   local kept, seen = {}, {}
   for _, item in ipairs(items) do
     item.output = output_of(item, target)
@@ -87,8 +88,9 @@ local function named_once(items, target)
   return kept
 end
 
--- Outputs may lie beside their inputs, where a later run or another shard finds them.
-local function without_results(items)
+-- Drops the pictures found in folders that are another item's output. Outputs may be written beside
+-- their inputs, where a resumed run or another shard would take them for inputs.
+local function without_earlier_outputs(items)
   local made, kept, sources = {}, {}, {}
   for i, item in ipairs(items) do
     local result = real(item.output)
@@ -101,7 +103,7 @@ local function without_results(items)
   return kept
 end
 
--- lc.batch would make this check, but of one shard only.
+-- lc.batch makes the same check, but sees only this process's shard. This covers all the items.
 local function refuse_clashes(items, overwrite)
   local sources = {}
   for i, item in ipairs(items) do
@@ -122,13 +124,13 @@ end
 ---@param options {skip_existing: boolean?, overwrite: boolean?}
 ---@return lucida.RunItem[]
 function outputs.assign(items, target, options)
-  items = named_once(items, target)
+  items = without_repeats(items, target)
   if items[2] and target.rest and not target.rest:find("{name}", 1, true) then
     status.misused(("'%s' and '%s' would both be written to '%s': give -o a folder, or a name "
       .. "with {name}"):format(items[1].path, items[2].path, target.rest))
   end
   if options.skip_existing then
-    items = without_results(items)
+    items = without_earlier_outputs(items)
   end
   if target.rest ~= "-" then
     refuse_clashes(items, options.overwrite)

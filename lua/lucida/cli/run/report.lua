@@ -1,4 +1,4 @@
--- What `lucida run` says: a bar, a line for each failure, and a summary.
+-- What `lucida run` prints: a progress bar, a line for each failure, and a summary.
 local core = require "lucida.core"
 local progress = require "lucida.progress"
 local status = require "lucida.cli.status"
@@ -35,7 +35,7 @@ function Report:clear()
   end
 end
 
----@param failure string names its file
+---@param failure string a message that names the file
 function Report:fail(failure)
   self.counts.failed = self.counts.failed + 1
   self:clear()

@@ -16,13 +16,14 @@ function shard.parse(word)
   return { index = index, count = count }
 end
 
----Deals the items out in the order of their outputs. Those are distinct, and their order depends
----neither on how a shell sorted the arguments nor on where a machine has mounted the inputs.
----@param items lucida.RunItem[] is sorted
+---Returns this shard's items: every `count`th, in the order of their outputs. Every process gets
+---the same order, since outputs are distinct, and depend neither on how a shell sorted the
+---arguments nor on where a machine has mounted the inputs.
+---@param items lucida.RunItem[] is sorted in place
 ---@param which {index: integer, count: integer}
 ---@return lucida.RunItem[]
 function shard.take(items, which)
-  os.setlocale("C", "collate") -- the edit may have chosen another, and `<` obeys it
+  os.setlocale("C", "collate") -- `<` obeys the locale, which the edit may have changed
   table.sort(items, function(a, b) return a.output < b.output end)
   local taken = {}
   for i, item in ipairs(items) do

@@ -1,0 +1,35 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/shape.h"
+
+enum { CHUNK_BYTES = 16 << 10 };
+
+typedef struct lc_arena_chunk {
+    struct lc_arena_chunk *older;
+    _Alignas(max_align_t) char bytes[];
+} chunk;
+
+void *lc_arena_take(lc_arena *arena, size_t size)
+{
+    size = LC_ROUND_UP(size, _Alignof(max_align_t));
+    if (!arena->chunks || size > arena->capacity - arena->used) {
+        size_t capacity = LC_MAX(size, CHUNK_BYTES);
+        chunk *fresh = malloc(sizeof *fresh + capacity);
+        if (!fresh)
+            return NULL;
+        fresh->older = arena->chunks;
+        *arena = (lc_arena){fresh, 0, capacity};
+    }
+    arena->used += size;
+    return memset(arena->chunks->bytes + arena->used - size, 0, size);
+}
+
+void lc_arena_free(lc_arena *arena)
+{
+    for (chunk *next; (next = arena->chunks); free(next))
+        arena->chunks = next->older;
+    *arena = (lc_arena){0};
+}

@@ -1,0 +1,68 @@
+#include "bind/collector.h"
+
+/* A collection costs more than it is worth unless the live pixels take more than MIN_LIVE_BYTES,
+ * and more than HEAP_MULTIPLE times Lua's own heap. */
+#define MIN_LIVE_BYTES ((size_t)128 << 20)
+enum { HEAP_MULTIPLE = 4 };
+
+/* Unless told to be thorough, tries one step first: that is enough for a generational collector,
+ * and far cheaper on a large heap. A full collection follows if the step did not free half of the
+ * pixels. A collector that was stopped stays stopped. */
+static int collect_protected(lua_State *L)
+{
+    const lc_state *state = lua_touserdata(L, 1);
+    size_t before = state->engine.counters.bytes_live;
+    bool thoroughly = lua_toboolean(L, 2), stopped = lc_collector_stopped(L);
+    if (!thoroughly)
+        lc_collector_step(L);
+    if (thoroughly || state->engine.counters.bytes_live > before / 2)
+        lua_gc(L, LUA_GCCOLLECT, 0);
+    if (stopped)
+        lua_gc(L, LUA_GCSTOP, 0);
+    return 0;
+}
+
+/* A collection runs finalisers. One may call lucida, which must not then start another collection.
+ * One may also raise an error, so pcall makes sure that `collecting` is cleared. */
+static void collect(lua_State *L, lc_state *state, bool thoroughly)
+{
+    if (state->collecting || !lua_checkstack(L, 3))
+        return;
+    lua_pushcfunction(L, collect_protected);
+    lua_pushlightuserdata(L, state);
+    lua_pushboolean(L, thoroughly);
+    state->collecting = true;
+    int failed = lua_pcall(L, 2, 0, 0);
+    state->collecting = false;
+    state->low_water = state->engine.counters.bytes_live;
+    if (failed)
+        lua_error(L);
+}
+
+/* When Lua sets the threshold for its next cycle, it counts garbage that has finalisers as live. So
+ * in a loop that makes only images, each cycle would come later than the last. Telling the
+ * collector about the nodes' own memory, KIB for every CALLS calls, keeps that bounded. */
+static void charge_for_nodes(lua_State *L, lc_state *state)
+{
+    enum { CALLS = 64, KIB = 32 };
+    if (++state->calls % CALLS == 0 && !lc_collector_stopped(L))
+        lc_collector_charge(L, KIB);
+}
+
+void lc_collect_if_needed(lua_State *L, lc_state *state)
+{
+    charge_for_nodes(L, state);
+    size_t live = state->engine.counters.bytes_live;
+    state->low_water = LC_MIN(state->low_water, live);
+    if (live <= MIN_LIVE_BYTES || live <= 2 * state->low_water)
+        return;
+    int heap_kib = lua_gc(L, LUA_GCCOUNT, 0); /* negative inside a finaliser */
+    if (heap_kib >= 0 && live >> 10 > (size_t)heap_kib * HEAP_MULTIPLE && !lc_collector_stopped(L))
+        collect(L, state, false);
+}
+
+void lc_collect_everything(lua_State *L, lc_state *state)
+{
+    collect(L, state, true);
+    lc_engine_trim(&state->engine);
+}

@@ -1,0 +1,22 @@
+/* Describes values and parameters in words, for the messages of argument errors. */
+#ifndef LC_BIND_DESCRIBE_H
+#define LC_BIND_DESCRIBE_H
+
+#include "bind/state.h"
+#include "ops/signature.h"
+
+typedef struct {
+    char text[384];
+} lc_phrase;
+
+/* The value at `index`, as in "got ...". */
+lc_phrase lc_describe_value(lua_State *L, const lc_state *state, int index);
+
+/* What a parameter takes if it accepts these kinds, as in "must be ...". */
+lc_phrase lc_describe_wanted(const lc_parameter *param, int accepts);
+
+/* For a key that is none of `options`: "did you mean" the most similar one, and a list of them
+ * all. */
+lc_phrase lc_describe_options(const lc_parameter *options, const char *key);
+
+#endif

@@ -1,0 +1,70 @@
+/* The functions on image files that return Lua values. Those that return an image are in
+ * ops/io/. */
+#include "bind/function.h"
+#include "ops/io/load.h"
+#include "ops/io/save.h"
+
+static lc_status info(lua_State *L, lc_call *call)
+{
+    lc_header header;
+    LC_TRY(lc_read_header(call, call->arg[0].text, &header));
+    lua_createtable(L, 0, 5);
+    lc_set_integer(L, "width", header.shape.width);
+    lc_set_integer(L, "height", header.shape.height);
+    lc_set_integer(L, "channels", header.shape.channels);
+    lc_set_string(L, "type", lc_type_names[header.shape.type]);
+    lc_set_string(L, "format", lc_format_name(header.format));
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_info = {
+    {.name = "info",
+     .needs = LC_NEEDS_FILES,
+     .doc = "What `load` would give, without decoding the picture.",
+     .returns =
+         "{width: integer, height: integer, channels: integer, type: string, format: string}",
+     .params = {{"path", LC_TEXT, "the file"}},
+     .options = {LC_HEADER_OPTIONS}},
+    info};
+
+enum { IMAGE, FORMAT };
+enum { QUALITY, CODEC };
+
+static lc_status encode(lua_State *L, lc_call *call)
+{
+    const lc_format *format;
+    LC_TRY(lc_format_for_writing(call->arg[FORMAT].text, &format, call->err));
+    LC_TRY(lc_encode_image(call, call->arg[IMAGE].image, format, call->opt[QUALITY].whole,
+                           call->opt[CODEC].whole));
+    lua_pushlstring(L, (const char *)call->scope->bytes.data, call->scope->bytes.size);
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_encode = {
+    {.name = "encode",
+     .doc = "Like `save`, to a string.",
+     .returns = "string",
+     .params = {[IMAGE] = LC_SELF,
+                [FORMAT] = {"format", LC_TEXT, "png, jpeg, jpg, webp, tiff, bmp, tga, pnm or hdr"}},
+     .options = {[QUALITY] = LC_QUALITY_OPTION, [CODEC] = LC_CODEC_OPTION}},
+    encode};
+
+/* Raises unless the path's extension is one that can be written. */
+static lc_status check_format(lua_State *L, lc_call *call)
+{
+    (void)L;
+    return lc_format_of_path(call->arg[0].text, &(const lc_format *){NULL}, call->err);
+}
+
+const lc_lua_function lc_lua_check_format = {
+    {.name = "check_format", .params = {{"path", LC_TEXT}}}, check_format};
+
+/* Lets the specs see which files a card's decoder would be given. */
+static lc_status is_sound_baseline(lua_State *L, lc_call *call)
+{
+    lua_pushboolean(L, lc_is_sound_baseline((const uint8_t *)call->arg[0].text, call->arg[0].size));
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_is_sound_baseline = {
+    {.name = "is_sound_baseline", .params = {{"bytes", LC_BYTES}}}, is_sound_baseline};

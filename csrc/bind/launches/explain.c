@@ -1,0 +1,97 @@
+/* A plan as Lua tables. Making those can raise an error, or run finalisers that compute or free the
+ * plan's nodes, so what is wanted of the plan is first copied into the call's scope. */
+#include "bind/launches/launch.h"
+#include "cuda/cuda.h"
+#include "cuda/print.h"
+#include "cuda/tuning.h"
+#include "engine/compute.h"
+
+typedef struct {
+    const char **ops; /* ends with NULL */
+    size_t bytes;
+    lc_config config; /* of its first phase */
+    char *source;
+} summary;
+
+/* Hands memory from malloc over to the call's scope. False if it is NULL, or cannot be handed over.
+ */
+static bool keep(lc_call *call, void *memory)
+{
+    if (memory && lc_list_add(&call->scope->memory, memory))
+        return true;
+    free(memory);
+    return false;
+}
+
+static lc_status summarise(lc_call *call, lc_device *device, const lc_pass *pass,
+                           const lc_launch *launch, summary *out)
+{
+    lc_kernel_key key;
+    if (lc_cuda_card(device)) {
+        LC_TRY(lc_tuned_config(device, pass, 0, launch, &out->config, &key, call->err));
+    } else {
+        LC_TRY(lc_config_make(pass, 0, &lc_reference_card, launch, &out->config, call->err));
+        lc_key_make(pass, &out->config, &key);
+    }
+    out->bytes = lc_pass_bytes(pass);
+    bool kept =
+        keep(call, out->ops = lc_pass_ops(pass)) && keep(call, out->source = lc_print_kernel(&key));
+    return kept ? LC_OK : lc_fail_memory(call->err);
+}
+
+static void push_summary(lua_State *L, const summary *pass)
+{
+    lua_createtable(L, 0, 8);
+    lua_newtable(L);
+    for (int i = 0; pass->ops[i]; i++) {
+        lua_pushstring(L, pass->ops[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "ops");
+    lc_set_integer(L, "bytes", (int64_t)pass->bytes);
+    lc_push_launch(L, &pass->config.launch);
+    lua_setfield(L, -2, "launch");
+    lc_set_string(L, "source", pass->source);
+    lua_pushfstring(L, "lucida_%s", lc_kernel_name(pass->config.kernel));
+    lua_setfield(L, -2, "kernel");
+    lc_set_integer(L, "width", pass->config.work.columns);
+    lc_set_integer(L, "height", pass->config.work.rows);
+    lc_set_integer(L, "element_bytes", pass->config.item_bytes);
+}
+
+static lc_status explain(lua_State *L, lc_call *call)
+{
+    lc_node *image = call->arg[0].image;
+    lc_launch launch;
+    LC_TRY(lc_read_launch(call, &launch));
+    lc_plan plan;
+    lc_status status = lc_plan_make(call->engine, image, &plan, call->err);
+    int count = plan.passes.count;
+    summary *passes = status == LC_OK ? lc_scratch(call, count + 1, sizeof *passes) : NULL;
+    for (int i = 0; passes && status == LC_OK && i < count; i++)
+        status = summarise(call, image->device, plan.passes.items[i], &launch, &passes[i]);
+    lc_plan_free(&plan);
+    if (!passes || status != LC_OK)
+        return call->err->status;
+
+    lua_createtable(L, 0, 2);
+    lc_set_string(L, "device", image->device->id);
+    lua_createtable(L, count, 0);
+    for (int i = 0; i < count; i++) {
+        push_summary(L, &passes[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "passes");
+    lua_rawgeti(L, LUA_REGISTRYINDEX, lc_state_of(L)->plan_meta);
+    lua_setmetatable(L, -2);
+    return LC_OK;
+}
+
+const lc_lua_function lc_lua_explain = {
+    {.name = "explain",
+     .doc = "The passes that computing the image would run; it runs nothing, and prints as a "
+            "table. On the CPU, `launch` and `source` are those that a GPU would use.",
+     .returns = "lucida.Plan",
+     .params = {LC_SELF},
+     .options = {LC_LAUNCH_OPTIONS}},
+    explain};

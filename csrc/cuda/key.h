@@ -1,0 +1,58 @@
+/* A kernel's key: bytes that hold all that its source is printed from. Loaded kernels are found by
+ * their keys, which is far quicker than printing. The printer sees nothing else, so two passes with
+ * one key cannot need different kernels.
+ *
+ *     | lc_key_head | its settings | lc_key_stage | its instructions | lc_key_stage | ... |
+ *
+ * Keys are compared as bytes, so these structs have no padding, and unused fields are 0. */
+#ifndef LC_CUDA_KEY_H
+#define LC_CUDA_KEY_H
+
+#include <string.h>
+
+#include "expr/expr.h"
+
+#define LC_MAX_SETTINGS 20
+#define LC_KEY_STAGES 3
+#define LC_KEY_LOADS 12
+
+typedef struct {
+    char name[12];
+    int value;
+} lc_setting;
+
+typedef struct {
+    char kernel[36]; /* as in lc_config */
+    int setting_count, stage_count;
+    int clipped; /* as in lc_placement */
+} lc_key_head;
+
+typedef struct {
+    int8_t loads_run; /* false for a lookup table, and where only coordinates are used */
+    int8_t type, channels;
+    int8_t dx, shifted, viewed; /* see Load in kernels/stage/load.cuh */
+} lc_key_load;
+
+typedef struct {
+    uint8_t type, load_count, output_count;
+    uint8_t skeleton_channels; /* of the skeleton before the stage, if there is one */
+    uint16_t instruction_count, param_count;
+    lc_value outputs[LC_MAX_OUTPUTS];
+    lc_key_load loads[LC_KEY_LOADS];
+} lc_key_stage;
+
+typedef struct {
+    uint64_t hash; /* of the bytes */
+    size_t size;
+    _Alignas(int) uint8_t
+        bytes[sizeof(lc_key_head) + LC_MAX_SETTINGS * sizeof(lc_setting) +
+              LC_KEY_STAGES * (sizeof(lc_key_stage) + LC_MAX_CODE * sizeof(lc_instruction))];
+} lc_kernel_key;
+
+/* "NAME" of "FOLDER/NAME". */
+static inline const char *lc_kernel_name(const char *kernel)
+{
+    return strrchr(kernel, '/') + 1;
+}
+
+#endif

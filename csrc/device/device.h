@@ -1,0 +1,152 @@
+/* A place where pixels live and passes run, and the table of functions that makes a back end. The
+ * layers above reach a back end only through what is declared here. */
+#ifndef LC_DEVICE_DEVICE_H
+#define LC_DEVICE_DEVICE_H
+
+#include "base/error.h"
+#include "base/shape.h"
+#include "base/workers.h"
+#include "device/launch.h"
+#include "device/pool.h"
+
+struct lc_jpeg;
+struct lc_node;
+struct lc_pass;
+
+/* How many moments a back end can mark for timing. */
+#define LC_MARKS 16
+
+/* Rows in a device's memory: row y starts at address + y * pitch. */
+typedef struct {
+    uintptr_t address;
+    size_t pitch;
+} lc_rows;
+
+/* A device does its work in the order given. Only `download`, `wait` and `time_between` have to
+ * wait for it; the other functions may return as soon as the work is queued. */
+typedef struct {
+    /* The address is a multiple of 64. Running out is LC_ERR_MEMORY. */
+    lc_status (*allocate)(lc_device *device, size_t size, uintptr_t *address, lc_error *err);
+    void (*release)(lc_device *device, uintptr_t address, size_t size);
+
+    /* `from` may be reused as soon as this returns. */
+    lc_status (*upload)(lc_device *device, const lc_pixels *from, uintptr_t address, size_t pitch,
+                        lc_error *err);
+    lc_status (*download)(lc_device *device, uintptr_t address, size_t pitch, const lc_pixels *into,
+                          lc_error *err);
+    lc_status (*copy)(lc_device *device, uintptr_t to, uintptr_t from, size_t size, lc_error *err);
+
+    /* Everything that the pass reads or writes has its memory. */
+    lc_status (*run)(lc_device *device, const struct lc_pass *pass, const lc_launch *launch,
+                     lc_error *err);
+    lc_status (*wait)(lc_device *device, lc_error *err);
+
+    /* Records the time at which the work queued so far ends, as a CUDA event does. */
+    lc_status (*mark)(lc_device *device, int mark, lc_error *err);
+    /* The milliseconds from this mark to the next one. */
+    lc_status (*time_between)(lc_device *device, int mark, double *ms, lc_error *err);
+
+    /* Frees the device, which has no blocks left. */
+    void (*close)(lc_device *device);
+
+    /* The rest are for cards only, and are NULL in the host's table. */
+
+    lc_status (*copy_rows)(lc_device *device, lc_rows to, lc_rows from, lc_shape shape,
+                           lc_error *err);
+    lc_status (*fill)(lc_device *device, uintptr_t address, uint8_t byte, size_t size,
+                      lc_error *err);
+
+    /* See lc_wait_for_stream and lc_signal_stream. */
+    lc_status (*wait_for_stream)(lc_device *device, void *stream, lc_error *err);
+    lc_status (*signal_stream)(lc_device *device, void *stream, lc_error *err);
+
+    /* Updates the device's `finished` without waiting. Repeated calls bring it up to `stamp` once
+     * that work is done, however much more work is queued meanwhile. */
+    lc_status (*poll)(lc_device *device, uint64_t stamp, lc_error *err);
+
+    /* See device/jpeg.h. */
+    lc_status (*open_jpeg)(lc_device *device, struct lc_jpeg **out, lc_error *err);
+} lc_backend;
+
+/* Shared by all the devices of one Lua state. */
+typedef struct {
+    uint64_t passes, compiles;
+    size_t bytes_live, bytes_peak;
+    size_t memory_limit; /* on bytes_live; SIZE_MAX for none */
+} lc_counters;
+
+/* Refuses `size` more bytes if they would take bytes_live past memory_limit. */
+lc_status lc_check_memory_limit(const lc_counters *counters, size_t size, lc_error *err);
+
+/* What lowering and planning must know of a device to choose algorithms that suit it. */
+typedef struct {
+    int shared_bytes; /* the most shared memory that one block may have */
+    int registers;    /* the most for a thread that still leaves enough warps to keep an SM busy */
+    /* For 1 to 4 channels, the largest radius of a separable filter whose whole window a thread can
+     * hold. At most LC_STENCIL_RADIUS. */
+    int stencil_radius[LC_MAX_CHANNELS];
+} lc_limits;
+
+/* The limits of a card with so many bytes of shared memory for a block, and registers on an SM.
+ *
+ * Twelve warps are enough to keep an SM busy, and registers are allocated in eights. The radii fit
+ * in the 255 registers that every card allows a thread. Three channels have the lowest, because a
+ * thread must take four such pixels at once to fill whole words. */
+static inline lc_limits lc_gpu_limits(int shared_bytes, int registers_per_sm)
+{
+    return (lc_limits){shared_bytes, registers_per_sm / (12 * 32) / 8 * 8, {16, 8, 6, 8}};
+}
+
+struct lc_device {
+    const lc_backend *backend;
+    lc_counters *counters;
+    char id[24], name[256];
+    size_t memory;
+    bool is_host; /* its addresses are pointers */
+    lc_limits limits;
+    lc_pool pool;
+    struct lc_table *tables; /* see device/tables.h */
+    struct lc_node *nodes;   /* all that are alive, newest first */
+    uint64_t clock;          /* counts up; each new node or queued work takes a stamp from it */
+    uint64_t finished;       /* all work up to this stamp is known to be done */
+    double copy_gbps;        /* 0 until measured */
+};
+
+/* Opens the CPU; NULL if out of memory. It runs its work on `workers`, and each call returns only
+ * when that work is done. */
+lc_device *lc_open_host(lc_counters *counters, lc_workers *workers);
+
+/* How cards are found and opened. */
+typedef struct {
+    /* Starts the driver if need be. With 0 cards, `err` says what the machine lacks. */
+    lc_status (*count)(int *cards, lc_error *err);
+    /* Fails if this process can no longer use CUDA, after a kernel's fault or a fork. */
+    lc_status (*check_usable)(lc_error *err);
+    /* `workers` copy pixels to and from pinned memory. */
+    lc_status (*open)(int index, lc_counters *counters, lc_workers *workers, lc_device **out,
+                      lc_error *err);
+} lc_card_driver;
+
+extern const lc_card_driver lc_cards;
+
+static inline lc_status lc_device_wait(lc_device *device, lc_error *err)
+{
+    LC_TRY(device->backend->wait(device, err));
+    device->finished = device->clock;
+    return LC_OK;
+}
+
+/* Makes a card's later work wait for what a host program has queued on its own stream so far. The
+ * caller does not wait. A NULL stream needs nothing. */
+static inline lc_status lc_wait_for_stream(lc_device *device, void *stream, lc_error *err)
+{
+    return stream ? device->backend->wait_for_stream(device, stream, err) : LC_OK;
+}
+
+/* The other way round: the stream's later work waits for what the card has been given so far. */
+static inline lc_status lc_signal_stream(lc_device *device, void *stream, lc_error *err)
+{
+    return stream ? device->backend->signal_stream(device, stream, err) : LC_OK;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* The entries lie in one list, the most recently used first. */
+#include "device/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "device/device.h"
+
+enum { MAX_IDLE_TABLES = 256 };
+#define MAX_IDLE_BYTES ((size_t)32 << 20)
+
+static bool has_key(const lc_table *table, const lc_table_key key)
+{
+    const uint8_t *own = table->bytes;
+    for (int i = 0; i < LC_TABLE_KEY_PARTS; own += key[i++].size)
+        if (memcmp(own, key[i].data, key[i].size) != 0)
+            return false;
+    return true;
+}
+
+static lc_table *new_entry(lc_device *device, const lc_table_key key, size_t key_size,
+                           size_t params_size)
+{
+    size_t params_start = LC_ROUND_UP(key_size, _Alignof(max_align_t));
+    lc_table *table = malloc(sizeof *table + params_start + params_size);
+    if (!table)
+        return NULL;
+    *table =
+        (lc_table){.params = table->bytes + params_start, .device = device, .key_size = key_size};
+    uint8_t *own = table->bytes;
+    for (int i = 0; i < LC_TABLE_KEY_PARTS; own += key[i++].size)
+        memcpy(own, key[i].data, key[i].size);
+    return table;
+}
+
+lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t params_size)
+{
+    uint64_t hash = 0;
+    size_t key_size = 0;
+    for (int i = 0; i < LC_TABLE_KEY_PARTS; key_size += key[i++].size)
+        hash = lc_hash_bytes(hash, key[i].data, key[i].size);
+
+    lc_table **link = &device->tables, *table;
+    while ((table = *link) &&
+           !(table->hash == hash && table->key_size == key_size && has_key(table, key)))
+        link = &table->older;
+    if (table)
+        *link = table->older;
+    else if (!(table = new_entry(device, key, key_size, params_size)))
+        return NULL;
+    table->hash = hash;
+    table->older = device->tables;
+    table->holders++;
+    return device->tables = table;
+}
+
+/* Keeps the most recently used idle tables that fit in these bounds. The others lose their block,
+ * and their entry too unless a plan holds it. A block may go back to the pool while queued work
+ * still reads it, as any block may. */
+static void evict(lc_device *device, int most, size_t most_bytes)
+{
+    for (lc_table **link = &device->tables, *table; (table = *link);) {
+        size_t bytes = table->key_size + (table->block ? table->block->capacity : 0);
+        bool keep = table->is_in_use || (most > 0 && bytes <= most_bytes);
+        if (keep && !table->is_in_use) {
+            most--;
+            most_bytes -= bytes;
+        }
+        if (!keep && table->block) {
+            lc_pool_give_uncounted(table->block);
+            table->block = NULL;
+        }
+        if (keep || table->holders > 0) {
+            link = &table->older;
+        } else {
+            *link = table->older;
+            free(table);
+        }
+    }
+}
+
+void lc_table_end_use(lc_table *table)
+{
+    if (!table)
+        return;
+    if (table->is_in_use)
+        lc_pool_uncount(table->block);
+    table->is_in_use = false;
+    lc_device *device = table->device;
+    evict(device, MAX_IDLE_TABLES, LC_MIN(MAX_IDLE_BYTES, device->counters->memory_limit / 8));
+}
+
+void lc_table_release(lc_table *table)
+{
+    if (table && --table->holders == 0)
+        lc_table_end_use(table);
+}
+
+void lc_tables_trim(lc_device *device)
+{
+    evict(device, 0, 0);
+}
+
+static lc_status fill_block(const lc_table *table, lc_table_filler *fill, const void *context,
+                            lc_error *err)
+{
+    lc_shape shape = {LC_TABLE_UNIT, (int)(table->size / LC_TABLE_UNIT), 1, LC_U8};
+    lc_pixels rows = {shape, calloc(table->size, 1), LC_TABLE_UNIT};
+    lc_device *device = table->device;
+    lc_status status =
+        rows.data && fill(context, rows.data)
+            ? device->backend->upload(device, &rows, table->block->address, LC_TABLE_UNIT, err)
+            : lc_fail_memory(err);
+    free(rows.data);
+    return status;
+}
+
+lc_status lc_table_begin_use(lc_table *table, lc_table_filler *fill, const void *context,
+                             lc_error *err)
+{
+    if (table->is_in_use)
+        return LC_OK;
+    if (table->block) {
+        LC_TRY(lc_pool_recount(table->block, err));
+    } else {
+        LC_TRY(lc_pool_take(table->device, table->size, &table->block, err));
+        lc_status status = fill_block(table, fill, context, err);
+        if (status != LC_OK) {
+            lc_pool_give(table->block);
+            table->block = NULL;
+            return status;
+        }
+    }
+    table->is_in_use = true;
+    return LC_OK;
+}

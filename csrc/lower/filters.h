@@ -1,0 +1,47 @@
+/* The filters' transforms. The node of each holds one of these structs as its `definition`. The
+ * result's type is the node's. A border's value is in the input's type. */
+#ifndef LC_LOWER_FILTERS_H
+#define LC_LOWER_FILTERS_H
+
+#include "lower/lower.h"
+
+/* A Gaussian that is cut off at `radius`; an infinite sigma makes a box. */
+typedef struct {
+    lc_border border;
+    bool by_alpha; /* the last channel weights the others */
+    double sigma;
+    int radius;
+} lc_blur;
+
+/* v + amount * (v - blur). */
+typedef struct {
+    lc_blur blur;
+    double amount;
+} lc_sharpen;
+
+/* The weighted sum under a matrix, optionally divided by `scale`, and then
+ * optionally plus `offset`. */
+typedef struct {
+    lc_border border;
+    int width, height; /* both odd */
+    bool has_scale, has_offset;
+    double scale, offset;
+    float weights[]; /* row by row */
+} lc_convolution;
+
+/* The length of the gradient under Sobel's masks. */
+typedef struct {
+    lc_border border;
+} lc_sobel;
+
+/* The least, the median or the greatest sample in a square window. */
+typedef struct {
+    lc_border border;
+    enum { LC_RANK_LEAST, LC_RANK_MEDIAN, LC_RANK_GREATEST } rank;
+    int radius; /* at least 1 */
+} lc_rank_filter;
+
+extern const lc_transform lc_transform_blur, lc_transform_sharpen, lc_transform_convolution,
+    lc_transform_sobel, lc_transform_rank_filter;
+
+#endif

@@ -1,0 +1,57 @@
+/* The transforms that take one skeleton each. */
+#include "lower/geometry.h"
+
+#include "geometry/pad.h"
+#include "lower/sums.h"
+#include "skeletons/list.h"
+
+static lc_task *lower_padding(const lc_lowering *lowering)
+{
+    const lc_padding *padding = lowering->node->definition;
+    lc_margin margin = {padding->left, padding->top};
+    return lc_add_skeleton(lowering, &(lc_skeleton_use){&lc_skeleton_pad,
+                                                        lowering->node->shape,
+                                                        {lowering->inputs[0]},
+                                                        padding->border,
+                                                        &margin,
+                                                        sizeof margin});
+}
+
+const lc_transform lc_transform_padding = {lower_padding};
+
+lc_task *lc_add_transpose(const lc_lowering *lowering, lc_task *input)
+{
+    if (!input)
+        return NULL;
+    lc_shape from = input->shape, shape = {from.height, from.width, from.channels, from.type};
+    return lc_add_skeleton(lowering, &(lc_skeleton_use){&lc_skeleton_transpose, shape, {input}});
+}
+
+static lc_task *lower_transpose(const lc_lowering *lowering)
+{
+    return lc_add_transpose(lowering, lowering->inputs[0]);
+}
+
+const lc_transform lc_transform_transpose = {lower_transpose};
+
+lc_task *lc_add_warp(const lc_lowering *lowering, const lc_warp *warp)
+{
+    const lc_node *node = lowering->node;
+    bool sums = warp->sampling.taps > 1;
+    lc_summand summand = sums ? lc_prepare_sums(lowering, warp->border, warp->by_alpha)
+                              : (lc_summand){lowering->inputs[0], warp->border};
+    lc_gather gather = {warp->sampling, summand.finite};
+    lc_skeleton_use use = {&lc_skeleton_gather, node->shape, {summand.input},
+                           summand.border,      &gather,     sizeof gather};
+    use.shape.type = sums ? LC_F32 : lowering->inputs[0]->shape.type;
+    for (int i = 1; i < node->input_count; i++)
+        use.inputs[i] = lowering->inputs[i];
+    return lc_round_sums(lowering, &summand, lc_add_skeleton(lowering, &use), node->shape.type);
+}
+
+static lc_task *lower_warp(const lc_lowering *lowering)
+{
+    return lc_add_warp(lowering, lowering->node->definition);
+}
+
+const lc_transform lc_transform_warp = {lower_warp};

@@ -1,0 +1,84 @@
+#include "geometry/resample.h"
+#include "lower/geometry.h"
+#include "lower/sums.h"
+#include "skeletons/list.h"
+
+/* Result pixel i shows the input at start + (i + 1/2) * length / result, where pixel k covers k to
+ * k + 1. */
+static lc_task *nearest(const lc_lowering *lowering, const lc_axis *x, const lc_axis *y)
+{
+    double dx = x->length / x->result, dy = y->length / y->result;
+    lc_warp warp = {.sampling = {LC_AFFINE,
+                                 1,
+                                 {dx, 0, x->start + (dx - 1) / 2, 0, dy, y->start + (dy - 1) / 2}}};
+    return lc_add_warp(lowering, &warp);
+}
+
+static lc_task *in_one_pass(const lc_lowering *lowering, const lc_summand *summand,
+                            const lc_resize *resize)
+{
+    lc_axis *axes = lc_lowering_memory(lowering, 2 * sizeof *axes);
+    if (!axes || !summand->input)
+        return NULL;
+    axes[0] = resize->across;
+    axes[1] = resize->down;
+    lc_resample params = {.finite = summand->finite};
+    lc_shape shape = lc_sums_shape(summand->input, axes[0].result, axes[1].result);
+    return lc_add_skeleton(lowering, &(lc_skeleton_use){&lc_skeleton_resample,
+                                                        shape,
+                                                        {summand->input},
+                                                        .params = &params,
+                                                        sizeof params,
+                                                        axes,
+                                                        2 * sizeof *axes});
+}
+
+/* Resizes only the height of `input`. */
+static lc_task *down_columns(const lc_lowering *lowering, const lc_summand *summand, lc_task *input,
+                             const lc_axis *axis)
+{
+    if (!input)
+        return NULL;
+    int taps = lc_axis_taps(axis);
+    lc_window window = {lc_sum_precision(summand, taps), 0, taps / 2, summand->finite};
+    lc_shape shape = lc_sums_shape(input, input->shape.width, axis->result);
+    return lc_add_skeleton(lowering, &(lc_skeleton_use){&lc_skeleton_resample_columns,
+                                                        shape,
+                                                        {input},
+                                                        .params = &window,
+                                                        sizeof window,
+                                                        axis,
+                                                        sizeof *axis});
+}
+
+/* Used when there are too many taps for one pass, or the sums need doubles. It resizes down the
+ * columns twice, transposing in between. A side that shrinks goes first, so that no image on the
+ * way is larger than both the input and the result. That order affects the rounding, so no device
+ * may change it. */
+static lc_task *one_axis_at_a_time(const lc_lowering *lowering, const lc_summand *summand,
+                                   const lc_resize *resize)
+{
+    if (!lc_axis_shrinks(&resize->down)) {
+        lc_task *turned = lc_add_transpose(lowering, summand->input);
+        lc_task *narrow = down_columns(lowering, summand, turned, &resize->across);
+        return down_columns(lowering, summand, lc_add_transpose(lowering, narrow), &resize->down);
+    }
+    lc_task *low = down_columns(lowering, summand, summand->input, &resize->down);
+    lc_task *turned = lc_add_transpose(lowering, low);
+    return lc_add_transpose(lowering, down_columns(lowering, summand, turned, &resize->across));
+}
+
+static lc_task *lower_resize(const lc_lowering *lowering)
+{
+    const lc_resize *resize = lowering->node->definition;
+    if (resize->across.filter == LC_NEAREST)
+        return nearest(lowering, &resize->across, &resize->down);
+    lc_summand summand = lc_prepare_sums(lowering, (lc_border){LC_REPLICATE}, resize->by_alpha);
+    int taps = LC_MAX(lc_axis_taps(&resize->across), lc_axis_taps(&resize->down));
+    lc_task *sums = taps <= LC_RESAMPLE_MAX_TAPS && lc_sum_precision(&summand, taps) == LC_SUM
+                        ? in_one_pass(lowering, &summand, resize)
+                        : one_axis_at_a_time(lowering, &summand, resize);
+    return lc_round_sums(lowering, &summand, sums, lowering->node->shape.type);
+}
+
+const lc_transform lc_transform_resize = {lower_resize};

@@ -1,0 +1,23 @@
+/* Choosing the skeletons for a filter, by the size of its window. */
+#ifndef LC_LOWER_WINDOW_H
+#define LC_LOWER_WINDOW_H
+
+#include "filters/filter.h"
+#include "lower/lower.h"
+
+/* These give f32 for a sum, and the input's type for the least or the greatest. `weights` must last
+ * as long as the plan. */
+
+/* A square window with the same weights down the columns and along the rows. */
+lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border border,
+                          lc_window window, const float *weights);
+
+/* A sum with a weight for each tap, row by row. */
+lc_task *lc_add_matrix(const lc_lowering *lowering, lc_task *input, lc_border border,
+                       lc_window window, const float *weights);
+
+/* The stencil skeleton itself, for its forms that have no weights. */
+lc_task *lc_add_stencil(const lc_lowering *lowering, lc_task *input, lc_border border,
+                        const lc_stencil *stencil);
+
+#endif

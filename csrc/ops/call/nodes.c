@@ -1,0 +1,62 @@
+/* Making the nodes of a call. */
+#include "ops/call.h"
+
+lc_node *lc_inherit(lc_call *call, lc_node *node, const lc_node *from, double white)
+{
+    if (!node)
+        return NULL;
+    const lc_type_facts *type = &lc_types[node->shape.type];
+    lc_attributes *attributes =
+        lc_attributes_with_white(from->attributes, type->levels ? type->white : white);
+    if (!attributes)
+        return lc_out_of_memory(call);
+    lc_attributes_release(node->attributes);
+    node->attributes = attributes;
+    return node;
+}
+
+lc_node *lc_set_white(lc_call *call, lc_node *node, double white)
+{
+    return lc_inherit(call, node, node, white);
+}
+
+static lc_status check_node(lc_call *call, const lc_device *device, lc_shape shape,
+                            lc_node *const *inputs, int input_count)
+{
+    for (int i = 0; i < input_count; i++) {
+        if (!inputs[i])
+            return call->err->status;
+        if (inputs[i]->device != device)
+            return lc_refuse(call,
+                             "one image is on %s and another on %s: move one with :to(\"%s\")",
+                             device->id, inputs[i]->device->id, device->id);
+    }
+    if (shape.width > LC_MAX_SIDE || shape.height > LC_MAX_SIDE)
+        return lc_refuse(call, "the result would be %dx%d, and a side is at most %d", shape.width,
+                         shape.height, LC_MAX_SIDE);
+    return LC_OK;
+}
+
+lc_node *lc_add_node(lc_call *call, lc_device *device, lc_kind kind, lc_shape shape,
+                     lc_node *const *inputs, int input_count, size_t extra)
+{
+    if (!device || check_node(call, device, shape, inputs, input_count) != LC_OK)
+        return NULL;
+    lc_node *node = lc_node_new(device, kind, shape, inputs, input_count, extra);
+    if (!node || !lc_list_add(&call->scope->nodes, node)) {
+        lc_release(node);
+        return lc_out_of_memory(call);
+    }
+    node->op = call->name;
+    node->call = call->engine->calls;
+    double white = 0;
+    for (int i = 0; i < input_count; i++)
+        white = LC_MAX(white, lc_white(inputs[i]));
+    return input_count > 0 ? lc_inherit(call, node, inputs[0], white) : node;
+}
+
+lc_node *lc_add_unfilled_image(lc_call *call, lc_device *device, lc_shape shape)
+{
+    lc_node *node = lc_add_node(call, device, LC_STORED, shape, NULL, 0, 0);
+    return node && lc_node_allocate(node, call->err) == LC_OK ? node : NULL;
+}

@@ -1,0 +1,75 @@
+/* Blurs, and sharpening by one. */
+#include "lower/filters.h"
+#include "ops/transform.h"
+
+enum { SIGMA = 1, AMOUNT };
+enum { BORDER = LC_OPT_ALPHA + 1, RADIUS };
+
+/* clang-format off */
+#define BLUR_OPTIONS LC_TYPE_OPTION, LC_ALPHA_OPTION, [BORDER] = LC_BORDER_OPTION("\"replicate\"")
+#define GAUSSIAN_OPTIONS \
+    {BLUR_OPTIONS, \
+     [RADIUS] = {"radius", LC_WHOLE, "`ceil(3 * sigma)` if left out", .max = LC_MAX_RADIUS}}
+/* clang-format on */
+
+static lc_status read_blur(lc_call *call, double sigma, int radius, lc_blur *out)
+{
+    const lc_node *image = call->arg[0].image;
+    *out = (lc_blur){.by_alpha = lc_weighs_alpha(call, image), .sigma = sigma, .radius = radius};
+    return lc_read_border(call, &call->opt[BORDER], image, LC_REPLICATE, &out->border);
+}
+
+static lc_status read_gaussian(lc_call *call, lc_blur *out)
+{
+    double sigma = call->arg[SIGMA].number;
+    double radius = call->opt[RADIUS].kind ? call->opt[RADIUS].number : ceil(3 * sigma);
+    if (radius > LC_MAX_RADIUS)
+        return lc_refuse(call, "a sigma of %g needs a radius of %.0f, and the largest is %d", sigma,
+                         radius, LC_MAX_RADIUS);
+    return read_blur(call, sigma, (int)radius, out);
+}
+
+static lc_status blur(lc_call *call)
+{
+    lc_blur gaussian;
+    LC_TRY(read_gaussian(call, &gaussian));
+    return lc_add_filter(call, &lc_transform_blur, &gaussian, sizeof gaussian);
+}
+
+const lc_op lc_op_blur = {
+    {.name = "blur",
+     .doc = "A Gaussian blur. Colour is weighted by alpha.",
+     .params = {LC_SELF, [SIGMA] = {"sigma", LC_NUMBER, "the standard deviation, in pixels",
+                                    .max = LC_MAX_SIDE}},
+     .options = GAUSSIAN_OPTIONS},
+    blur};
+
+static lc_status box_blur(lc_call *call)
+{
+    lc_blur box;
+    LC_TRY(read_blur(call, INFINITY, call->arg[1].whole, &box));
+    return lc_add_filter(call, &lc_transform_blur, &box, sizeof box);
+}
+
+const lc_op lc_op_box_blur = {{.name = "box_blur",
+                               .doc = "The mean of a square. Colour is weighted by alpha.",
+                               .params = {LC_SELF, LC_RADIUS(LC_MAX_RADIUS)},
+                               .options = {BLUR_OPTIONS}},
+                              box_blur};
+
+static lc_status sharpen(lc_call *call)
+{
+    lc_sharpen mask = {.amount = call->arg[AMOUNT].number};
+    LC_TRY(read_gaussian(call, &mask.blur));
+    return lc_add_filter(call, &lc_transform_sharpen, &mask, sizeof mask);
+}
+
+const lc_op lc_op_sharpen = {
+    {.name = "sharpen",
+     .doc = "An unsharp mask: `v + amount * (v - blur)`.",
+     .params = {LC_SELF,
+                [SIGMA] = {"sigma", LC_NUMBER, "of the blur; 1 if left out", true, 1,
+                           .max = LC_MAX_SIDE},
+                [AMOUNT] = {"amount", LC_NUMBER, "1 if left out", true, 1}},
+     .options = GAUSSIAN_OPTIONS},
+    sharpen};

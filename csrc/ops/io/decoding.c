@@ -1,0 +1,69 @@
+#include "ops/io/decoding.h"
+
+#include "codec/orient.h"
+#include "ops/geometry/geometry.h"
+
+/* The limit exists so that an endless stream is refused in the end. It allows 24 bytes a pixel,
+ * which is enough even for samples written as text, and 256 MiB of metadata. */
+size_t lc_file_limit(const lc_engine *engine, double max_pixels)
+{
+    return (size_t)LC_MIN(24 * max_pixels + 0x1p28, (double)engine->cpu->memory / 2);
+}
+
+lc_status lc_decoding_begin(const uint8_t *data, size_t size, bool orient, double max_pixels,
+                            lc_decoding *out, lc_error *err)
+{
+    *out = (lc_decoding){data, size};
+    LC_TRY(lc_probe(data, size, orient, &out->header, err));
+    lc_shape shape = out->header.shape;
+    double pixels = (double)shape.width * shape.height;
+    if (pixels > max_pixels)
+        return lc_fail(err, LC_ERR_ARGUMENT,
+                       "the picture is %dx%d, %.0f pixels, and max_pixels is %.0f", shape.width,
+                       shape.height, pixels, max_pixels);
+    return LC_OK;
+}
+
+void lc_decoding_choose_decoder(lc_decoding *file)
+{
+    file->on_gpu = lc_is_sound_baseline(file->data, file->size);
+}
+
+lc_shape lc_decoding_shape(const lc_decoding *file)
+{
+    const lc_header *header = &file->header;
+    return file->on_gpu ? lc_oriented_shape(header->shape, header->orientation) : header->shape;
+}
+
+lc_status lc_decode_on_cpu(const lc_decoding *file, lc_error *err)
+{
+    return lc_decode(file->data, file->size, &file->header, &file->into, err);
+}
+
+lc_status lc_decode_on_gpu(lc_jpeg *jpeg, lc_decoding *const *files, int count, lc_error *err)
+{
+    lc_jpeg_picture pictures[LC_JPEG_GROUP];
+    for (int i = 0; i < count; i++)
+        pictures[i] = (lc_jpeg_picture){files[i]->data, files[i]->size, files[i]->into};
+    lc_status status = jpeg->backend->decode(jpeg, pictures, count, err);
+    for (int i = 0; i < count; i++)
+        files[i]->on_gpu = pictures[i].decoded;
+    return status;
+}
+
+/* The steps are lazy nodes, so they fuse with whatever reads the image. */
+static lc_node *make_upright(lc_call *call, lc_node *image, lc_upright_steps steps)
+{
+    if (steps.flip_x)
+        image = lc_flip(call, image, LC_HORIZONTAL);
+    if (steps.flip_y)
+        image = lc_flip(call, image, LC_VERTICAL);
+    return steps.transpose ? lc_transpose(call, image) : image;
+}
+
+lc_node *lc_decoding_finish(lc_call *call, const lc_decoding *file, lc_node *decoded,
+                            lc_device *device)
+{
+    return file->on_gpu ? make_upright(call, decoded, lc_orientations[file->header.orientation])
+                        : lc_to_device(call, decoded, device);
+}

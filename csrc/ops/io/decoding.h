@@ -1,0 +1,50 @@
+/* The steps from a file's bytes to an image. `load` takes them one after another, and a batch takes
+ * them on different threads: only the last one needs the engine's thread.
+ *
+ *     begin -> choose_decoder -> the caller allocates `into` -> on_gpu or on_cpu -> finish
+ *                                              ^                   |
+ *                                              +-------------------+  if the card declines the file
+ */
+#ifndef LC_OPS_IO_DECODING_H
+#define LC_OPS_IO_DECODING_H
+
+#include "codec/codec.h"
+#include "device/jpeg.h"
+#include "ops/call.h"
+
+#define LC_DEFAULT_MAX_PIXELS 0x1p28
+
+/* One file on its way through those steps. It owns nothing. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+    lc_header header;
+    bool on_gpu;    /* the card is to decode it, or has; else the CPU */
+    lc_pixels into; /* set by the caller: of lc_decoding_shape, in the memory of that decoder */
+} lc_decoding;
+
+/* The most bytes worth reading of a file whose picture may have up to `max_pixels`. */
+size_t lc_file_limit(const lc_engine *engine, double max_pixels);
+
+/* Reads the header, and refuses a picture of more than `max_pixels`. The decoder is the CPU's. */
+lc_status lc_decoding_begin(const uint8_t *data, size_t size, bool orient, double max_pixels,
+                            lc_decoding *out, lc_error *err);
+
+/* For a caller that has a card's codec: picks it if the file is an intact baseline JPEG. This reads
+ * the whole file. */
+void lc_decoding_choose_decoder(lc_decoding *file);
+
+/* The shape that the decoder writes: upright on the CPU, and as stored in the file on a card. */
+lc_shape lc_decoding_shape(const lc_decoding *file);
+
+lc_status lc_decode_on_cpu(const lc_decoding *file, lc_error *err);
+
+/* Decodes up to LC_JPEG_GROUP files with the same number of channels. Clears `on_gpu` in each file
+ * that the card declines, and after a failure in all of them. */
+lc_status lc_decode_on_gpu(lc_jpeg *jpeg, lc_decoding *const *files, int count, lc_error *err);
+
+/* The upright image on `device`, given the node that the file was decoded into. */
+lc_node *lc_decoding_finish(lc_call *call, const lc_decoding *file, lc_node *decoded,
+                            lc_device *device);
+
+#endif

@@ -1,0 +1,33 @@
+/* The two steps from an image to a file's bytes. `save` takes one after the other. A batch takes
+ * the first on the engine's thread, and the second on a worker. */
+#ifndef LC_OPS_IO_ENCODING_H
+#define LC_OPS_IO_ENCODING_H
+
+#include "codec/codec.h"
+#include "device/jpeg.h"
+#include "ops/call.h"
+
+/* One image on its way through those steps. It owns nothing. */
+typedef struct {
+    /* Set by the caller. */
+    const lc_format *format;
+    int quality;
+    lc_jpeg *jpeg; /* a card's codec, to be used if it can be; or NULL */
+
+    /* Set by lc_encoding_begin. */
+    lc_pixels pixels;
+    bool on_gpu; /* the pixels are on the card, for `jpeg` to encode; else on the CPU */
+} lc_encoding;
+
+/* The format that a path's extension names. */
+lc_status lc_format_of_path(const char *path, const lc_format **out, lc_error *err);
+
+/* Converts the image to a type and channels that the format stores, chooses the encoder, and starts
+ * computing the pixels where that encoder needs them. Returns the node that holds the pixels. */
+lc_node *lc_encoding_begin(lc_call *call, lc_node *image, lc_encoding *file);
+
+/* If the pixels are on a card, the caller first waits until the card has computed them. On success
+ * the caller owns *out. */
+lc_status lc_encoding_finish(const lc_encoding *file, lc_bytes *out, lc_error *err);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the operations that load and save files have in common. */
+#ifndef LC_OPS_IO_FILES_H
+#define LC_OPS_IO_FILES_H
+
+#include "ops/call.h"
+
+/* The choices of the `codec` option. */
+enum { LC_CODEC_CPU, LC_CODEC_GPU };
+extern const char *const lc_codec_names[];
+
+/* clang-format off */
+#define LC_CODEC_OPTION \
+    {"codec", LC_CHOICE, "\"gpu\" uses nvJPEG for JPEG, whose pixels differ a little", \
+     .choices = lc_codec_names}
+/* clang-format on */
+
+/* Returns `status`. If that is a failure, puts `path` before the message in `err`. */
+lc_status lc_name_file(const char *path, lc_status status, lc_error *err);
+
+#endif

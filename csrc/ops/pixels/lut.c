@@ -1,0 +1,59 @@
+/* `lut`: each sample through a look-up table. */
+#include "ops/point.h"
+
+static lc_status check_table(lc_call *call, const lc_node *image, const lc_arg *table, int colours)
+{
+    lc_type type = image->shape.type;
+    LC_TRY(lc_check_levels(call, type));
+    if (table->count != lc_types[type].levels)
+        return lc_refuse(call,
+                         "the table has %d entries, and a %s image needs %d: t[v + 1] is for v",
+                         table->count, lc_type_names[type], lc_types[type].levels);
+    int alpha = image->shape.channels - colours;
+    if (colours == 1 && table->columns + alpha > LC_MAX_CHANNELS)
+        return lc_refuse(call, "the table's entries have %d numbers, and there is room for %d",
+                         table->columns, LC_MAX_CHANNELS - alpha);
+    if (colours > 1 && table->columns != 1 && table->columns != colours)
+        return lc_refuse(call, "the table's entries have %d numbers, and must have 1 or %d",
+                         table->columns, colours);
+    return LC_OK;
+}
+
+static lc_node *upload_table(lc_call *call, lc_device *device, const lc_arg *table, lc_type type)
+{
+    lc_shape shape = {table->count, 1, table->columns, type};
+    uint8_t *row = lc_scratch(call, 1, lc_row_size(shape));
+    if (!row)
+        return NULL;
+    for (int i = 0; i < table->count * table->columns; i++)
+        lc_sample_set(row, type, i, table->values[i]);
+    return lc_upload(call, device, &(lc_pixels){shape, row, lc_row_size(shape)});
+}
+
+static lc_status lut(lc_call *call)
+{
+    lc_node *image = call->arg[0].image;
+    const lc_arg *entries = &call->arg[1];
+    int colours = lc_colour_channels(call, image);
+    LC_TRY(check_table(call, image, entries, colours));
+    lc_point p;
+    lc_expr *e = lc_point_begin(&p, call, lc_result_type(call, image->shape.type));
+    lc_node *table = upload_table(call, image->device, entries, p.type);
+    if (!table)
+        return call->err->status;
+    for (int c = 0; c < LC_MAX(colours, entries->columns); c++)
+        lc_add_output(e, lc_look_up(&p, table, lc_sample(&p, image, colours == 1 ? 0 : c), c));
+    if (colours < image->shape.channels)
+        lc_add_output(e, lc_sample_as_type(&p, image, colours));
+    return lc_add_result(call, lc_point_end(&p));
+}
+
+const lc_op lc_op_lut = {
+    {.name = "lut",
+     .doc = "`table[v + 1]`, for u8 and u16 images. Leaves alpha alone.",
+     .params = {LC_SELF,
+                {"table", LC_LIST | LC_ROWS | LC_ANY_REAL,
+                 "256 or 65536 entries: numbers, or lists with one for each colour (which colour "
+                 "a grey image)"}},
+     .options = {LC_TYPE_OPTION, LC_ALPHA_OPTION}},
+    lut};

@@ -1,0 +1,139 @@
+/* Writes a region's tasks, each after its inputs, as one program. */
+#include <string.h>
+
+#include "plan/region.h"
+
+static int add_load(lc_stage *stage, lc_load load)
+{
+    for (int i = 0; i < stage->load_count; i++)
+        if (lc_same_load(&stage->loads[i], &load))
+            return i;
+    stage->loads[stage->load_count] = load;
+    return stage->load_count++;
+}
+
+/* Writes one instruction for each channel of a load or of a skeleton's result. They must be
+ * consecutive, because the CPU loads all the channels when it meets the first. */
+static void write_leaf(lc_expr *expr, lc_use *use, lc_opcode opcode, int index)
+{
+    lc_shape shape = use->load.image->shape;
+    for (int c = 0; c < shape.channels; c++)
+        use->values[c] = lc_append(
+            expr, (lc_instruction){opcode, lc_types[shape.type].computes_as_int, {index, c}});
+}
+
+static void write_point(const lc_region *region, lc_use *use, lc_stage *stage, lc_expr *expr)
+{
+    const lc_expr *own = &use->load.image->expr;
+    const int *links = region->links + use->links;
+    lc_value renamed[LC_MAX_CODE];
+    for (int i = 0; i < own->count; i++) {
+        lc_instruction instruction = own->code[i];
+        for (int k = 0; k < lc_opcodes[instruction.opcode].arity; k++)
+            /* NOLINTNEXTLINE(*.Assign): arguments come earlier */
+            instruction.arg[k] = renamed[instruction.arg[k]];
+        if (instruction.opcode == LC_LOOKUP)
+            instruction.arg[1] = add_load(stage, region->uses[links[instruction.arg[1]]].load);
+        if (instruction.opcode == LC_X || instruction.opcode == LC_Y)
+            instruction.arg[0] = add_load(stage, (lc_load){.map = use->load.map});
+
+        if (instruction.opcode == LC_INPUT)
+            renamed[i] = region->uses[links[instruction.arg[0]]].values[instruction.arg[1]];
+        else if (instruction.opcode == LC_PARAM)
+            renamed[i] = lc_param_bits(expr, own->params[instruction.arg[0]], instruction.is_int);
+        else
+            renamed[i] = lc_append(expr, instruction);
+    }
+    for (int c = 0; c < own->output_count; c++)
+        use->values[c] = renamed[own->outputs[c]]; /* NOLINT(*.Assign): so do outputs */
+}
+
+/* Writes a use whose inputs are done. */
+static void write_use(const lc_region *region, lc_use *use, lc_stage *stage, lc_expr *expr)
+{
+    if (use->role == LC_FROM_SKELETON)
+        write_leaf(expr, use, LC_SKELETON_RESULT, 0);
+    else if (use->role == LC_LOADED && !use->load.is_lookup)
+        write_leaf(expr, use, LC_INPUT, add_load(stage, use->load));
+    else if (use->role == LC_INLINED && use->load.image->kind == LC_TASK_VIEW)
+        memcpy(use->values, region->uses[region->links[use->links]].values, sizeof use->values);
+    else if (use->role == LC_INLINED)
+        write_point(region, use, stage, expr);
+}
+
+/* Depth first, which keeps few values alive at once. */
+static void write_from(lc_region *region, int root, bool *done, lc_stage *stage, lc_expr *expr)
+{
+    int path[LC_MAX_CODE], depth = 0;
+    if (!done[root])
+        path[depth++] = root;
+    while (depth > 0) {
+        lc_use *use = &region->uses[path[depth - 1]];
+        int inputs = use->role == LC_INLINED ? use->load.image->input_count : 0, i = 0;
+        while (i < inputs && done[region->links[use->links + i]])
+            i++;
+        if (i < inputs) {
+            path[depth++] = region->links[use->links + i];
+        } else {
+            write_use(region, use, stage, expr);
+            done[path[--depth]] = true;
+        }
+    }
+}
+
+/* Forgets the loads that pruning left without a reader. */
+static void prune_loads(lc_stage *stage, lc_expr *expr)
+{
+    lc_load loads[LC_MAX_LOADS];
+    memcpy(loads, stage->loads, sizeof loads);
+    stage->load_count = 0;
+    for (lc_instruction *instruction = expr->code; instruction < expr->code + expr->count;
+         instruction++) {
+        if (instruction->opcode == LC_INPUT || instruction->opcode == LC_X ||
+            instruction->opcode == LC_Y)
+            instruction->arg[0] = add_load(stage, loads[instruction->arg[0]]);
+        else if (instruction->opcode == LC_LOOKUP)
+            instruction->arg[1] = add_load(stage, loads[instruction->arg[1]]);
+    }
+}
+
+/* The store rounds and saturates as it packs, so a final instruction that does the same
+ * can be skipped. */
+static lc_value before_rounding(const lc_expr *expr, lc_value value, lc_type type)
+{
+    lc_instruction instruction = expr->code[value];
+    bool stores_alike = (instruction.opcode == LC_SATURATE_U8 && type == LC_U8) ||
+                        (instruction.opcode == LC_SATURATE_U16 && type == LC_U16);
+    return stores_alike ? instruction.arg[0] : value;
+}
+
+bool lc_region_write(lc_region *region, const lc_region_request *request, lc_arena *arena,
+                     lc_stage *stage)
+{
+    lc_shape shape = request->roots[0]->shape;
+    stage->type = shape.type;
+    stage->width = request->area.width;
+    stage->height = request->area.height;
+    stage->load_count = stage->task_count = 0;
+    lc_draft draft;
+    lc_expr *expr = lc_draft_begin(&draft);
+    bool done[LC_MAX_CODE] = {false};
+    for (int i = 0; i < region->root_count; i++) {
+        write_from(region, region->roots[i], done, stage, expr);
+        for (int c = 0; c < shape.channels; c++) {
+            lc_value value = region->uses[region->roots[i]].values[c];
+            lc_add_output(expr, request->output ? before_rounding(expr, value, shape.type) : value);
+        }
+    }
+    lc_expr_prune(expr);
+    prune_loads(stage, expr);
+
+    void *code = lc_arena_take(arena, lc_expr_size(expr));
+    if (!code || !(stage->tasks = lc_arena_take(arena, region->use_count * sizeof(void *))))
+        return false;
+    stage->expr = lc_expr_copy(expr, code);
+    for (const lc_use *use = region->uses; use < region->uses + region->use_count; use++)
+        if (use->role != LC_LOADED)
+            stage->tasks[stage->task_count++] = use->load.image;
+    return true;
+}

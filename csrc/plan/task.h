@@ -1,0 +1,90 @@
+/* A task: one image in the planner's input, and how it is to be computed. Lowering turns each node
+ * of a graph into one or more tasks. They last only as long as their plan, so the planner and the
+ * engine keep their working state here and not in the nodes. */
+#ifndef LC_PLAN_TASK_H
+#define LC_PLAN_TASK_H
+
+#include "base/arena.h"
+#include "graph/node.h"
+
+typedef enum {
+    LC_TASK_STORED,    /* the pixels of a stored node */
+    LC_TASK_POINT,     /* as a node of kind LC_POINT */
+    LC_TASK_VIEW,      /* as an LC_VIEW */
+    LC_TASK_ASSEMBLY,  /* as an LC_ASSEMBLY */
+    LC_TASK_SKELETON,  /* a skeleton run over the first input */
+    LC_TASK_WORKSPACE, /* memory that only one skeleton uses, as its extra output */
+} lc_task_kind;
+
+typedef struct lc_task lc_task;
+
+struct lc_task {
+    lc_task_kind kind;
+    lc_shape shape; /* of the whole image */
+    lc_node *node;  /* that it was lowered from */
+    int number;     /* greater than that of each of its inputs */
+    lc_task *older; /* the task with the number before */
+
+    int input_count;
+    int lookup_count; /* of a point task: how many of the last inputs are lookup tables */
+    lc_task **inputs;
+    int readers; /* how many times it is an input */
+
+    union {
+        lc_expr expr;
+        lc_map map;
+        lc_layout layout;
+        struct {
+            const struct lc_skeleton *skeleton;
+            lc_border border; /* around the whole of the first input */
+            /* The skeleton's own struct of numbers, which its kernel takes as an argument. */
+            void *params;
+            size_t params_size;
+            /* What its table of weights is made from, besides `params` and the sizes. */
+            const void *table_source;
+            size_t table_source_size;
+            struct lc_table *table;
+            /* A second image that the skeleton writes: a workspace, or a part of a later task. */
+            lc_task *extra_output;
+            size_t bytes_written; /* to both outputs together; set only with `extra_output` */
+        };
+    };
+    /* Marks the point task that turns a skeleton's working values into an operation's result. A
+     * reader fuses it only if it can fuse that skeleton too. Otherwise this task is stored, rather
+     * than the skeleton's floats, which usually take more bytes. */
+    bool ends_transform;
+
+    /* The part that is computed, which is all of it unless only crops read it: see plan/crop.h. */
+    lc_rect area;
+    bool is_cropped;
+    lc_rect input_area; /* of a skeleton: the part of its first input that `area` needs */
+
+    /* Set by the planner. */
+    bool is_wanted;                    /* some pass reads it from memory, or it is the result */
+    const struct lc_pass *last_reader; /* its memory is freed after this; NULL for the result */
+    size_t bytes_read;
+
+    /* The memory for `area`, set while the plan runs. A stored task uses its node's memory, and has
+     * a block here only for a copy of borrowed memory. */
+    lc_block *block;
+};
+
+/* The tasks of one plan. */
+typedef struct {
+    lc_device *device;
+    lc_arena arena;  /* holds them, and all else that the plan needs */
+    lc_task *newest; /* the result, once lowering is done */
+} lc_tasks;
+
+/* The shape in which a task lies in memory. */
+static inline lc_shape lc_area_shape(const lc_task *task)
+{
+    return (lc_shape){task->area.width, task->area.height, task->shape.channels, task->shape.type};
+}
+
+static inline bool lc_task_is_crop(const lc_task *task)
+{
+    return task->kind == LC_TASK_VIEW && lc_map_is_crop(task->map);
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* A filter whose window fits in registers. Two in a row may share a pass. */
+#include "skeletons/filters/filters.h"
+#include "skeletons/filters/strip.h"
+
+/* The windows of all the pass's stencils as one: their radii and their costs add up. */
+static lc_strip_window window_of(const lc_pass *pass)
+{
+    lc_strip_window sum = {.run_bytes = 24};
+    int y_radius = 0;
+    for (int s = 0; s < pass->step_count; s++) {
+        const lc_stencil *stencil = pass->steps[s].task->params;
+        int across = 2 * stencil->window.x_radius + 1, down = 2 * stencil->window.y_radius + 1;
+        switch (stencil->form) {
+        case LC_SEPARABLE: sum.rows += down, sum.instructions += across + down; break;
+        case LC_DENSE: sum.rows += down + 1, sum.instructions += across * down; break;
+        default: sum.rows += 5, sum.instructions += 14, sum.in_pairs = true;
+        }
+        sum.x_radius += stencil->window.x_radius;
+        y_radius += stencil->window.y_radius;
+    }
+    sum.band = LC_MAX(30, 20 * y_radius - 10);
+    return sum;
+}
+
+/* Two stencils can share a pass only if the second has a replicated or constant border: a mirrored
+ * or wrapped one needs intermediate rows that the warp has not made yet, or never makes. The stage
+ * between them must have no loads, which could not be issued early enough to hide their latency.
+ *
+ * Two windows leave a lane the registers for fewer pixels, and so add shuffles and halo. On an H100
+ * that outweighs the saved trip through memory once a lane has under 8 pixels and under 12 bytes.
+ */
+static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
+{
+    const lc_step *first = &pass->steps[0], *second = &pass->steps[1];
+    int border = second->task->border.mode;
+    if (first->task->skeleton != &lc_skeleton_stencil || second->before.load_count > 0 ||
+        (border != LC_REPLICATE && border != LC_CONSTANT))
+        return false;
+    lc_strip_window window = window_of(pass);
+    int pixels = lc_strip_pixels(pass, &window, limits);
+    int bytes = pixels * second->before.expr.output_count * lc_types[second->before.type].size;
+    return lc_strip_fits(pass, &window, limits, pixels) && (pixels >= 8 || bytes >= 12);
+}
+
+static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
+                           lc_error *err)
+{
+    static const char *const names[LC_MAX_STEPS][5] = {
+        {"FORM", "COMBINE", "X_RADIUS", "Y_RADIUS", "FINITE"},
+        {"FORM_2", "COMBINE_2", "X_RADIUS_2", "Y_RADIUS_2", "FINITE_2"}};
+    for (int s = 0; s < pass->step_count; s++) {
+        const lc_stencil *stencil = pass->steps[s].task->params;
+        const lc_window *window = &stencil->window;
+        const int values[] = {stencil->form, window->combine, window->x_radius, window->y_radius,
+                              window->finite};
+        for (int i = 0; i < LC_COUNT(values); i++)
+            lc_config_set(config, names[s][i], values[i]);
+    }
+    /* A step that is cropped crops those before it, so the first is if any is. */
+    lc_config_set(config, "CROPPED", pass->steps[0].task->is_cropped);
+    if (pass->step_count > 1)
+        config->kernel = "filters/stencil_pair";
+    lc_strip_window window = window_of(pass);
+    return lc_configure_strip(pass, card, &window, config, err);
+}
+
+const lc_skeleton lc_skeleton_stencil = {
+    .footprint = lc_window_footprint,
+    .accepts_steps = accepts_steps,
+    .cuda = &(const lc_cuda_skeleton){"filters/stencil", configure},
+    .cpu = &lc_cpu_stencil,
+};

@@ -1,0 +1,59 @@
+/* A pass of only per-pixel work. */
+#include "skeletons/parts.h"
+
+enum {
+    THREADS = 256,
+    MAX_ACCESS = 64,    /* bytes that a thread takes from one image */
+    MAX_LOADED = 96,    /* and from all images: a block of 1024 leaves a thread 64 registers */
+    MAX_UNROLLED = 1024 /* instructions, to keep the compile short */
+};
+
+/* The fewest pixels that fill 16-byte stores, within the budgets. More only spreads a warp's
+ * accesses over more cache lines. */
+static int pixels_per_thread(const lc_pass *pass, int *item_bytes)
+{
+    lc_stage_cost before = lc_cost_of(lc_pass_before(pass)), after = lc_cost_of(&pass->after);
+    int stored = lc_stored_bytes(pass), widest = lc_widest_bytes(pass);
+    int total = before.total + after.total + 4 * lc_pass_before(pass)->expr.output_count;
+    int pixels = 1, most = pass->placement.clipped ? MAX_ACCESS / 2 : MAX_ACCESS;
+    while (pixels * stored % 16 != 0 && 2 * pixels * widest <= most &&
+           2 * pixels * total <= MAX_LOADED &&
+           2 * pixels * (before.instructions + after.instructions) <= MAX_UNROLLED)
+        pixels *= 2;
+    *item_bytes = pixels * widest;
+    return pixels;
+}
+
+/* By default the compiler squeezes a kernel that nearly fits into 32 registers, so that two blocks
+ * of 1024 fit on an SM. Kernels with a lookup table, a border or clipped stores would then spill.
+ * For those, RESIDENT is 1, which allows 64 registers; 0 leaves the default. */
+static bool needs_over_32_registers(const lc_pass *pass)
+{
+    for (int i = 0; i < pass->after.load_count; i++)
+        if (pass->after.loads[i].is_lookup)
+            return true;
+    return pass->step_count > 0 || pass->placement.clipped;
+}
+
+lc_status lc_configure_point(const lc_pass *pass, const lc_card *card, lc_config *config,
+                             lc_error *err)
+{
+    (void)card, (void)err;
+    int pixels = pixels_per_thread(pass, &config->item_bytes);
+    lc_config_set(config, "PIXELS", pixels);
+    lc_config_set(config, "RESIDENT", needs_over_32_registers(pass));
+    lc_config_items(config, LC_DIV_UP(pass->placement.x0 % pixels + pass->after.width, pixels),
+                    pass->after.height, THREADS);
+    return LC_OK;
+}
+
+static void run(const lc_worker *worker, lc_rect tile)
+{
+    for (int y = tile.y; y < tile.y + tile.height; y++)
+        lc_store_result(worker, tile.x, y, tile.width, NULL);
+}
+
+const lc_skeleton lc_skeleton_point = {
+    .cuda = &(const lc_cuda_skeleton){"stage/point", lc_configure_point},
+    .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run},
+};

@@ -1,0 +1,72 @@
+/* The params of the filters' skeletons.
+ *
+ * A tap is one input pixel under a filter's window, with its weight. Every weighted sum starts at 0
+ * and takes its taps in rising order, one fused multiply-add each, down the columns before along
+ * the rows. That fixed order is what gives both back ends the same bytes. */
+#ifndef LC_KERNELS_FILTERS_FILTER_H
+#define LC_KERNELS_FILTERS_FILTER_H
+
+#include "stage/layout.h"
+
+/* How taps are combined. The last three compare samples' bits as ints, so they take no f32. */
+typedef enum { LC_SUM, LC_DOUBLE_SUM, LC_LEAST, LC_GREATEST, LC_MEDIAN } lc_combine;
+
+#define LC_IS_SUM(combine) ((combine) == LC_SUM || (combine) == LC_DOUBLE_SUM)
+
+/* The params of `columns`, `rows` and `median`. The first two skip a tap whose weight is 0, so that
+ * an infinity under the padding of their tables cannot make a NaN. */
+typedef struct {
+    int combine; /* an lc_combine */
+    int x_radius, y_radius;
+    int finite; /* the input has no infinity and no NaN, so a weight of 0 needs no skipping */
+} lc_window;
+
+typedef enum {
+    LC_SEPARABLE, /* `combine` with the same weights down the columns and along the rows */
+    LC_DENSE,     /* a sum with a weight for each tap */
+    LC_SOBEL,
+    LC_SOBEL_TO_BYTES, /* of integers, rounded to u8 afterwards, so the root may be approximate */
+    LC_MEDIAN_OF_NINE,
+} lc_stencil_form;
+
+/* The smoothing half of Sobel's masks: weights 1, 2, 1. */
+LC_INLINE float lc_smooth(float a, float b, float c)
+{
+    return fmaf(2, b, a) + c;
+}
+
+/* The limits of `stencil`: a separable window's radius, and a dense one's 7x7 weights. */
+#define LC_STENCIL_RADIUS 16
+#define LC_STENCIL_WEIGHTS 49
+
+/* The params of `stencil`. It does not skip a tap whose weight is 0. */
+typedef struct {
+    lc_window window;
+    float weights[LC_STENCIL_WEIGHTS]; /* on an 8-byte boundary, so that a GPU loads two at once */
+    int form;                          /* an lc_stencil_form */
+} lc_stencil;
+
+/* `columns` makes this many result rows at once (a group), and `rows` takes this many taps at once.
+ *
+ * The table of `rows` holds each row of weights, padded with zeros to a multiple of LC_TAP_GROUP.
+ * The table of `columns` is
+ *
+ *     | an lc_tap_range for each group | weights ... |
+ *
+ * A group has LC_TAP_GROUP weights for each input row in its range, one for each of its result
+ * rows. For a filter with the weights a b c, they are:
+ *
+ *     input row first        a 0 0 0 0 0 0 0
+ *     input row first + 1    b a 0 0 0 0 0 0
+ *     input row first + 2    c b a 0 0 0 0 0
+ *     input row first + 3    0 c b a 0 0 0 0    and so on */
+#define LC_TAP_GROUP 8
+
+/* The input rows that a result row, or a group of them, is made from: `first` to `end` (exclusive).
+ * `weights` is where their weights start in the table, in 32-bit words. */
+typedef struct {
+    int first, end, weights;
+    int oldest; /* for `resample`, when shrinking: the first result row that uses row `first` */
+} lc_tap_range;
+
+#endif

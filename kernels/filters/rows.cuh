@@ -1,0 +1,105 @@
+/* A filter with any rectangle of taps: the horizontal half of a wide blur, or a large matrix.
+ *
+ * Work     A warp makes 256 results of one row, 8 to a lane. It takes each row of taps 64 at a
+ *          time, and first copies the input under those to shared memory, each channel apart. Two
+ *          16-byte reads from there then feed 64 multiply-adds.
+ * Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
+#include "filters/combine.cuh"
+#include "stage/border.cuh"
+#include "stage/cover.cuh"
+
+constexpr int C = Before::channels, RUN = LC_TAP_GROUP, CHUNK = 64, QUADS = (32 * RUN + CHUNK) / 4;
+constexpr bool SUMS = LC_IS_SUM(COMBINE);
+typedef Combine<COMBINE, SUMS && FINITE> Taps;
+typedef Before::Value Value;
+
+/* A warp's input row in shared memory, as quads: four adjacent samples of one channel.
+ * Neighbouring lanes read quads that are two apart, so even and odd quads are stored separately,
+ * which avoids bank conflicts. */
+struct Line {
+    uint4 quads[C][2][QUADS / 2 + 4];
+
+    LC_METHOD void write(int quad, const Value (&v)[4 * C])
+    {
+#pragma unroll
+        for (int c = 0; c < C; c++)
+            quads[c][quad % 2][quad / 2] = uint4{to_bits(v[c]), to_bits(v[C + c]),
+                                                 to_bits(v[2 * C + c]), to_bits(v[3 * C + c])};
+    }
+
+    LC_METHOD void read(int c, int run, Value *v) const
+    {
+        uint4 a = quads[c][0][run], b = quads[c][1][run];
+        const unsigned bits[] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
+#pragma unroll
+        for (int i = 0; i < RUN; i++)
+            from_bits(bits[i], v[i]);
+    }
+};
+
+/* Adds `runs` x RUN taps, whose weights start at word `at` of the table, into a lane's totals. */
+LC_INLINE void take_taps(const Line &line, unsigned long long table, int at, int runs,
+                         Taps::Total (&total)[RUN * C])
+{
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+        Value v[2 * RUN];
+        line.read(c, lane_index(), v + RUN);
+#pragma unroll 2
+        for (int run = 0; run < runs; run++) {
+            float weights[RUN];
+            read_weights(table, at + run * RUN, weights);
+#pragma unroll
+            for (int i = 0; i < RUN; i++)
+                v[i] = v[RUN + i];
+            line.read(c, lane_index() + run + 1, v + RUN);
+#pragma unroll
+            for (int k = 0; k < RUN * RUN; k++)
+                total[k % RUN * C + c] =
+                    Taps::add(total[k % RUN * C + c], weights[k / RUN], v[k % RUN + k / RUN]);
+        }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
+    lucida_rows(const After after, const lc_target target, const lc_work_size work,
+                const Before before, const lc_step_args step, const lc_window window)
+{
+    __shared__ Line lines[THREADS / 32];
+    Line &line = lines[(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / 32];
+    int taps = (2 * window.x_radius + RUN) / RUN * RUN;
+
+    for_each_item(work, [&](int column, int y) {
+        int left = (column - lane_index()) * RUN;
+        Taps::Total total[RUN * C];
+#pragma unroll
+        for (int k = 0; k < RUN * C; k++)
+            total[k] = Taps::start();
+#pragma unroll 1
+        for (int j = 0; j <= 2 * window.y_radius; j++) {
+#pragma unroll 1
+            for (int first = 0; first < taps; first += CHUNK) {
+                int runs = min(taps - first, CHUNK) / RUN;
+                int quads = (min(target.width - left + RUN - 1, 32 * RUN) / RUN + runs) * 2;
+#pragma unroll 1
+                for (int quad = lane_index(); quad < quads; quad += 32) {
+                    Value v[4 * C] = {};
+                    evaluate_bordered<4>(before, step.border.mode, step.border,
+                                         left + lc_shift_x(&step) - window.x_radius + first +
+                                             4 * quad,
+                                         y + lc_shift_y(&step) - window.y_radius + j, v);
+                    line.write(quad, v);
+                }
+                __syncwarp();
+                if (column * RUN < target.width)
+                    take_taps(line, step.table, j * taps + first, runs, total);
+                __syncwarp();
+            }
+        }
+        Choose<SUMS, float, Value>::Type out[RUN * C];
+#pragma unroll
+        for (int k = 0; k < RUN * C; k++)
+            Taps::end(total[k], out[k]);
+        evaluate_and_store<RUN, 32>(after, target, column * RUN, y, out);
+    });
+}

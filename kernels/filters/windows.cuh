@@ -1,0 +1,181 @@
+/* The small filters, as Windows for kernels/filters/strip.cuh: P pixels of C channels
+ * for each lane. */
+#pragma once
+
+#include "filters/combine.cuh"
+#include "filters/strip.cuh"
+
+/* Keeps the partial totals of the next 2R result rows, rather than the last 2R input rows. Adding a
+ * new row reads partial[j + 1] and writes partial[j], so the window slides with no register moves
+ * and no unrolling. */
+template <typename Value, int P, int C, int R, int How>
+struct Separable {
+    typedef Combine<How, true> Taps;
+    typedef typename Choose<How == LC_SUM, float, Value>::Type Result;
+    static constexpr int channels = C, pixels = P, x_radius = R, y_radius = R;
+    typename Taps::Total partial[2 * R][P * C];
+
+    LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace,
+                        Result (&out)[P * C])
+    {
+        const float *weights = stencil.weights;
+        typename Taps::Total column[P * C], wide[(P + 2 * R) * C];
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            column[k] = Taps::add(partial[0][k], weights[2 * R], row[k]);
+#pragma unroll
+            for (int j = 0; j < 2 * R; j++)
+                partial[j][k] =
+                    Taps::add(j + 1 < 2 * R ? partial[(j + 1) % (2 * R)][k] : Taps::start(),
+                              weights[2 * R - 1 - j], row[k]);
+        }
+        add_halo<P, C, R>(column, wide);
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            auto total = Taps::start();
+#pragma unroll
+            for (int j = 0; j <= 2 * R; j++)
+                total = Taps::add(total, weights[j], wide[k + j * C]);
+            Taps::end(total, out[k]);
+        }
+    }
+};
+
+/* A weight for each tap. It keeps partial totals, as Separable does. */
+template <typename Value, int P, int C, int RX, int RY>
+struct Dense {
+    typedef float Result;
+    static constexpr int channels = C, pixels = P, x_radius = RX, y_radius = RY;
+    float partial[2 * RY + 1][P * C];
+
+    LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace,
+                        Result (&out)[P * C])
+    {
+        Value wide[(P + 2 * RX) * C];
+        add_halo<P, C, RX>(row, wide);
+#pragma unroll
+        for (int j = 0; j <= 2 * RY; j++) {
+            const float *weights = stencil.weights + (2 * RY - j) * (2 * RX + 1);
+#pragma unroll
+            for (int k = 0; k < P * C; k++) {
+                float total = j < 2 * RY ? partial[(j + 1) % (2 * RY + 1)][k] : 0;
+#pragma unroll
+                for (int i = 0; i <= 2 * RX; i++)
+                    total = fmaf(weights[i], (float)wide[k + i * C], total);
+                partial[j][k] = total;
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < P * C; k++)
+            out[k] = partial[0][k];
+    }
+};
+
+/* The gradient's length. `Integers` says that the input came from an integer type, so the square is
+ * an integer too. `Approximate` is for a result that is then rounded to u8: in that range the root
+ * of an integer is at least 1/2048 from any rounding boundary (n + 1/2), so an approximate root
+ * rounds to the same byte. */
+template <typename Value, int P, int C, bool Integers, bool Approximate>
+struct Sobel {
+    typedef float Result;
+    static constexpr int channels = C, pixels = P, x_radius = 1, y_radius = 1;
+    float above[P * C], middle[P * C];
+
+    LC_METHOD void push(const lc_stencil &, const Value (&row)[P * C], RowPlace,
+                        Result (&out)[P * C])
+    {
+        float sum[P * C], rise[P * C], sums[(P + 2) * C], rises[(P + 2) * C];
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            sum[k] = lc_smooth(above[k], middle[k], (float)row[k]);
+            rise[k] = (float)row[k] - above[k];
+            above[k] = middle[k];
+            middle[k] = (float)row[k];
+        }
+        add_halo<P, C, 1>(sum, sums);
+        add_halo<P, C, 1>(rise, rises);
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            float gx = sums[k + 2 * C] - sums[k];
+            float gy = lc_smooth(rises[k], rises[k + C], rises[k + 2 * C]);
+            float square = fmaf(gx, gx, gy * gy);
+            out[k] = Approximate ? rough_sqrt(square)
+                     : Integers  ? sqrt_of_whole(square)
+                                 : sqrtf(square);
+        }
+    }
+};
+
+/* Sorts each column of three once, into low, mid and high. The median of nine is then the median of
+ * the greatest low, the median mid and the least high of three adjacent columns.
+ *
+ * Paired is for u8. The top 16 bits of a float hold a u8 exactly and sort as it does, so one word
+ * can carry pixels i and i + P / 2, and each 16x2 instruction serves both. */
+template <typename Value, int P, int C, bool Paired>
+struct MedianOfNine {
+    typedef Value Result;
+    static constexpr int channels = C, pixels = P, x_radius = 1, y_radius = 1;
+    static constexpr int outputs = (Paired ? P / 2 : P) * C, words = outputs + 2 * C;
+    unsigned above[words], middle[words];
+
+    static LC_METHOD unsigned least(unsigned a, unsigned b, unsigned c)
+    {
+        return Paired ? __vimin3_u16x2(a, b, c) : __vimin3_s32(a, b, c);
+    }
+    static LC_METHOD unsigned greatest(unsigned a, unsigned b, unsigned c)
+    {
+        return Paired ? __vimax3_u16x2(a, b, c) : __vimax3_s32(a, b, c);
+    }
+    static LC_METHOD unsigned median(unsigned a, unsigned b, unsigned c)
+    {
+        return a ^ b ^ c ^ least(a, b, c) ^ greatest(a, b, c);
+    }
+
+    LC_METHOD void push(const lc_stencil &, const Value (&row)[P * C], RowPlace,
+                        Result (&out)[P * C])
+    {
+        Value wide[(P + 2) * C];
+        unsigned low[words], mid[words], high[words];
+        add_halo<P, C, 1>(row, wide);
+#pragma unroll
+        for (int k = 0; k < words; k++) {
+            unsigned below = to_bits(wide[k]);
+            if constexpr (Paired)
+                below = __byte_perm(below, to_bits(wide[k + outputs]), 0x7632);
+            low[k] = least(above[k], middle[k], below);
+            mid[k] = median(above[k], middle[k], below);
+            high[k] = greatest(above[k], middle[k], below);
+            above[k] = middle[k];
+            middle[k] = below;
+        }
+#pragma unroll
+        for (int k = 0; k < outputs; k++) {
+            unsigned word = median(greatest(low[k], low[k + C], low[k + 2 * C]),
+                                   median(mid[k], mid[k + C], mid[k + 2 * C]),
+                                   least(high[k], high[k + C], high[k + 2 * C]));
+            from_bits(Paired ? word << 16 : word, out[k]);
+            if constexpr (Paired)
+                from_bits(word & 0xffff0000u, out[k + outputs]);
+        }
+    }
+};
+
+template <typename Stage, int P, int Form, int How, int RX, int RY, bool Finite>
+LC_INLINE auto make_window()
+{
+    typedef typename Stage::Value Value;
+    constexpr int C = Stage::channels;
+    constexpr bool in_pairs = sizeof(typename Stage::Type) == 1 && P % 2 == 0;
+    if constexpr (Form == LC_SEPARABLE)
+        return Separable<Value, P, C, RX, How>{};
+    else if constexpr (Form == LC_DENSE)
+        return Dense<Value, P, C, RX, RY>{};
+    else if constexpr (Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES)
+        return Sobel<Value, P, C, Finite, Form == LC_SOBEL_TO_BYTES>{};
+    else
+        return MedianOfNine<Value, P, C, in_pairs>{};
+}
+
+/* The Window for an lc_stencil whose input is made by `Stage`. */
+template <typename Stage, int P, int Form, int How, int RX, int RY, bool Finite>
+using StencilWindow = decltype(make_window<Stage, P, Form, How, RX, RY, Finite>());

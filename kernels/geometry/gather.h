@@ -1,0 +1,20 @@
+/* The params of `gather`. */
+#ifndef LC_KERNELS_GEOMETRY_GATHER_H
+#define LC_KERNELS_GEOMETRY_GATHER_H
+
+typedef enum { LC_AFFINE, LC_PROJECTIVE, LC_REMAP } lc_geometry;
+
+/* With LC_REMAP there is no matrix: two f32 images of the result's size give the x and y at which
+ * each pixel samples the input. */
+typedef struct {
+    int geometry;     /* an lc_geometry */
+    int taps;         /* each way: 1 is nearest, 2 bilinear, 4 bicubic, 6 Lanczos */
+    double matrix[9]; /* from the result to the input */
+} lc_sampling;
+
+typedef struct {
+    lc_sampling sampling;
+    int finite; /* as in lc_window */
+} lc_gather;
+
+#endif
