@@ -114,7 +114,7 @@ lc_device *lc_open_host(lc_counters *counters, lc_workers *workers)
     /* The CPU has no such limits: it keeps a filter's window in its caches. It uses those of
      * a large card, so that a chain is cut into the same passes as there, and `explain` can
      * show their kernels. */
-    const lc_limits limits = lc_gpu_limits(227 << 10, 64 << 10);
+    const lc_limits limits = lc_gpu_limits(LC_REFERENCE_SHARED_BYTES, LC_REFERENCE_REGISTERS);
     cpu_device *self = malloc(sizeof *self);
     if (!self)
         return NULL;

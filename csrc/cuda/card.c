@@ -1,6 +1,7 @@
 #include "cuda/card.h"
 
 #include "cuda/driver.h"
+#include "device/device.h"
 
 const lc_card lc_reference_card = {
     .name = "H100 SXM",
@@ -10,9 +11,9 @@ const lc_card lc_reference_card = {
     .sms = 132,
     .threads_per_sm = 2048,
     .blocks_per_sm = 32,
-    .registers_per_sm = 64 << 10,
+    .registers_per_sm = LC_REFERENCE_REGISTERS,
     .shared_per_sm = 228 << 10,
-    .shared_per_block = 227 << 10,
+    .shared_per_block = LC_REFERENCE_SHARED_BYTES,
     .shared_reserved = 1 << 10,
     .l2_bytes = 50 << 20,
     .clock_khz = 1980000,

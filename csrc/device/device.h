@@ -8,6 +8,7 @@
 #include "base/workers.h"
 #include "device/launch.h"
 #include "device/pool.h"
+#include "device/tables.h"
 
 struct lc_jpeg;
 struct lc_node;
@@ -97,6 +98,10 @@ static inline lc_limits lc_gpu_limits(int shared_bytes, int registers_per_sm)
     return (lc_limits){shared_bytes, registers_per_sm / (12 * 32) / 8 * 8, {16, 8, 6, 8}};
 }
 
+/* Those two facts for an H100, which is the card that plans are made for where there is none. */
+#define LC_REFERENCE_SHARED_BYTES (227 << 10)
+#define LC_REFERENCE_REGISTERS (64 << 10)
+
 struct lc_device {
     const lc_backend *backend;
     lc_counters *counters;
@@ -105,11 +110,11 @@ struct lc_device {
     bool is_host; /* its addresses are pointers */
     lc_limits limits;
     lc_pool pool;
-    struct lc_table *tables; /* see device/tables.h */
-    struct lc_node *nodes;   /* all that are alive, newest first */
-    uint64_t clock;          /* counts up; each new node or queued work takes a stamp from it */
-    uint64_t finished;       /* all work up to this stamp is known to be done */
-    double copy_gbps;        /* 0 until measured */
+    lc_tables tables;
+    struct lc_node *nodes; /* all that are alive, newest first */
+    uint64_t clock;        /* counts up; each new node or queued work takes a stamp from it */
+    uint64_t finished;     /* all work up to this stamp is known to be done */
+    double copy_gbps;      /* 0 until measured */
 };
 
 /* Opens the CPU; NULL if out of memory. It runs its work on `workers`, and each call returns only

@@ -1,4 +1,3 @@
-/* The entries lie in one list, the most recently used first. */
 #include "device/tables.h"
 
 #include <stdlib.h>
@@ -31,6 +30,8 @@ static lc_table *new_entry(lc_device *device, const lc_table_key key, size_t key
     uint8_t *own = table->bytes;
     for (int i = 0; i < LC_TABLE_KEY_PARTS; own += key[i++].size)
         memcpy(own, key[i].data, key[i].size);
+    device->tables.count++;
+    device->tables.bytes += key_size;
     return table;
 }
 
@@ -41,7 +42,7 @@ lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t par
     for (int i = 0; i < LC_TABLE_KEY_PARTS; key_size += key[i++].size)
         hash = lc_hash_bytes(hash, key[i].data, key[i].size);
 
-    lc_table **link = &device->tables, *table;
+    lc_table **link = &device->tables.newest, *table;
     while ((table = *link) &&
            !(table->hash == hash && table->key_size == key_size && has_key(table, key)))
         link = &table->older;
@@ -50,9 +51,9 @@ lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t par
     else if (!(table = new_entry(device, key, key_size, params_size)))
         return NULL;
     table->hash = hash;
-    table->older = device->tables;
+    table->older = device->tables.newest;
     table->holders++;
-    return device->tables = table;
+    return device->tables.newest = table;
 }
 
 /* Keeps the most recently used idle tables that fit in these bounds. The others lose their block,
@@ -60,7 +61,10 @@ lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t par
  * still reads it, as any block may. */
 static void evict(lc_device *device, int most, size_t most_bytes)
 {
-    for (lc_table **link = &device->tables, *table; (table = *link);) {
+    lc_tables *tables = &device->tables;
+    if (tables->count <= most && tables->bytes <= most_bytes)
+        return;
+    for (lc_table **link = &tables->newest, *table; (table = *link);) {
         size_t bytes = table->key_size + (table->block ? table->block->capacity : 0);
         bool keep = table->is_in_use || (most > 0 && bytes <= most_bytes);
         if (keep && !table->is_in_use) {
@@ -68,6 +72,7 @@ static void evict(lc_device *device, int most, size_t most_bytes)
             most_bytes -= bytes;
         }
         if (!keep && table->block) {
+            tables->bytes -= table->block->capacity;
             lc_pool_give_uncounted(table->block);
             table->block = NULL;
         }
@@ -75,6 +80,8 @@ static void evict(lc_device *device, int most, size_t most_bytes)
             link = &table->older;
         } else {
             *link = table->older;
+            tables->count--;
+            tables->bytes -= table->key_size;
             free(table);
         }
     }
@@ -131,6 +138,7 @@ lc_status lc_table_begin_use(lc_table *table, lc_table_filler *fill, const void 
             table->block = NULL;
             return status;
         }
+        table->device->tables.bytes += table->block->capacity;
     }
     table->is_in_use = true;
     return LC_OK;

@@ -32,6 +32,12 @@ typedef struct lc_table {
     _Alignas(max_align_t) uint8_t bytes[]; /* the key, then the params */
 } lc_table;
 
+typedef struct {
+    lc_table *newest; /* the most recently used; each points to the one before */
+    int count;
+    size_t bytes; /* of all their keys and blocks */
+} lc_tables;
+
 /* Finds the entry with this key, or adds one with room for `params_size` bytes of params. The
  * caller holds it until lc_table_release. NULL if out of memory. */
 lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t params_size);

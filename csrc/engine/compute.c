@@ -58,9 +58,10 @@ static void give_back_if_last(lc_task *image, const lc_pass *pass)
     }
 }
 
-static lc_status run_pass(lc_device *device, const lc_pass *pass, const lc_launch *launch,
+static lc_status run_pass(const lc_plan *plan, const lc_pass *pass, const lc_launch *launch,
                           lc_error *err)
 {
+    lc_device *device = plan->tasks.device;
     lc_read reads[LC_MAX_READS];
     int read_count = lc_pass_reads(pass, reads);
     for (int i = 0; i < pass->output_count; i++)
@@ -73,7 +74,7 @@ static lc_status run_pass(lc_device *device, const lc_pass *pass, const lc_launc
 
     LC_TRY(device->backend->run(device, pass, launch, err));
 
-    for (int s = 0; s < pass->step_count; s++)
+    for (int s = 0; s < pass->step_count && !plan->keeps_tables; s++)
         lc_table_end_use(pass->steps[s].task->table);
     for (int i = 0; i < read_count; i++)
         give_back_if_last(reads[i].image, pass);
@@ -86,7 +87,7 @@ lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *l
                       lc_error *err)
 {
     for (int i = 0; i < plan->passes.count; i++) {
-        LC_TRY(run_pass(plan->tasks.device, plan->passes.items[i], launch, err));
+        LC_TRY(run_pass(plan, plan->passes.items[i], launch, err));
         engine->counters.passes++;
         if (engine->trace)
             trace(plan->tasks.device, plan->passes.items[i]);

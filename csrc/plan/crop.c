@@ -131,8 +131,11 @@ static void need_assembly_inputs(lc_task *task)
 /* A task that ends a transform must keep its skeleton's area, or the two could not share a pass. */
 static bool can_be_cropped(const lc_task *task)
 {
-    if (task->ends_transform && task->inputs[0]->kind == LC_TASK_SKELETON)
-        task = task->inputs[0];
+    for (int i = 0; task->ends_transform && i < task->input_count; i++) {
+        const lc_task *input = task->inputs[i];
+        if (input->kind == LC_TASK_SKELETON && input->node == task->node)
+            return input->skeleton->footprint != NULL;
+    }
     return task->kind == LC_TASK_SKELETON ? task->skeleton->footprint != NULL
                                           : task->kind != LC_TASK_STORED;
 }

@@ -11,6 +11,8 @@ typedef struct {
     lc_tasks tasks;
     lc_list passes; /* of lc_pass, in the order they run */
     size_t bytes;   /* the stored pixels that it reads and the result's, each counted once */
+    /* Its tables stay in use until it is freed, so that another run makes none of them again. */
+    bool keeps_tables;
 } lc_plan;
 
 static inline lc_task *lc_plan_result(const lc_plan *plan)

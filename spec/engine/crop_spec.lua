@@ -45,6 +45,7 @@ local WHOLE = {
   "img:remap(img:greyscale():blur(1) / 4, img:swizzle('b'):blur(1) / 5, o)",
   "img:warp({{1, 0, 0}, {0, 1, 0}, {-0.03, 0, 1}}, o)",
   "img:blur(1, o):dwt('9/7', 2):blur(1, o)",
+  "img:dwt('9/7'):sharpen(1, 2, o)",
   "img:dwt('5/3'):idwt('5/3'):cast('u8')",
 }
 
@@ -137,6 +138,11 @@ describe("a crop", function()
   trial.on_cpu("stores an inverse wavelet transform in its own type, and not as floats", function()
     local passes = lc.noise(99, 99):compute():idwt("9/7"):crop(1, 1, 9, 9):explain().passes
     assert.same({ 2 * 99 * 99, 2 * 9 * 9 }, { passes[1].bytes, passes[2].bytes })
+  end)
+
+  trial.on_cpu("limits a filter whose input has to be computed whole", function()
+    local bands = lc.noise(999, 999):compute():dwt("9/7")
+    assert.is_true(bytes_moved(bands:sharpen(1, 2):crop(0, 0, 16, 16)) < bytes_moved(bands) + 5000)
   end)
 
   trial.on_cpu("compiles nothing new when it moves", function()

@@ -76,6 +76,13 @@ describe("a table of weights", function()
   if not standin then
     return pending("is uploaded once (needs the stand-in)")
   end
+
+  local function uploads_during(work)
+    local before = standin.counts().cuMemcpyHtoDAsync_v2
+    work()
+    return standin.counts().cuMemcpyHtoDAsync_v2 - before
+  end
+
   support.on_gpu("is uploaded once", function()
     local image = lc.noise(300, 200):compute()
     local function resize()
@@ -85,12 +92,37 @@ describe("a table of weights", function()
       return image:blur(10):crop(at, at, 16, 16)
     end
     local function uploads(chain, at)
-      local before = standin.counts().cuMemcpyHtoDAsync_v2
-      chain(at):compute()
-      return standin.counts().cuMemcpyHtoDAsync_v2 - before
+      return uploads_during(function() chain(at):compute() end)
     end
     lc.trim()
     assert.same({ 1, 0, 0 }, { uploads(resize), uploads(resize), uploads(resize) })
     assert.same({ 2, 0, 0 }, { uploads(tile, 60), uploads(tile, 61), uploads(tile, 99) })
+  end)
+
+  support.on_gpu("is kept until 256 others have been used since", function()
+    local image = lc.noise(64, 2):compute()
+    local function resize()
+      image:resize(32, 2):compute()
+    end
+    local function uploads_after_others(count)
+      for width = 101, 100 + count do
+        image:resize(width, 2):explain()
+      end
+      return uploads_during(resize)
+    end
+    lc.trim()
+    resize()
+    assert.same({ 0, 1 }, { uploads_after_others(255), uploads_after_others(256) })
+  end)
+
+  support.on_gpu("that is too large to keep is still made only once to time its chain", function()
+    local image = lc.noise(4000, 8):compute()
+    collectgarbage()
+    lc.configure { memory_limit = lc.counters().bytes_live + 2 ^ 18 }
+    image:invert():time() -- the first timing also uploads pixels, to measure a copy
+    local before = lc.counters().bytes_live
+    assert.equal(1, uploads_during(function() image:resize(2000, 4):time() end))
+    assert.equal(before, lc.counters().bytes_live)
+    assert.equal(1, uploads_during(function() image:resize(2000, 4):compute() end))
   end)
 end)
