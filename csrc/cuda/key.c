@@ -25,8 +25,9 @@ static lc_key_load describe_load(const lc_load *load)
 static void append_stage(lc_kernel_key *key, const lc_stage *stage, int skeleton_channels)
 {
     const lc_expr *expr = &stage->expr;
-    lc_key_stage head = {stage->type,       stage->load_count, expr->output_count,
-                         skeleton_channels, expr->count,       expr->param_count};
+    lc_key_stage head = {
+        stage->type, stage->load_count, expr->output_count,         skeleton_channels,
+        expr->count, expr->param_count, lc_stage_is_verbatim(stage)};
     memcpy(head.outputs, expr->outputs, expr->output_count * sizeof *expr->outputs);
     for (int i = 0; i < stage->load_count; i++)
         head.loads[i] = describe_load(&stage->loads[i]);

@@ -37,6 +37,7 @@ typedef struct {
     uint8_t type, load_count, output_count;
     uint8_t skeleton_channels; /* of the skeleton before the stage, if there is one */
     uint16_t instruction_count, param_count;
+    uint16_t is_verbatim; /* see lc_stage_is_verbatim */
     lc_value outputs[LC_MAX_OUTPUTS];
     lc_key_load loads[LC_KEY_LOADS];
 } lc_key_stage;

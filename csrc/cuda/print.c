@@ -95,9 +95,10 @@ static void print_stage(FILE *out, const lc_key_head *head, const lc_key_stage *
             "    unsigned param[%d];\n"
             "    typedef %s Type;\n"
             "    typedef Sample<Type>::Value Value;\n"
-            "    static constexpr int channels = %d;\n",
+            "    static constexpr int channels = %d;\n"
+            "    static constexpr bool verbatim = %s;\n",
             LC_MAX(stage->load_count, 1), LC_MAX(stage->param_count, 1), lc_type_names[stage->type],
-            stage->output_count);
+            stage->output_count, truth(stage->is_verbatim));
     if (is_last)
         fprintf(out, "    static constexpr bool clipped = %s;\n", truth(head->clipped));
     print_loads(out, stage);

@@ -7,6 +7,30 @@ static size_t area_bytes(const lc_task *image)
     return lc_packed_size(lc_area_shape(image));
 }
 
+/* The image that an instruction reads in order, or NULL. */
+static const lc_task *image_read_by(const lc_stage *stage, lc_instruction instruction)
+{
+    if (instruction.opcode == LC_INPUT)
+        return stage->load_count == 1 && stage->loads->map.dx == 1 ? stage->loads->image : NULL;
+    for (int i = 0; instruction.opcode == LC_SKELETON_RESULT && i < stage->task_count; i++)
+        if (stage->tasks[i]->kind == LC_TASK_SKELETON)
+            return stage->tasks[i];
+    return NULL;
+}
+
+bool lc_stage_is_verbatim(const lc_stage *stage)
+{
+    const lc_expr *expr = &stage->expr;
+    for (int c = 0; c < expr->output_count; c++) {
+        lc_instruction instruction = expr->code[expr->outputs[c]];
+        const lc_task *image = image_read_by(stage, instruction);
+        if (!image || instruction.opcode != expr->code[0].opcode || instruction.arg[1] != c ||
+            image->shape.type != stage->type || image->shape.channels != expr->output_count)
+            return false;
+    }
+    return expr->output_count > 0;
+}
+
 int lc_pass_reads(const lc_pass *pass, lc_read reads[LC_MAX_READS])
 {
     int count = 0;

@@ -40,6 +40,10 @@ typedef struct {
     const lc_task **tasks; /* the tasks that it computes, and the skeleton before it */
 } lc_stage;
 
+/* Whether a stage gives one image unchanged, in its own type: the result of the skeleton before it,
+ * or a load whose pixels are adjacent and in order. Its bytes can then be moved as they are. */
+bool lc_stage_is_verbatim(const lc_stage *stage);
+
 typedef struct {
     lc_stage before; /* makes the skeleton's input, rounded to its type as if it were stored */
     lc_task *task;   /* of kind LC_TASK_SKELETON */

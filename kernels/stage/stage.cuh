@@ -4,6 +4,7 @@
  * run of P adjacent pixels that starts at (x, y), and has:
  *
  *   Type, Value, channels     its samples' type in memory and in registers, and their number
+ *   verbatim                  whether it passes one image on unchanged: see stage/packed.cuh
  *   Raw<P>                    the registers that its loads arrive in
  *   prefetch<P>(x, y)         starts bringing its sources into the L2 cache
  *   fetch(raw, x, y)          issues its loads

@@ -56,15 +56,12 @@ LC_INLINE void shuffle_to_coalesce(unsigned (&word)[3 * Words])
         }
 }
 
-template <typename T, int Lanes, int N>
-LC_INLINE void store_vectors(const lc_target &target, int offset, int y, bool together,
-                             const typename Sample<T>::Value (&value)[N])
+/* Stores a run that is already packed into words, which it may reorder. */
+template <int Lanes, int Words>
+LC_INLINE void store_run(const lc_target &target, int offset, int y, bool together,
+                         unsigned (&word)[Words])
 {
-    constexpr int bytes = N * sizeof(T), unit = access_width(bytes);
-    unsigned word[bytes / 4];
-#pragma unroll
-    for (int k = 0; k < bytes / 4; k++)
-        word[k] = Sample<T>::pack(value + k * (4 / sizeof(T)));
+    constexpr int bytes = 4 * Words, unit = access_width(bytes);
     int stride = unit;
     if constexpr (bytes == 3 * unit && Lanes > 1) {
         if (together) {
@@ -78,6 +75,17 @@ LC_INLINE void store_vectors(const lc_target &target, int offset, int y, bool to
     for (int k = 0; k < bytes / unit; k++)
         if (offset + k * stride >= target.begin && offset + k * stride < target.end)
             store_words<unit>(at + k * stride, word + k * unit / 4);
+}
+
+template <typename T, int Lanes, int N>
+LC_INLINE void store_vectors(const lc_target &target, int offset, int y, bool together,
+                             const typename Sample<T>::Value (&value)[N])
+{
+    unsigned word[N * sizeof(T) / 4];
+#pragma unroll
+    for (int k = 0; k < N * sizeof(T) / 4; k++)
+        word[k] = Sample<T>::pack(value + k * (4 / sizeof(T)));
+    store_run<Lanes>(target, offset, y, together, word);
 }
 
 template <typename T, int N>
