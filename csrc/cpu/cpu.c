@@ -68,6 +68,36 @@ static lc_status copy(lc_device *device, uintptr_t to, uintptr_t from, size_t si
     return transfer(device, &row, to, size, true);
 }
 
+/* A table's items, in batches that are each worth waking a thread for. */
+typedef struct {
+    const lc_table_recipe *recipe;
+    void *table;
+    int batch_items;
+} table_job;
+
+static void fill_batch(void *context, size_t batch, int worker)
+{
+    (void)worker;
+    const table_job *job = context;
+    const lc_table_recipe *recipe = job->recipe;
+    int first = (int)batch * job->batch_items;
+    for (int item = first; item < LC_MIN(first + job->batch_items, recipe->items); item++)
+        recipe->fill_item(recipe->numbers, job->table, item, (lc_team){0, 1});
+}
+
+static lc_status make_table(lc_device *device, const lc_table_recipe *recipe, uintptr_t address,
+                            size_t size, lc_error *err)
+{
+    (void)err;
+    enum { BATCH_WEIGHTS = 4096 };
+    table_job job = {recipe, (void *)address, BATCH_WEIGHTS / LC_MAX(recipe->item_weights, 8) + 1};
+    if (recipe->starts_as_zeros)
+        memset(job.table, 0, size);
+    lc_workers_run(cpu(device)->workers, LC_DIV_UP(recipe->items, job.batch_items), fill_batch,
+                   &job);
+    return LC_OK;
+}
+
 static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *launch, lc_error *err)
 {
     (void)launch;
@@ -106,6 +136,7 @@ lc_device *lc_open_host(lc_counters *counters, lc_workers *workers)
                                        .upload = upload,
                                        .download = download,
                                        .copy = copy,
+                                       .make_table = make_table,
                                        .run = run,
                                        .wait = wait_for,
                                        .mark = mark,

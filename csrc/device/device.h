@@ -37,6 +37,10 @@ typedef struct {
                           lc_error *err);
     lc_status (*copy)(lc_device *device, uintptr_t to, uintptr_t from, size_t size, lc_error *err);
 
+    /* Fills the `size` bytes of a table at `address`. */
+    lc_status (*make_table)(lc_device *device, const lc_table_recipe *recipe, uintptr_t address,
+                            size_t size, lc_error *err);
+
     /* Everything that the pass reads or writes has its memory. */
     lc_status (*run)(lc_device *device, const struct lc_pass *pass, const lc_launch *launch,
                      lc_error *err);

@@ -8,6 +8,18 @@
 
 enum { MAX_IDLE_TABLES = 256 };
 #define MAX_IDLE_BYTES ((size_t)32 << 20)
+#define RING_BYTES ((size_t)16 << 20)
+
+static bool is_in_ring(const lc_table *table)
+{
+    return table->block == &table->slice;
+}
+
+/* The most memory that idle tables may keep. */
+static size_t idle_allowance(const lc_device *device)
+{
+    return LC_MIN(MAX_IDLE_BYTES, device->counters->memory_limit / 8);
+}
 
 static bool has_key(const lc_table *table, const lc_table_key key)
 {
@@ -65,13 +77,14 @@ static void evict(lc_device *device, int most, size_t most_bytes)
     if (tables->count <= most && tables->bytes <= most_bytes)
         return;
     for (lc_table **link = &tables->newest, *table; (table = *link);) {
-        size_t bytes = table->key_size + (table->block ? table->block->capacity : 0);
+        bool is_pooled = table->block && !is_in_ring(table);
+        size_t bytes = table->key_size + (is_pooled ? table->block->capacity : 0);
         bool keep = table->is_in_use || (most > 0 && bytes <= most_bytes);
         if (keep && !table->is_in_use) {
             most--;
             most_bytes -= bytes;
         }
-        if (!keep && table->block) {
+        if (!keep && is_pooled) {
             tables->bytes -= table->block->capacity;
             lc_pool_give_uncounted(table->block);
             table->block = NULL;
@@ -91,11 +104,13 @@ void lc_table_end_use(lc_table *table)
 {
     if (!table)
         return;
-    if (table->is_in_use)
-        lc_pool_uncount(table->block);
-    table->is_in_use = false;
     lc_device *device = table->device;
-    evict(device, MAX_IDLE_TABLES, LC_MIN(MAX_IDLE_BYTES, device->counters->memory_limit / 8));
+    if (table->is_in_use) {
+        lc_pool_uncount(table->block);
+        device->tables.ring.users -= is_in_ring(table);
+    }
+    table->is_in_use = false;
+    evict(device, MAX_IDLE_TABLES, idle_allowance(device));
 }
 
 void lc_table_release(lc_table *table)
@@ -107,39 +122,81 @@ void lc_table_release(lc_table *table)
 void lc_tables_trim(lc_device *device)
 {
     evict(device, 0, 0);
+    lc_table_ring *ring = &device->tables.ring;
+    if (ring->address && ring->users == 0) {
+        device->backend->release(device, ring->address, RING_BYTES);
+        *ring = (lc_table_ring){.position = ring->position + RING_BYTES};
+    }
 }
 
-static lc_status fill_block(const lc_table *table, lc_table_filler *fill, const void *context,
-                            lc_error *err)
+/* Gives a table the ring's next bytes, if it should have them; else leaves its block NULL. */
+static lc_status take_from_ring(lc_table *table, lc_error *err)
+{
+    lc_device *device = table->device;
+    lc_table_ring *ring = &device->tables.ring;
+    uint64_t start = ring->position;
+    if (start % RING_BYTES + table->size > RING_BYTES)
+        start = LC_ROUND_UP(start, RING_BYTES);
+    if (device->is_host || table->size > RING_BYTES / 2 || idle_allowance(device) < RING_BYTES ||
+        (ring->users > 0 && start + table->size > ring->pinned + RING_BYTES))
+        return LC_OK;
+    if (!ring->address) {
+        uintptr_t address;
+        LC_TRY(device->backend->allocate(device, RING_BYTES, &address, err));
+        ring->address = address;
+    }
+    table->slice = (lc_block){device, ring->address + start % RING_BYTES, table->size, table->size};
+    LC_TRY(lc_pool_recount(&table->slice, err));
+    table->block = &table->slice;
+    table->ring_position = start;
+    ring->position = start + table->size;
+    return LC_OK;
+}
+
+static lc_status fill_on_host(const lc_table *table, const lc_table_maker *maker, lc_error *err)
 {
     lc_shape shape = {LC_TABLE_UNIT, (int)(table->size / LC_TABLE_UNIT), 1, LC_U8};
     lc_pixels rows = {shape, calloc(table->size, 1), LC_TABLE_UNIT};
     lc_device *device = table->device;
     lc_status status =
-        rows.data && fill(context, rows.data)
+        rows.data && maker->fill(maker->context, rows.data)
             ? device->backend->upload(device, &rows, table->block->address, LC_TABLE_UNIT, err)
             : lc_fail_memory(err);
     free(rows.data);
     return status;
 }
 
-lc_status lc_table_begin_use(lc_table *table, lc_table_filler *fill, const void *context,
-                             lc_error *err)
+/* Gives a table its block, counted as in use, and fills it. */
+static lc_status make(lc_table *table, const lc_table_maker *maker, lc_error *err)
+{
+    lc_device *device = table->device;
+    if (maker->recipe)
+        LC_TRY(take_from_ring(table, err));
+    if (!table->block)
+        LC_TRY(lc_pool_take(device, table->size, &table->block, err));
+    lc_status status = maker->recipe
+                           ? device->backend->make_table(device, maker->recipe,
+                                                         table->block->address, table->size, err)
+                           : fill_on_host(table, maker, err);
+    if (status == LC_OK) {
+        device->tables.bytes += is_in_ring(table) ? 0 : table->block->capacity;
+    } else {
+        (is_in_ring(table) ? lc_pool_uncount : lc_pool_give)(table->block);
+        table->block = NULL;
+    }
+    return status;
+}
+
+lc_status lc_table_begin_use(lc_table *table, const lc_table_maker *maker, lc_error *err)
 {
     if (table->is_in_use)
         return LC_OK;
-    if (table->block) {
-        LC_TRY(lc_pool_recount(table->block, err));
-    } else {
-        LC_TRY(lc_pool_take(table->device, table->size, &table->block, err));
-        lc_status status = fill_block(table, fill, context, err);
-        if (status != LC_OK) {
-            lc_pool_give(table->block);
-            table->block = NULL;
-            return status;
-        }
-        table->device->tables.bytes += table->block->capacity;
-    }
+    lc_table_ring *ring = &table->device->tables.ring;
+    if (is_in_ring(table) && ring->position > table->ring_position + RING_BYTES)
+        table->block = NULL; /* overwritten */
+    LC_TRY(table->block ? lc_pool_recount(table->block, err) : make(table, maker, err));
+    if (is_in_ring(table) && (ring->users++ == 0 || table->ring_position < ring->pinned))
+        ring->pinned = table->ring_position;
     table->is_in_use = true;
     return LC_OK;
 }

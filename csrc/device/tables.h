@@ -1,5 +1,5 @@
-/* A device's cache of weight tables. Working out a large resize's weights takes ten times as long
- * as its kernel, so a table is kept under a key made of everything that its weights depend on.
+/* A device's cache of weight tables. A table is kept under a key made of everything that its
+ * weights depend on.
  *
  * A table counts towards memory_limit only while a pass uses it. Idle ones are like the pool's
  * idle blocks: their total is bounded, and trimming frees them. */
@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "device/pool.h"
+#include "device/recipe.h"
 
 /* A key is these runs of bytes, one after the other. */
 #define LC_TABLE_KEY_PARTS 3
@@ -27,15 +28,29 @@ typedef struct lc_table {
     struct lc_table *older;
     int holders;
     bool is_in_use; /* so the block counts towards memory_limit, and cannot be evicted */
+    lc_block slice; /* `block` points here if the table lies in the ring */
+    uint64_t ring_position;
     uint64_t hash;
     size_t key_size;
     _Alignas(max_align_t) uint8_t bytes[]; /* the key, then the params */
 } lc_table;
 
+/* Allocating a card's memory takes longer than filling a table. So the tables that a card fills for
+ * itself share one allocation, each after the one before. At its end they start again from the
+ * beginning, over the oldest, which are made again if they are needed. A position counts all the
+ * bytes ever handed out, so it tells whether a table has been overwritten. */
+typedef struct {
+    uintptr_t address; /* 0 until first needed, and after trimming */
+    uint64_t position; /* of the next table */
+    int users;         /* tables in use, which must not be overwritten */
+    uint64_t pinned;   /* none of those is before this position */
+} lc_table_ring;
+
 typedef struct {
     lc_table *newest; /* the most recently used; each points to the one before */
     int count;
-    size_t bytes; /* of all their keys and blocks */
+    size_t bytes; /* of all their keys, and their blocks outside the ring */
+    lc_table_ring ring;
 } lc_tables;
 
 /* Finds the entry with this key, or adds one with room for `params_size` bytes of params. The
@@ -45,13 +60,17 @@ lc_table *lc_table_acquire(lc_device *device, const lc_table_key key, size_t par
 /* NULL is harmless. */
 void lc_table_release(lc_table *table);
 
-/* Writes a table into `words`, which start as zeros. False if out of memory. */
-typedef bool lc_table_filler(const void *context, void *words);
+/* How a table is made: by the device from a recipe, or if there is none, by the host. */
+typedef struct {
+    const lc_table_recipe *recipe;
+    /* Writes the table into `words`, which start as zeros. False if out of memory. */
+    bool (*fill)(const void *context, void *words);
+    const void *context;
+} lc_table_maker;
 
-/* Puts a held table in its device's memory, unless it is there. The memory is taken before `fill`
- * is called, so a table past memory_limit is refused before it is worked out. */
-lc_status lc_table_begin_use(lc_table *table, lc_table_filler *fill, const void *context,
-                             lc_error *err);
+/* Puts a held table in its device's memory, unless it is there. The memory is taken first, so a
+ * table past memory_limit is refused before it is worked out. */
+lc_status lc_table_begin_use(lc_table *table, const lc_table_maker *maker, lc_error *err);
 
 /* Makes the table idle again. NULL is harmless. */
 void lc_table_end_use(lc_table *table);

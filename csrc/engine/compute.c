@@ -50,6 +50,17 @@ static bool fill_table(const void *task, void *words)
     return ((const lc_task *)task)->skeleton->fill_table(task, words);
 }
 
+static lc_status begin_table_use(const lc_task *task, lc_error *err)
+{
+    lc_table_recipe recipe;
+    lc_table_maker maker = {NULL, fill_table, task};
+    if (task->skeleton->table_recipe) {
+        task->skeleton->table_recipe(task, &recipe);
+        maker.recipe = &recipe;
+    }
+    return lc_table_begin_use(task->table, &maker, err);
+}
+
 static void give_back_if_last(lc_task *image, const lc_pass *pass)
 {
     if (image->last_reader == pass) {
@@ -68,7 +79,7 @@ static lc_status run_pass(const lc_plan *plan, const lc_pass *pass, const lc_lau
         LC_TRY(lc_task_allocate(pass->outputs[i], err));
     for (const lc_step *step = pass->steps; step < pass->steps + pass->step_count; step++)
         if (step->task->table)
-            LC_TRY(lc_table_begin_use(step->task->table, fill_table, step->task, err));
+            LC_TRY(begin_table_use(step->task, err));
     for (int i = 0; i < read_count; i++)
         LC_TRY(copy_if_borrowed(reads[i].image, err));
 

@@ -29,6 +29,9 @@ typedef struct lc_skeleton {
      * read only the task's params, table_source, areas and channels, and the limits. */
     size_t (*measure_table)(lc_task *task, const lc_limits *limits);
     bool (*fill_table)(const lc_task *task, void *words);
+    /* In place of `fill_table`: says how the device fills the table for itself. It and
+     * `measure_table` then take constant time, so a new size costs the host almost nothing. */
+    void (*table_recipe)(const lc_task *task, lc_table_recipe *recipe);
     /* The table stays the same if the task's two areas move together. */
     bool table_ignores_position;
 

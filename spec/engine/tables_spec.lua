@@ -36,13 +36,13 @@ describe("a table of weights", function()
   end)
 
   support.on_each_device("counts as memory in use only while its pass runs", function()
-    local image = lc.noise(4000, 8):compute()
+    local image = lc.noise(4000, 8, 1, "f32"):compute()
     collectgarbage()
     local before = lc.counters().bytes_live
     image:resize(2000, 4):compute():free()
     assert.equal(before, lc.counters().bytes_live)
 
-    -- The result takes 8 KiB and the table about 140.
+    -- The result takes 32 KiB and the table about 140.
     lc.configure { memory_limit = before + 2 ^ 16 }
     support.fails(function() image:resize(2000, 4):compute() end, "memory_limit")
     assert.equal(before, lc.counters().bytes_live)
@@ -50,7 +50,7 @@ describe("a table of weights", function()
 
   support.on_each_device("need not fit beside the other tables of its chain", function()
     local function chain()
-      local image = lc.noise(3000, 2)
+      local image = lc.noise(3000, 2, 1, "f32")
       for i = 1, 40 do
         image = image:resize(3000 - i, 2)
       end
@@ -73,56 +73,96 @@ describe("a table of weights", function()
     cases.same_bytes(first, image:resize(100, 2):bytes())
   end)
 
+  -- Each of these tables takes 3 MB, so a card's ring of 16 MB goes round between the two uses.
+  support.on_each_device("is made again after others have overwritten it", function()
+    local image = lc.noise(60000, 1, 1, "f32"):compute()
+    local first = image:resize(58000, 1):bytes()
+    for width = 58001, 58006 do
+      image:resize(width, 1):compute():free()
+    end
+    cases.same_bytes(first, image:resize(58000, 1):bytes())
+  end)
+
+  -- A thread, some lanes of a warp, a warp and a block each work out one result pixel's weights.
+  support.on_gpu("has the CPU's weights to the last bit, at any scale", function()
+    for _, type in ipairs { "f32", "i32" } do
+      local image = lc.noise(700, 9, 1, type):compute()
+      for _, width in ipairs { 1000, 699, 301, 175, 61, 29, 20, 3 } do
+        cases.same_bytes(image:to("cpu"):resize(width, 4):bytes(), image:resize(width, 4):bytes(),
+          type .. " to " .. width)
+      end
+    end
+  end)
+
   if not standin then
-    return pending("is uploaded once (needs the stand-in)")
+    return pending("is made once (needs the stand-in)")
   end
 
-  local function uploads_during(work)
-    local before = standin.counts().cuMemcpyHtoDAsync_v2
+  local function calls_during(name, work)
+    local before = standin.counts()[name] or 0
     work()
-    return standin.counts().cuMemcpyHtoDAsync_v2 - before
+    return (standin.counts()[name] or 0) - before
   end
 
-  support.on_gpu("is uploaded once", function()
+  local UPLOAD = "cuMemcpyHtoDAsync_v2"
+
+  support.on_gpu("of a blur is uploaded once", function()
     local image = lc.noise(300, 200):compute()
-    local function resize()
-      return image:resize(77)
-    end
-    local function tile(at)
-      return image:blur(10):crop(at, at, 16, 16)
-    end
-    local function uploads(chain, at)
-      return uploads_during(function() chain(at):compute() end)
+    local function uploads(at)
+      return calls_during(UPLOAD, function()
+        image:cast("f32"):blur(10):crop(at, at, 16, 16):compute()
+      end)
     end
     lc.trim()
-    assert.same({ 1, 0, 0 }, { uploads(resize), uploads(resize), uploads(resize) })
-    assert.same({ 2, 0, 0 }, { uploads(tile, 60), uploads(tile, 61), uploads(tile, 99) })
+    assert.same({ 2, 0, 0 }, { uploads(60), uploads(61), uploads(99) })
+  end)
+
+  support.on_gpu("of a resize costs no compile, upload, wait or allocation", function()
+    local image = lc.noise(300, 20, 1, "f32"):compute()
+    local function resize(width)
+      image:resize(width, 1):compute():free() -- each result fits the same block of the pool
+    end
+    resize(65)
+    local before = standin.counts()
+    for width = 66, 96 do
+      resize(width)
+    end
+    local after = standin.counts()
+    assert.equal(2 * 31, after.launches - before.launches)
+    for _, name in ipairs { "compiles", UPLOAD, "cuMemAlloc_v2", "cuStreamSynchronize" } do
+      assert.equal(before[name], after[name], name)
+    end
+    assert.equal(1, calls_during("launches", function() resize(70) end))
   end)
 
   support.on_gpu("is kept until 256 others have been used since", function()
-    local image = lc.noise(64, 2):compute()
+    local image = lc.noise(64, 2, 1, "f32"):compute()
     local function resize()
       image:resize(32, 2):compute()
     end
-    local function uploads_after_others(count)
+    local function launches_after_others(count)
       for width = 101, 100 + count do
         image:resize(width, 2):explain()
       end
-      return uploads_during(resize)
+      return calls_during("launches", resize)
     end
     lc.trim()
     resize()
-    assert.same({ 0, 1 }, { uploads_after_others(255), uploads_after_others(256) })
+    assert.same({ 1, 2 }, { launches_after_others(255), launches_after_others(256) })
   end)
 
   support.on_gpu("that is too large to keep is still made only once to time its chain", function()
-    local image = lc.noise(4000, 8):compute()
+    local image = lc.noise(4000, 8, 1, "f32"):compute()
+    local function tables_made(work)
+      local passes = lc.counters().passes
+      return calls_during("launches", work) - (lc.counters().passes - passes)
+    end
     collectgarbage()
-    lc.configure { memory_limit = lc.counters().bytes_live + 2 ^ 18 }
-    image:invert():time() -- the first timing also uploads pixels, to measure a copy
+    lc.configure { memory_limit = lc.counters().bytes_live + 2 ^ 19 }
+    image:invert():time() -- the first timing also measures a copy
     local before = lc.counters().bytes_live
-    assert.equal(1, uploads_during(function() image:resize(2000, 4):time() end))
+    assert.equal(1, tables_made(function() image:resize(2000, 4):time() end))
     assert.equal(before, lc.counters().bytes_live)
-    assert.equal(1, uploads_during(function() image:resize(2000, 4):compute() end))
+    assert.equal(1, tables_made(function() image:resize(2000, 4):compute() end))
   end)
 end)

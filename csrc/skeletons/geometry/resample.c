@@ -94,7 +94,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
 const lc_skeleton lc_skeleton_resample = {
     .footprint = footprint,
     .measure_table = lc_resample_measure,
-    .fill_table = lc_resample_fill,
+    .table_recipe = lc_resample_recipe,
     .cuda = &(const lc_cuda_skeleton){"geometry/resample", configure},
     .cpu = &lc_cpu_resample,
 };

@@ -7,7 +7,7 @@
 #include "skeletons/parts.h"
 
 size_t lc_resample_measure(lc_task *task, const lc_limits *limits);
-bool lc_resample_fill(const lc_task *task, void *words);
+void lc_resample_recipe(const lc_task *task, lc_table_recipe *recipe);
 
 /* The most shared memory, static and dynamic, that a block needs with the task's params. */
 int lc_resample_most_shared(const lc_task *task);
