@@ -18,6 +18,26 @@ local function add_figures(line, our_field, their_field)
   return ours and theirs and ours > TOLERANCE * theirs
 end
 
+-- For each topic, the geometric mean of its cases' speeds, as called, over the baseline's.
+local function add_means(notes, records, baseline_of)
+  local topics = {}
+  for _, ours in ipairs(records) do
+    local ms, their_ms = tonumber(ours.ms), tonumber((baseline_of[label(ours)] or { ms = "" }).ms)
+    if ms and their_ms then
+      if #topics == 0 or topics[#topics].name ~= ours.topic then
+        topics[#topics + 1] = { name = ours.topic, log_sum = 0, count = 0 }
+      end
+      local topic = topics[#topics]
+      topic.log_sum, topic.count = topic.log_sum + math.log(their_ms / ms), topic.count + 1
+    end
+  end
+  for _, topic in ipairs(topics) do
+    notes[#notes + 1] = ("%s: %sx the baseline's speed, as the geometric mean of %s."):format(
+      topic.name, text.fixed(math.exp(topic.log_sum / topic.count), 2),
+      text.counted(topic.count, "case"))
+  end
+end
+
 ---@param records table<string, string>[] as `results.read` gives them
 ---@param baseline table<string, string>[] likewise
 ---@return bench.Table
@@ -40,9 +60,10 @@ function comparison.table(records, baseline)
     line[#line + 1] = remark
     lines[#lines + 1] = line
   end
-  local summary = ("%s: %d more than %s slower, %d not compared."):format(
-    text.counted(#records, "case"), slower, text.percent(TOLERANCE - 1), not_compared)
-  return { title = "Beside the baseline", lines = lines, align = "lrrrrrrl", notes = { summary } }
+  local notes = { ("%s: %d more than %s slower, %d not compared."):format(
+    text.counted(#records, "case"), slower, text.percent(TOLERANCE - 1), not_compared) }
+  add_means(notes, records, baseline_of)
+  return { title = "Beside the baseline", lines = lines, align = "lrrrrrrl", notes = notes }
 end
 
 return comparison

@@ -1,5 +1,6 @@
 -- main.lua BUILD SIDE PEERS [ONLY [CPU_SURVEY]]: `make bench`, as docs/speed.md describes it. It
--- writes bench.md and bench.tsv in the folder BUILD, and exits with 1 if a case raised.
+-- writes bench.md, bench.tsv, curves.svg and curves.tsv in the folder BUILD, and exits with 1 if a
+-- case raised.
 
 -- For BASELINE, another checkout is first on the path. Its lucida is wanted, but not its bench/.
 package.path = "./?.lua;" .. package.path
@@ -8,6 +9,7 @@ local core = require "lucida.core"
 local lc = require "lucida"
 local measure = require "bench.measure"
 local peers = require "bench.peers"
+local plot = require "bench.plot"
 local report = require "bench.report"
 local results = require "bench.results"
 local tables = require "bench.tables"
@@ -18,6 +20,7 @@ local tables = require "bench.tables"
 ---@field title string of its table
 ---@field columns? string[] of report.lua, to follow the times; of_copy and passes if left out
 ---@field mean? boolean its table ends with the geometric mean of the shares of the copy rate
+---@field least_mean? number the target for that mean
 ---@field peers? string[]
 ---@field [integer] bench.Case a case comes after those that its targets compare it with
 
@@ -27,7 +30,7 @@ assert(side and side >= 64 and side % 32 == 0, "SIDE must be a multiple of 32, a
 local wanted_peers = {}
 for name in arg[3]:gmatch("[^%s,]+") do
   wanted_peers[name] = peers.titles[name]
-    or error("PEERS may list npp, cudart, torch, vips and pywt, got " .. name)
+    or error(("PEERS may list %s; got %s"):format(table.concat(peers.names, ", "), name))
 end
 local gpu = lc.device() ~= "cpu" and lc.device()
 local notes = {}
@@ -40,6 +43,7 @@ local TOPICS = {
   { name = "latency" },
   { name = "crops" },
   { name = "host" },
+  { name = "curves" }, -- after the others, or it would compile the kernels of their first calls
   { name = "cpu", on_cpu = true },
   { name = "cpu survey", file = "survey", on_cpu = true, skip = gpu and not cpu_survey },
 }
@@ -74,11 +78,21 @@ local function run_topic(entry)
   local topic = require("bench.cases." .. (entry.file or entry.name))(topic_side, entry.on_cpu)
   local section = { name = entry.name, topic = topic, side = topic_side, rows = {} }
   lc.use(entry.on_cpu and "cpu" or gpu)
-  for i, case in ipairs(choose(entry.name, topic)) do
+  local cases = choose(entry.name, topic)
+  local first_seconds = measure.precompile(cases, topic_side)
+  for i, case in ipairs(cases) do
     if core.is_terminal() then
       io.stderr:write(case.name, "\27[K\r")
     end
-    section.rows[i] = measure.case(case, topic_side)
+    local row = measure.case(case, topic_side)
+    if first_seconds[case.name] then
+      row.first_seconds, row.compiled = first_seconds[case.name], first_seconds[case.name] > 0
+    end
+    section.rows[i] = row
+  end
+  if cases[1] and cases[1].curve then
+    core.write_file(build .. "/curves.svg", plot(section))
+    core.write_file(build .. "/curves.tsv", results.format_points(section))
   end
   lc.trim()
   return section
@@ -88,7 +102,8 @@ end
 local function run_peer(name, sections)
   local rows, jobs, peer_side = {}, {}, nil
   for _, section in ipairs(sections) do
-    local has_peer = table.concat(section.topic.peers or {}, " "):find(name, 1, true)
+    local has_peer = (" %s "):format(table.concat(section.topic.peers or {}, " "))
+      :find(" " .. name .. " ", 1, true)
     for _, row in ipairs(has_peer and section.rows or {}) do
       if row.case.job then
         rows[#rows + 1], jobs[#jobs + 1], peer_side = row, row.case.job, section.side

@@ -1,12 +1,16 @@
 -- Measures one case.
+local curve = require "bench.curve"
 local lc = require "lucida"
 local timer = require "bench.timer"
 
----A case gives `chain` or `call`; with neither, it stands for the device's plain copy.
+---A case gives `chain`, `call`, `series` or `curve`; with none, it stands for a plain copy.
 ---@class bench.Case
 ---@field name string
 ---@field chain? fun(img: lucida.Image): lucida.Image built, computed and freed in every timed call
 ---@field call? fun(input: any) work that returns no lazy image, and so has no kernel time
+---@field series? fun(img: lucida.Image, n: integer): lucida.Image a chain that is new for each n
+---@field curve? bench.Curve
+---@field layout? string the name of a curve's line
 ---@field prepare? fun(img: lucida.Image): any turns the noise into the input, untimed
 ---@field from_idle? boolean waits for the device after every call
 ---@field traffic? boolean whether it reads all its input, and so has a share of the copy rate;
@@ -26,6 +30,9 @@ local timer = require "bench.timer"
 ---@class bench.Row
 ---@field case bench.Case
 ---@field ms? number of a call, by the wall clock
+---@field seen_ms? number of a call of a `series` that has been made before
+---@field points? bench.Point[] of a curve, whose `ms` is a geometric mean
+---@field step? bench.Step a curve's largest
 ---@field kernel_ms? number by `img:time()`
 ---@field of_copy? number
 ---@field passes? integer
@@ -66,15 +73,29 @@ local function time_work(row, work)
   row.ms = (row.case.from_idle and timer.from_idle or timer.in_a_loop)(work)
 end
 
+local function time_curve(row, definition, input)
+  row.points, row.ms = curve.trace(definition, function(setting)
+    local chain = definition.chain(setting)
+    return timer.briefly(function() chain(input):compute():free() end)
+  end)
+  row.step = curve.largest_step(definition, row.points)
+end
+
 local function time_case(row, case, side)
   local rate = copy_rate()
-  if not (case.chain or case.call) then
+  if not (case.chain or case.call or case.series or case.curve) then
     row.ms, row.of_copy = 2 * COPY_BYTES / rate, 1
     return
   end
   local noise = lc.noise(case.width or side, case.height or side, case.channels or 3, case.type)
   local input = (case.prepare or lc.compute)(noise)
-  if case.chain then
+  if case.curve then
+    time_curve(row, case.curve, input)
+  elseif case.series then
+    row.ms, row.seen_ms = timer.first_and_second(function(n)
+      case.series(input, n):compute():free()
+    end)
+  elseif case.chain then
     time_work(row, function() case.chain(input):compute():free() end)
     local result = case.chain(input)
     row.kernel_ms = result:time().ms
@@ -98,6 +119,28 @@ function measure.case(case, side)
   local ok, message = pcall(time_case, row, case, side)
   collectgarbage()
   return ok and row or { case = case, peers = {}, error = tostring(message) }
+end
+
+---Compiles the kernels of curves, from a process on each core. A process that fails leaves its
+---kernels to be compiled when the case is timed.
+---@param cases bench.Case[]
+---@param side integer
+---@return table<string, number> seconds of the slowest first call, by the case's name
+function measure.precompile(cases, side)
+  local names, seconds = {}, {}
+  for _, case in ipairs(cases) do
+    names[#names + 1] = case.curve and "'" .. case.name .. "'" or nil
+  end
+  if #names > 0 then
+    local pipe = assert(io.popen(
+      ([[printf '%%s\0' %s | xargs -0 -n 1 -P %d "$LUA" bench/precompile.lua %d]]):format(
+        table.concat(names, " "), lc.configure { threads = 0 }.threads, side)))
+    for name, figure in pipe:read("*a"):gmatch("([^\n]+)\t([^\n]+)") do
+      seconds[name] = tonumber(figure)
+    end
+    pipe:close()
+  end
+  return seconds
 end
 
 return measure

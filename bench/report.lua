@@ -1,4 +1,5 @@
 -- Arranges the results as the tables of docs/speed.md, followed by the targets and the notes.
+local curve = require "bench.curve"
 local peers = require "bench.peers"
 local text = require "lucida.text"
 
@@ -22,6 +23,15 @@ local function percent(share)
   return share and text.fixed(100 * share, share < 0.0995 and 1 or 0) .. "%"
 end
 
+-- The least or the greatest time of a curve.
+local function extreme_ms(row, choose)
+  local ms
+  for _, point in ipairs(row.points or {}) do
+    ms = choose(ms or point.ms, point.ms)
+  end
+  return ms
+end
+
 -- Each column is a heading, and a function that gives a row's cell or nil.
 local COLUMNS = {
   ms = { "ms", function(row) return row.error and "error" or figure(row.ms) end },
@@ -33,6 +43,18 @@ local COLUMNS = {
   end },
   overhead = { "Over the kernel, µs", function(row)
     return row.kernel_ms and text.fixed(1e3 * (row.ms - row.kernel_ms), 1)
+  end },
+  over_seen = { "Over a seen size, µs", function(row)
+    return row.seen_ms and text.fixed(1e3 * (row.ms - row.seen_ms), 1)
+  end },
+  fastest = { "Least ms", function(row) return figure(extreme_ms(row, math.min)) end },
+  slowest = { "Most ms", function(row) return figure(extreme_ms(row, math.max)) end },
+  step = { "Largest step", function(row)
+    return row.step and text.fixed(row.step.ratio, 2) .. "x"
+  end },
+  step_place = { "Going from", function(row)
+    return row.step and curve.label(row.case.curve, row.step.from) .. " to "
+      .. curve.label(row.case.curve, row.step.to)
   end },
 }
 
@@ -50,7 +72,7 @@ local function columns_of(topic)
 end
 
 -- A case that failed has no share, and a mean of the rest would look better than the truth.
-local function geometric_mean(rows, total)
+local function mean_share(rows)
   local sum, failed = 0, 0
   for _, row in ipairs(rows) do
     if row.error then
@@ -59,11 +81,16 @@ local function geometric_mean(rows, total)
       sum = sum + math.log(row.of_copy)
     end
   end
-  if failed > 0 then
+  return failed == 0 and math.exp(sum / #rows) or nil, failed
+end
+
+local function mean_note(rows, total)
+  local mean, failed = mean_share(rows)
+  if not mean then
     return ("No geometric mean: %d of %s failed."):format(failed, text.counted(#rows, "case"))
   end
   return ("Geometric mean of %s %d cases: %s%% of the copy rate."):format(
-    #rows == total and "all" or #rows .. " of the", total, figure(100 * math.exp(sum / #rows)))
+    #rows == total and "all" or #rows .. " of the", total, figure(100 * mean))
 end
 
 -- A row for each case. A column in which no case has a figure is left out.
@@ -85,7 +112,7 @@ local function cases_table(topic, rows)
     end
   end
   return { title = topic.title, lines = lines, align = "l" .. ("r"):rep(#lines[1] - 1),
-    notes = { topic.mean and geometric_mean(rows, #topic) or nil } }
+    notes = { topic.mean and mean_note(rows, #topic) or nil } }
 end
 
 -- A variant's figure as called, and the same figure for its kernels alone.
@@ -140,52 +167,81 @@ local function result_tables(sections)
   return list
 end
 
-local function verdict(target, row, base)
-  if row.error or base and base.error then
-    return "?"
+-- Each line of the targets' table is a label, and a list of {what was wanted, whether it was met
+-- (nil if a figure is missing), what was reached}.
+
+local function add_cases(judged, section)
+  local named = {}
+  for _, row in ipairs(section.rows) do
+    named[row.case.name] = row
+    local verdicts = {}
+    for i, target in ipairs(row.case.targets or {}) do
+      local base = named[target.base]
+      local failed = row.error or base and base.error
+      verdicts[i] = failed and { target.text } or { target.text, target.judge(row, base) }
+    end
+    judged[#judged + 1] = #verdicts > 0 and { section.name .. ": " .. row.case.name, verdicts }
+      or nil
   end
-  local met, reached = target.judge(row, base)
-  return met == nil and "?" or met and "yes" or "NO", reached
+end
+
+-- The mean is judged only if all the topic's cases ran.
+local function add_mean(judged, section)
+  local least = section.topic.least_mean
+  if least and #section.rows == #section.topic then
+    local mean = mean_share(section.rows)
+    local reached = mean and figure(100 * mean) .. "%"
+    judged[#judged + 1] = { section.name .. ": the geometric mean",
+      { { percent(least) .. " of copy", mean and mean >= least, reached } } }
+  end
+end
+
+local function add_first_call(judged, sections)
+  local seconds, name = 0, nil
+  for _, section in ipairs(sections) do
+    for _, row in ipairs(section.rows) do
+      if row.compiled and row.first_seconds > seconds then
+        seconds, name = row.first_seconds, section.name .. ": " .. row.case.name
+      end
+    end
+  end
+  judged[#judged + 1] = name and { ("the slowest first call (%s)"):format(name), { {
+    ("<= %d s"):format(COMPILE_LIMIT_SECONDS), seconds <= COMPILE_LIMIT_SECONDS,
+    text.fixed(seconds, 2) .. " s" } } }
 end
 
 local function targets_table(sections)
-  local lines, tally = { { "Case", "Target", "Met" } }, { yes = 0, NO = 0, ["?"] = 0 }
+  local judged = {}
   for _, section in ipairs(sections) do
-    local named = {}
-    for _, row in ipairs(section.rows) do
-      named[row.case.name] = row
-      local wanted, verdicts = {}, {}
-      for i, target in ipairs(row.case.targets or {}) do
-        local word, reached = verdict(target, row, named[target.base])
-        tally[word] = tally[word] + 1
-        wanted[i], verdicts[i] = target.text, reached and word .. " " .. reached or word
-      end
-      if #wanted > 0 then
-        lines[#lines + 1] = { section.name .. ": " .. row.case.name, table.concat(wanted, ", "),
-          table.concat(verdicts, ", ") }
-      end
+    add_cases(judged, section)
+    add_mean(judged, section)
+  end
+  add_first_call(judged, sections)
+
+  local lines, tally = { { "Case", "Target", "Met" } }, { yes = 0, NO = 0, ["?"] = 0 }
+  for _, line in ipairs(judged) do
+    local wanted, words = {}, {}
+    for i, verdict in ipairs(line[2]) do
+      local met, reached = verdict[2], verdict[3]
+      local word = met == nil and "?" or met and "yes" or "NO"
+      tally[word] = tally[word] + 1
+      wanted[i], words[i] = verdict[1], reached and word .. " " .. reached or word
     end
+    lines[#lines + 1] = { line[1], table.concat(wanted, ", "), table.concat(words, ", ") }
   end
   return { title = "Targets", lines = lines, align = "lll",
     notes = { ("%d met, %d missed, %d not judged."):format(tally.yes, tally.NO, tally["?"]) } }
 end
 
 local function notes_table(sections, more_notes)
-  local notes, slowest = {}, nil
+  local notes = {}
   for _, section in ipairs(sections) do
     for _, row in ipairs(section.rows) do
       if row.error then
         notes[#notes + 1] = ("%s: %s failed: %s"):format(section.name, row.case.name,
           text.plain((row.error:gsub("^[%w./_]+:%d+: ", ""))))
-      elseif row.compiled and (not slowest or row.first_seconds > slowest.first_seconds) then
-        slowest = row
       end
     end
-  end
-  if slowest then
-    notes[#notes + 1] = ("Slowest first call that compiled: %s s (%s); within %d s: %s."):format(
-      text.fixed(slowest.first_seconds, 2), slowest.case.name, COMPILE_LIMIT_SECONDS,
-      slowest.first_seconds <= COMPILE_LIMIT_SECONDS and "yes" or "NO")
   end
   for _, note in ipairs(more_notes) do
     notes[#notes + 1] = note

@@ -1,4 +1,5 @@
 -- bench.tsv: a line of headings, then a line for each case. A missing figure is an empty field.
+local curve = require "bench.curve"
 local peers = require "bench.peers"
 local text = require "lucida.text"
 
@@ -23,6 +24,20 @@ function results.format(sections)
       end
       fields[#fields + 1] = text.plain(row.error or "")
       lines[#lines + 1] = table.concat(fields, "\t")
+    end
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+---curves.tsv: a line of headings, then a line for each point of each curve.
+---@param section bench.Section
+---@return string tsv
+function results.format_points(section)
+  local lines = { "case\tsetting\tms" }
+  for _, row in ipairs(section.rows) do
+    for _, point in ipairs(row.points or {}) do
+      lines[#lines + 1] = table.concat(
+        { row.case.name, curve.label(row.case.curve, point.setting), number(point.ms) }, "\t")
     end
   end
   return table.concat(lines, "\n") .. "\n"

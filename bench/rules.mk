@@ -1,6 +1,6 @@
 # make bench [ONLY=pattern] [PEERS="npp torch"] [SIDE=8192] [CPU_SURVEY=1] [BASELINE=checkout];
 # see docs/speed.md.
-PEERS ?= npp cudart torch vips pywt
+PEERS ?= npp cudart torch torch_compile opencv vips pywt
 SIDE ?= 8192
 PYTHON ?= python3
 NVCC ?= nvcc
@@ -20,7 +20,7 @@ run_bench = cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
 
 .PHONY: bench
 bench: $(MODULE) $(addprefix $(PEER_BUILD)/,$(filter npp cudart,$(PEERS)))
-	@rm -f $(BUILD)/bench.md $(BUILD)/bench.tsv $(BUILD)/comparison.md
+	@rm -f $(BUILD)/bench.md $(BUILD)/bench.tsv $(BUILD)/comparison.md $(BUILD)/curves.*
 ifeq ($(BASELINE),)
 	@$(call run_bench,$(WITH_LUCIDA),$(BUILD),$(PEERS))
 else

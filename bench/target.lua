@@ -14,6 +14,10 @@ local function times(ratio)
   return text.fixed(ratio, 2) .. "x"
 end
 
+local function signed_microseconds(value)
+  return (value < 0 and "" or "+") .. text.fixed(value, 1) .. " µs"
+end
+
 ---@param share number
 ---@return bench.Target
 function target.of_copy(share)
@@ -34,6 +38,28 @@ function target.times(factor, peer)
       local ms = row.peers[peer]
       if ms then
         return ms / row.ms >= factor, times(ms / row.ms)
+      end
+    end,
+  }
+end
+
+---At least the speed of the fastest of these peers that has a time.
+---@param names string[]
+---@return bench.Target
+function target.no_slower(names)
+  local titles = {}
+  for i, name in ipairs(names) do
+    titles[i] = peers.titles[name]
+  end
+  return {
+    text = "1x " .. table.concat(titles, " and "),
+    judge = function(row)
+      local ms = math.huge
+      for _, name in ipairs(names) do
+        ms = math.min(ms, row.peers[name] or ms)
+      end
+      if ms < math.huge then
+        return ms >= row.ms, times(ms / row.ms)
       end
     end,
   }
@@ -91,8 +117,31 @@ function target.over_kernel(limit)
     text = ("<= kernel + %g µs"):format(limit),
     judge = function(row)
       local over = 1e3 * (row.ms - row.kernel_ms)
-      return over <= limit, (over < 0 and "" or "+") .. text.fixed(over, 1) .. " µs"
+      return over <= limit, signed_microseconds(over)
     end,
+  }
+end
+
+---The first call of each of a `series` takes at most `limit` microseconds longer than the second.
+---@param limit number
+---@return bench.Target
+function target.over_seen(limit)
+  return {
+    text = ("<= a seen size + %g µs"):format(limit),
+    judge = function(row)
+      local over = 1e3 * (row.ms - row.seen_ms)
+      return over <= limit, signed_microseconds(over)
+    end,
+  }
+end
+
+---No setting of a curve takes more than `factor` times as long as its neighbour.
+---@param factor number
+---@return bench.Target
+function target.step(factor)
+  return {
+    text = ("steps <= %gx"):format(factor),
+    judge = function(row) return row.step.ratio <= factor, times(row.step.ratio) end,
   }
 end
 

@@ -22,4 +22,18 @@ function work.resize(scale, filter)
   end
 end
 
+---A square of weights that is not separable.
+---@param size integer
+---@return number[][]
+function work.matrix(size)
+  local matrix = {}
+  for y = 1, size do
+    matrix[y] = {}
+    for x = 1, size do
+      matrix[y][x] = math.sin(x * y) / size
+    end
+  end
+  return matrix
+end
+
 return work

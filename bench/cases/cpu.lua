@@ -1,11 +1,12 @@
--- The CPU back end, beside libvips on all cores, and PyWavelets on one.
+-- The CPU back end, beside OpenCV and libvips on all cores, and PyWavelets on one.
 local target = require "bench.target"
 local work = require "bench.work"
 
 local method, resize = work.method, work.resize
 
 local function filter(name, job, chain)
-  return { name = name, job = job, chain = chain, targets = { target.times(1, "vips") } }
+  local targets = { target.no_slower { "opencv", "vips" } }
+  return { name = name, job = job, chain = chain, targets = targets }
 end
 
 local function wavelet(direction, name, sample_type)
@@ -23,7 +24,7 @@ end
 return function(side)
   return {
     title = ("On the CPU, at %d×%d"):format(side, side),
-    peers = { "vips", "pywt" },
+    peers = { "opencv", "vips", "pywt" },
     { name = "copy, 256 MiB" },
     filter("grey + darken", "grey_darken", function(img) return img:greyscale():darken(0.6) end),
     filter("Gaussian 5x5, RGB", "blur5", method("blur", 1, { radius = 2 })),

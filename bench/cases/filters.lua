@@ -53,17 +53,17 @@ local function with_variants()
       job = "blur5_grey", targets = npp(6) },
     { name = "Gaussian 5x5, RGB", chain = method("blur", 1, { radius = 2 }), job = "blur5",
       targets = npp(4) },
-    { name = "Gaussian 13x13, RGB", chain = method("blur", 2), job = "blur13", targets = npp(4) },
+    { name = "Gaussian 13x13, RGB", chain = method("blur", 2), job = "blur13", targets = npp(8) },
     { name = "median 3x3, grey", channels = 1, chain = method("median", 1), job = "median3",
       targets = npp(6) },
     { name = "resize 1/4, box", chain = resize(0.25, "box"), job = "quarter_box",
       targets = npp(1.2) },
     { name = "resize 1/4, Lanczos", chain = resize(0.25, "lanczos"), job = "quarter_lanczos",
-      targets = npp(1.2) },
+      targets = npp(1.6) },
     { name = "transpose, RGB", chain = method("transpose"), job = "transpose", targets = npp(2) },
     { name = "edges", chain = edges, job = "edges",
-      targets = { target.times(4.5, "npp"), target.passes(2) } },
-    { name = "warp, bilinear", chain = warp, job = "warp", targets = npp(1) },
+      targets = { target.times(7, "npp"), target.passes(1) } },
+    { name = "warp, bilinear", chain = warp, job = "warp", targets = npp(1.5) },
     { name = "stats", call = method("stats"), traffic = true, targets = fast_read },
     { name = "histogram", call = method("histogram"), traffic = true, targets = fast_read,
       integers_only = true },
@@ -75,6 +75,10 @@ local function without_variants(side)
     { name = "histogram, flat", prepare = flat, traffic = true,
       call = method("histogram"), targets = { target.of_copy(0.7) } },
     { name = "edges, NPP with one mask", chain = edges, job = "edges_one_mask" },
+    { name = "median 5x5, grey", channels = 1, chain = method("median", 2), job = "median5",
+      targets = npp(5) },
+    { name = "median 15x15, grey", channels = 1, chain = method("median", 7), job = "median15",
+      targets = npp(30) },
     { name = "stats, tall", height = 4 * side, call = method("stats"), traffic = true },
     { name = "histogram, tall", height = 4 * side, call = method("histogram"), traffic = true },
     { name = "resize 0.37, Lanczos", chain = resize(0.37, "lanczos"), job = "shrink" },
@@ -84,7 +88,10 @@ local function without_variants(side)
 end
 
 return function(side)
-  local topic = { title = ("On the GPU, at %d×%d"):format(side, side), peers = { "npp", "torch" } }
+  local topic = {
+    title = ("On the GPU, at %d×%d"):format(side, side),
+    peers = { "npp", "torch", "torch_compile" },
+  }
   local function add(case)
     if case.name:find("^resize") then
       case.targets = case.targets or {}

@@ -15,7 +15,7 @@ return function(side)
   local full = { target.of_copy(0.95) }
   return {
     title = ("On the GPU, at %d×%d"):format(side, side),
-    peers = { "npp", "torch", "cudart" },
+    peers = { "npp", "torch", "torch_compile", "cudart" },
     -- The peer copies a square of 4-byte pixels, which is 256 MiB at this one side.
     { name = "device copy, 256 MiB", job = side == 8192 and "copy" or nil },
     { name = "grey, RGBA", channels = 4, chain = lc.greyscale, job = "grey_rgba", targets = full },

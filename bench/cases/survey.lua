@@ -54,18 +54,9 @@ local function quarter_in_linear_light(img)
   return quarter(img:colourspace("srgb", "linear")):colourspace("linear", "srgb"):convert "u8"
 end
 
--- By a matrix that is not separable, and that every call builds anew.
+-- Every call builds its matrix anew.
 local function convolve(size)
-  return function(img)
-    local matrix = {}
-    for y = 1, size do
-      matrix[y] = {}
-      for x = 1, size do
-        matrix[y][x] = math.sin(x * y) / size
-      end
-    end
-    return img:convolve(matrix)
-  end
+  return function(img) return img:convolve(work.matrix(size)) end
 end
 
 local function difference_of_gaussians(img)
@@ -134,12 +125,22 @@ local function cases(side)
   }
 end
 
+-- OpenCV shrinks with a box where lucida and libvips use Lanczos, so its time is only shown.
+local function cpu_target(name)
+  local is_lanczos = name:find("^resize") and not name:find("bilinear")
+  return target.no_slower(is_lanczos and { "vips" } or { "opencv", "vips" })
+end
+
 return function(side, on_cpu)
   local topic = cases(side)
   topic.title = ("Everyday calls on the %s, at %d×%d"):format(on_cpu and "CPU" or "GPU", side, side)
   topic.columns, topic.mean = { "of_copy", "passes", "first_call" }, true
+  topic.peers = on_cpu and { "opencv", "vips" } or { "torch_compile" }
+  topic.least_mean = not on_cpu and 0.4 or nil
   for _, each in ipairs(topic) do
-    each.targets = not on_cpu and each.name:find("^resize") and { target.resize_overhead } or nil
+    each.job = each.name:lower():gsub("%W+", "_")
+    each.targets = on_cpu and { cpu_target(each.name) }
+      or { each.name:find("^resize") and target.resize_overhead or nil }
   end
   return topic
 end

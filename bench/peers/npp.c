@@ -94,15 +94,36 @@ static int blur13(const peer_images *im)
 
 /* This call has no border rule, which favours NPP. At the top and bottom it reads past the image,
  * into the spare rows around `source`. */
+static int median(const peer_images *im, int radius)
+{
+    static void *scratch;
+    static Npp32u scratch_size;
+    int n = im->side;
+    NppiSize window = square(2 * radius + 1);
+    Npp32u needed;
+    TRY(nppiFilterMedianGetBufferSize_8u_C1R_Ctx(square(n), window, &needed, context));
+    if (needed > scratch_size) { /* only in the warm-up */
+        peer_check(cudaFree(scratch));
+        peer_check(cudaMalloc(&scratch, needed));
+        scratch_size = needed;
+    }
+    return nppiFilterMedian_8u_C1R_Ctx(im->source, n, im->result, n, square(n), window,
+                                       (NppiPoint){radius, radius}, scratch, context);
+}
+
 static int median3(const peer_images *im)
 {
-    int n = im->side;
-    Npp32u scratch;
-    TRY(nppiFilterMedianGetBufferSize_8u_C1R_Ctx(square(n), square(3), &scratch, context));
-    if (scratch > 3 * im->size)
-        return NPP_MEMORY_ALLOCATION_ERR;
-    return nppiFilterMedian_8u_C1R_Ctx(im->source, n, im->result, n, square(n), square(3),
-                                       (NppiPoint){1, 1}, im->result + im->size, context);
+    return median(im, 1);
+}
+
+static int median5(const peer_images *im)
+{
+    return median(im, 2);
+}
+
+static int median15(const peer_images *im)
+{
+    return median(im, 7);
 }
 
 static int resize(const peer_images *im, double scale, int filter)
@@ -179,6 +200,8 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"blur5", blur5},
                               {"blur13", blur13},
                               {"median3", median3},
+                              {"median5", median5},
+                              {"median15", median15},
                               {"quarter_box", quarter_box},
                               {"quarter_lanczos", quarter_lanczos},
                               {"shrink", shrink},

@@ -10,6 +10,14 @@ BATCH_MS, BUDGET_MS = 20.0, 300.0
 MIN_BATCHES, MAX_BATCHES = 3, 7
 SIDE = int(sys.argv[1])
 
+# The numbers of bench/cases/survey.lua.
+SEPIA = [[0.39, 0.77, 0.19], [0.35, 0.69, 0.17], [0.27, 0.53, 0.13]]
+MEANS, DEVIATIONS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+def matrix(size):
+    return [[math.sin(x * y) / size for x in range(1, size + 1)] for y in range(1, size + 1)]
+
 
 def batch_ms(work, wait, calls):
     start = time.perf_counter()

@@ -1,7 +1,9 @@
 local comparison = require "bench.comparison"
 local core = require "lucida.core"
+local curve = require "bench.curve"
 local lc = require "lucida"
 local measure = require "bench.measure"
+local plot = require "bench.plot"
 local report = require "bench.report"
 local results = require "bench.results"
 local support = require "spec.support"
@@ -81,6 +83,18 @@ describe("the benchmark's timer", function()
         calls = calls + 1
         call((calls == 1 or calls == 4) and 900 or 30, 0)
       end), 0.02)
+    end)
+  end)
+
+  it("gives the first and the second call of each of a series", function()
+    with_made_up_clock(function(call)
+      local seen = {}
+      local first, second = timer.first_and_second(function(n)
+        call(seen[n] and 0.01 or n == 1 and 900 or 0.04, 1)
+        seen[n] = true
+      end)
+      assert.near(1.05, first, 1e-9)
+      assert.near(1.02, second, 1e-9)
     end)
   end)
 
@@ -170,6 +184,88 @@ describe("the benchmark's report", function()
       { "topic: c", "", "2.00", "", "", "1.00", "", "FAILED" },
       { "topic: d", "2.00", "", "", "1.00", "", "", "no baseline" },
     }, compared.lines)
-    assert.same({ "5 cases: 2 more than 3% slower, 2 not compared." }, compared.notes)
+    assert.same({
+      "5 cases: 2 more than 3% slower, 2 not compared.",
+      "topic: 0.98x the baseline's speed, as the geometric mean of 3 cases.",
+    }, compared.notes)
+  end)
+
+  it("judges against the faster of the peers that have a time", function()
+    local targets = { target.no_slower { "opencv", "vips" } }
+    assert.same({ both = "NO 0.50x", one = "yes 1.50x", neither = "?" }, verdicts {
+      row("both", 2, 1, targets, { opencv = 1, vips = 3 }),
+      row("one", 2, 1, targets, { vips = 3 }),
+      row("neither", 2, 1, targets),
+    })
+  end)
+
+  it("judges a whole topic's mean, and the slowest first call that compiled", function()
+    local topic = { title = "Title", mean = true, least_mean = 0.4, {}, {} }
+    local slow, fast = row("slow", 1, 0.18), row("fast", 1, 0.5)
+    slow.first_seconds, fast.first_seconds, fast.compiled = 9, 2.5, true
+    local page = markdown({ slow, fast }, topic)
+    assert_has(page, "| topic: the geometric mean | 40% of copy | NO 30.0% |")
+    assert_has(page, "| the slowest first call (topic: fast) | <= 2 s | NO 2.50 s |")
+    assert.is_nil(markdown({ fast }, topic):find("the geometric mean", 1, true))
+  end)
+end)
+
+describe("the benchmark's curves", function()
+  local topic = require "bench.cases.curves"(64)
+  local function case_named(name)
+    for _, case in ipairs(topic) do
+      if case.name == name then
+        return case
+      end
+    end
+  end
+  local function traced(name, time)
+    local case = case_named(name)
+    local points, ms = curve.trace(case.curve, time)
+    return { case = case, ms = ms, points = points, step = curve.largest_step(case.curve, points),
+      peers = {} }
+  end
+
+  it("find a cliff at any radius, from a fraction of the radii", function()
+    for cliff = 2, 512 do
+      local found = traced("blur, RGB", function(radius)
+        return (20 + radius) * (radius >= cliff and 1.6 or 1)
+      end)
+      assert.same({ cliff - 1, cliff }, { found.step.from, found.step.to })
+      assert.near(1.6 * (20 + cliff) / (19 + cliff), found.step.ratio, 1e-9)
+      assert.is_true(#found.points < 70)
+    end
+  end)
+
+  it("pass over the smallest medians, and count a fall only for scales and angles", function()
+    local times = { 1, 4, 10, 12 }
+    assert.near(1.2, traced("median, grey", function(r) return times[r] or 5 end).step.ratio, 1e-9)
+    assert.same({ from = 43, to = 42, ratio = 2 },
+      traced("rotate, grey", function(degrees) return degrees > 42 and 1 or 2 end).step)
+  end)
+
+  it("are reported and drawn, with a ring on a step that is too large", function()
+    local rows = {
+      traced("resize, grey", function(setting) return setting < -16 and 3 or 1 end),
+      traced("resize, RGB", function() return 2 end),
+    }
+    assert_has(markdown(rows, topic), "| 1.00 | 3.00 | 3.00x | 1/4 to 0.229 |")
+    assert_has(markdown(rows, topic), "| topic: resize, grey | steps <= 1.5x | NO 3.00x |")
+    local svg = plot(sections(rows, topic)[1])
+    local panel = svg:match("<g .*")
+    assert.equal(1, select(2, panel:gsub("<circle", "")))
+    -- The time axis runs from 1 at y = 216 to 5 at y = 32, and the scales from x = 56 to 430.
+    assert.matches('class="RGB" points="56.0,136.8 [^"]* 430.0,136.8"', panel)
+  end)
+
+  it("are made of calls that lucida accepts", function()
+    support.using("cpu", function()
+      for _, case in ipairs(topic) do
+        local img, settings = lc.noise(64, 64, case.channels), case.curve.settings
+        for _, setting in ipairs { settings[1], settings[#settings] } do
+          assert.equal(case.channels, case.curve.chain(setting)(img).channels)
+        end
+      end
+    end)
   end)
 end)

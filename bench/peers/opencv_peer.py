@@ -1,0 +1,204 @@
+"""The benchmark's jobs in OpenCV on the CPU, with a thread for each core."""
+import os
+
+import cv2
+import numpy
+
+import peer
+from peer import SIDE
+
+cv2.setNumThreads(len(os.sched_getaffinity(0)))
+cv2.ocl.setUseOpenCL(False)
+REPLICATE = {"borderType": cv2.BORDER_REPLICATE}
+LEVELS = numpy.arange(256) / 255
+SEPIA = numpy.float32(peer.SEPIA)
+
+
+class Reusing:
+    """Stands for cv2. The nth call of a chain writes into the array that it gave the time before,
+    so results go to memory that is reused, as lucida's do."""
+
+    def __init__(self):
+        self.results, self.calls = {}, 0
+
+    def __getattr__(self, name):
+        def call(*arguments, **options):
+            self.calls += 1
+            result = getattr(cv2, name)(*arguments, dst=self.results.get(self.calls), **options)
+            self.results[self.calls] = result
+            return result
+
+        return call
+
+
+def noise(channels, dtype=numpy.uint8, side=SIDE):
+    shape = (side, side, channels) if channels > 1 else (side, side)
+    random = numpy.random.default_rng(0)
+    if dtype == numpy.float32:
+        return random.random(shape, dtype)
+    return random.integers(numpy.iinfo(dtype).max + 1, size=shape, dtype=dtype)
+
+
+def job(channels, chain, dtype=numpy.uint8):
+    def work(made):
+        cv, image = made
+        cv.calls = 0
+        return chain(cv, image)
+
+    return lambda: (Reusing(), noise(channels, dtype)), work
+
+
+def grey_darken(cv, image):
+    return cv.convertScaleAbs(cv.cvtColor(image, cv2.COLOR_RGB2GRAY), alpha=0.6)
+
+
+def table(values):
+    levels = numpy.rint(255 * values).astype(numpy.uint8)
+    return lambda cv, image: cv.LUT(image, levels)
+
+
+def to_f32(cv, image, scale):
+    return cv.addWeighted(image, scale, image, 0, 0, dtype=cv2.CV_32F)
+
+
+def saturate(cv, image):
+    hsv = cv.multiply(cv.cvtColor(image, cv2.COLOR_RGB2HSV_FULL), (1, 1.2, 1, 0))
+    return cv.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
+
+
+def normalise():
+    values = (LEVELS[:, None] - peer.MEANS) / peer.DEVIATIONS
+    floats = values.astype(numpy.float32).reshape(1, 256, 3)
+    return lambda cv, image: cv.LUT(image, floats)
+
+
+def watermark():
+    """The weights of the blend are made once, which lucida's chain does in every call."""
+    side = SIDE // 8
+    logo, (x, y) = noise(4, side=side), (min(101, side), min(77, side))
+    colours, weights = logo[..., :3].copy(), logo[..., 3].astype(numpy.float32) / 510
+    rest, place = 1 - weights, numpy.s_[y : y + side, x : x + side]
+
+    def chain(cv, image):
+        result = cv.copyTo(image, None)
+        result[place] = cv.blendLinear(colours, image[place], weights, rest)
+        return result
+
+    return chain
+
+
+def flatten(cv, image):
+    return cv.cvtColor(cv.cvtColor(image, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
+
+
+def rotate(flags):
+    turn = cv2.getRotationMatrix2D(((SIDE - 1) / 2, (SIDE - 1) / 2), -7, 1)
+    return lambda cv, image: cv.warpAffine(image, turn, (SIDE, SIDE), flags=flags)
+
+
+def resize(scale, interpolation=cv2.INTER_AREA):
+    """OpenCV does not widen its Lanczos filter to shrink. Its way not to alias is a box, which is
+    less work."""
+    side = max(1, int(SIDE * scale))
+    return lambda cv, image: cv.resize(image, (side, side), interpolation=interpolation)
+
+
+def blur(sigma, radius=None):
+    side = 2 * (radius or int(numpy.ceil(3 * sigma))) + 1
+    return lambda cv, image: cv.GaussianBlur(image, (side, side), sigma, **REPLICATE)
+
+
+def sharpen(sigma):
+    return lambda cv, image: cv.addWeighted(image, 2, blur(sigma)(cv, image), -1, 0)
+
+
+def by_alpha(chain):
+    return lambda cv, image: cv.cvtColor(
+        chain(cv, cv.cvtColor(image, cv2.COLOR_RGBA2mRGBA)), cv2.COLOR_mRGBA2RGBA
+    )
+
+
+def box(radius):
+    return lambda cv, image: cv.blur(image, (2 * radius + 1,) * 2, **REPLICATE)
+
+
+def convolve(size):
+    matrix = numpy.float32(peer.matrix(size))
+    return lambda cv, image: cv.filter2D(image, -1, matrix, **REPLICATE)
+
+
+def sobel(cv, image):
+    x, y = (cv.Sobel(image, cv2.CV_32F, dx, 1 - dx, **REPLICATE) for dx in (1, 0))
+    return cv.convertScaleAbs(cv2.magnitude(x, y, x))
+
+
+def morph(operation, radius):
+    square = numpy.ones((2 * radius + 1,) * 2, numpy.uint8)
+    return lambda cv, image: cv.morphologyEx(image, operation, square, **REPLICATE)
+
+
+def median(radius):
+    return lambda cv, image: cv.medianBlur(image, 2 * radius + 1)
+
+
+def equalize(cv, image):
+    return cv.merge([cv.equalizeHist(cv.extractChannel(image, c)) for c in range(3)])
+
+
+JOBS = {
+    "grey_darken": job(3, grey_darken),
+    "blur5": job(3, blur(1, 2)),
+    "blur13": job(3, blur(2)),
+    "blur61": job(3, blur(10)),
+    "enlarge": job(3, resize(2, cv2.INTER_LANCZOS4)),
+    "gamma": job(3, table(LEVELS ** (1 / 2.2))),
+    "lut": job(3, table(LEVELS**0.7)),
+    "recomb": job(3, lambda cv, x: cv.transform(x, SEPIA)),
+    "srgb_to_lab": job(3, lambda cv, x: cv.cvtColor(to_f32(cv, x, 1 / 255), cv2.COLOR_RGB2Lab)),
+    "saturate_in_hsv": job(3, saturate),
+    "normalise_to_f32": job(3, normalise()),
+    "watermark": job(3, watermark()),
+    "flatten": job(4, flatten),
+    "flip_horizontal": job(3, lambda cv, x: cv.flip(x, 1)),
+    "rotate_90": job(3, lambda cv, x: cv.rotate(x, cv2.ROTATE_90_CLOCKWISE)),
+    "rotate_7": job(3, rotate(cv2.INTER_LINEAR)),
+    "rotate_7_bicubic": job(3, rotate(cv2.INTER_CUBIC)),
+    "pad": job(3, lambda cv, x: cv.copyMakeBorder(x, 33, 33, 33, 33, cv2.BORDER_REFLECT_101)),
+    "resize_1_2": job(3, resize(1 / 2)),
+    "resize_0_8": job(3, resize(0.8)),
+    "resize_0_8_bilinear": job(3, resize(0.8, cv2.INTER_LINEAR)),
+    "resize_1_16": job(3, resize(1 / 16)),
+    "resize_1_40": job(3, resize(1 / 40)),
+    "resize_1_4_rgba": job(4, by_alpha(resize(1 / 4))),
+    "resize_1_4_sharpen": job(3, lambda cv, x: sharpen(0.8)(cv, resize(1 / 4)(cv, x))),
+    "sharpen": job(3, sharpen(1)),
+    "blur_1": job(3, blur(1)),
+    "blur_3": job(3, blur(3)),
+    "blur_3_grey": job(1, blur(3)),
+    "blur_3_rgba": job(4, by_alpha(blur(3))),
+    "blur_10": job(3, blur(10)),
+    "blur_50": job(3, blur(50)),
+    "box_2": job(3, box(2)),
+    "box_15": job(3, box(15)),
+    "box_100": job(1, box(100)),
+    "convolve_3": job(3, convolve(3)),
+    "convolve_7": job(3, convolve(7)),
+    "convolve_31": job(1, convolve(31)),
+    "sobel": job(1, sobel),
+    "erode_1": job(1, morph(cv2.MORPH_ERODE, 1)),
+    "erode_5": job(1, morph(cv2.MORPH_ERODE, 5)),
+    "erode_50": job(1, morph(cv2.MORPH_ERODE, 50)),
+    "open_2": job(1, morph(cv2.MORPH_OPEN, 2)),
+    "median_1_rgb": job(3, median(1)),
+    "median_2": job(1, median(2)),
+    "median_3": job(1, median(3)),
+    "median_7": job(1, median(7)),
+    "median_15": job(1, median(15)),
+    "median_2_u16": job(1, median(2), numpy.uint16),
+    "difference_of_gaussians": job(1, lambda cv, x: cv.absdiff(blur(1)(cv, x), blur(2)(cv, x))),
+    "harris": job(1, lambda cv, x: cv.cornerHarris(x, 3, 3, 0.04, **REPLICATE), numpy.float32),
+    "equalize": job(3, equalize),
+}
+
+if __name__ == "__main__":
+    peer.main(JOBS)
