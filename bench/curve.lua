@@ -89,7 +89,8 @@ function curve.label(definition, setting)
   if value % 1 == 0 then
     return text.fixed(value, 0)
   end
-  return 1 / value % 1 == 0 and "1/" .. text.fixed(1 / value, 0) or text.figure(value)
+  return 1 / value % 1 == 0 and "1/" .. text.fixed(1 / value, 0)
+    or (text.figure(value):gsub("0+$", ""))
 end
 
 return curve

@@ -1,16 +1,14 @@
 -- A kernel that spills registers to local memory is slow, and no other spec would notice.
+local chains = require "spec.cuda.chains"
 local core = require "lucida.core"
-local lc = require "lucida"
 local standin = require "spec.standin.control"
-local support = require "spec.support"
 
 local NARROW = { "u8x1", "u8x3", "u8x4" }
 local SOME = { "u8x1", "u8x3", "u16x3", "f32x4" }
 local COLOUR = { "u8x3", "u8x4", "f32x4" }
 local ALL = { "u8x1", "u8x2", "u8x3", "u8x4", "u16x1", "u16x3", "i32x1", "f32x3", "f32x4" }
 
--- Each chain is a Lua expression, with the layouts to try. `a`, `b` and `c` are stored 64x64
--- images of that layout, and `ramp` is a table for `lut`.
+-- Each is an expression as chains.lua describes it, with the layouts to try on 64x64 images.
 local CHAINS = {
   { "a:greyscale():darken(0.6):split_rows()", ALL },
   { "a:greyscale{weights = {.3, .59, .11}, type = 'f32'}:linear(.6, .5):cast('u8')", COLOUR },
@@ -67,19 +65,6 @@ local CHAINS = {
   { "a:dwt('5/3'):idwt('5/3', 2)", { "u8x3", "i32x1" } },
 }
 
-local function build(code, layout)
-  local type, channels = layout:match("^(%w+)x(%d)$")
-  local function stored()
-    return lc.noise(64, 64, tonumber(channels), type):compute()
-  end
-  local ramp = {}
-  for i = 1, 256 do
-    ramp[i] = i
-  end
-  local source = "local lc, a, b, c, ramp = ...; return " .. code
-  return (support.compile(source)(lc, stored(), stored(), stored(), ramp))
-end
-
 describe("#slow no register spills on an H100:", function()
   local SPILLER = [=[extern "C" __global__ void spiller(int *p) {
     int t[999]; for (int i = 0; i < 999; i++) t[p[i]] = i; *p = t[p[1]]; }]=]
@@ -99,7 +84,7 @@ describe("#slow no register spills on an H100:", function()
     it(chain[1], function()
       local spills = {}
       for _, layout in ipairs(chain[2]) do
-        local passes = build(chain[1], layout):explain().passes
+        local passes = chains.passes(chain[1], layout, 64)
         assert.is_true(#passes > 0)
         for i, pass in ipairs(passes) do
           local used = core.resources(pass.source, pass.kernel, 90)

@@ -2,8 +2,9 @@
 -- first card if there is one. Exits with 1 if any does not.
 local USAGE = [[
 usage: tools/with-lucida lua spec/trust/pipelines.lua FIRST_SEED COUNT [OPTION...] [OPERATION...]
-  OPERATION  each pipeline holds at least one of those named
+  OPERATION  each pipeline holds at least one of those named, or of spec/trust/random/idioms.lua
   --gpu      fail if there is no card
+  --kernels  end with the number of passes that each kernel ran
   --nvrtc    also compile each pass for an H100, which needs NVRTC but no card
   --show     print each pipeline before it runs, to find one that crashes
 ]]
@@ -17,7 +18,9 @@ local support = require "spec.support"
 local SLOW_SECONDS, MAX_SCRIPTS = 2, 2
 
 local first, count = tonumber(arg[1] or ""), tonumber(arg[2] or "")
-local options, favoured = { ["--gpu"] = false, ["--nvrtc"] = false, ["--show"] = false }, {}
+local options = { ["--gpu"] = false, ["--kernels"] = false, ["--nvrtc"] = false,
+  ["--show"] = false }
+local favoured, passes_of = {}, {}
 for i = 3, #arg do
   if options[arg[i]] ~= nil then
     options[arg[i]] = true
@@ -68,6 +71,9 @@ for seed = first, first + count - 1 do
         pipeline.text(steps)))
     end
   end
+  if not fault and options["--kernels"] then
+    support.using(support.gpu or "cpu", function() pipeline.count_kernels(steps, passes_of) end)
+  end
   done = done + 1
   if fault then
     failed = failed + 1
@@ -78,6 +84,13 @@ for seed = first, first + count - 1 do
     end
   end
 end
+
+local tally = {}
+for kernel, passes in pairs(passes_of) do
+  tally[#tally + 1] = ("-- %s: %d\n"):format(kernel, passes)
+end
+table.sort(tally)
+io.write(table.concat(tally))
 
 local misuses = standin and standin.counts().misuses or 0
 local counters = lc.counters()

@@ -1,4 +1,5 @@
 local compare = require "spec.trust.random.compare"
+local kernels = require "spec.support.kernels"
 local pipeline = require "spec.trust.random.pipeline"
 local standin = require "spec.standin.control"
 local support = require "spec.support"
@@ -33,6 +34,16 @@ describe("random pipelines", function()
       assert.equal(0, standin and standin.counts().misuses or 0)
     end)
   end
+
+  it("#slow reach every kernel on cpu", function()
+    local counts = {}
+    support.using("cpu", function()
+      for seed = 1, 500 do
+        pipeline.count_kernels(pipeline.draw(seed, {}), counts)
+      end
+    end)
+    assert.equal("", kernels.missing_from(counts))
+  end)
 
   it("are printed as scripts that stand alone on cpu", function()
     local script = compare.script(pipeline.draw(1, { "add" }))

@@ -44,7 +44,8 @@ local function side(field, origin)
       return dice:chance(40) and room or dice:whole(math.ceil(room / 3), room)
     end
     return dice:pick { length, 2 * length, math.ceil(length / 2), math.ceil(length / 9),
-      dice:whole(1, 2 * length), dice:whole(1, length), dice:whole(1, 70) }
+      math.ceil(length / 40), dice:whole(1, 2 * length), dice:whole(1, length),
+      dice:whole(1, 70) }
   end
 end
 hints.width, hints.height = side("width", "x"), side("height", "y")
@@ -63,12 +64,13 @@ local function margin(call)
 end
 hints.left, hints.top, hints.right, hints.bottom = margin, margin, margin, margin
 
--- Mostly small, and never so large that a square window takes long.
+-- Mostly small, and never so large that the filter takes long.
 function hints.radius(call)
-  local area = call.image.width * call.image.height
-  local most = math.floor(call.operation:find("blur") and 2e6 / area or math.sqrt(2e5 / area))
-  return call.dice:chance(4) and 0
-    or call.dice:whole(1, math.min(call.dice:pick { 1, 2, 3, 3, 5, 12, 40 }, math.max(most, 2)))
+  local dice, area = call.dice, call.image.width * call.image.height
+  local costs_its_square = call.operation == "median" or call.operation == "convolve"
+  local most = math.floor(costs_its_square and math.sqrt(2e6 / area) or 4e6 / area)
+  return dice:chance(4) and 0
+    or dice:whole(1, math.min(dice:pick { 1, 2, 3, 3, 5, 12, 40, 300 }, math.max(most, 2)))
 end
 
 function hints.sigma(call)
@@ -107,8 +109,8 @@ end
 
 whole["convolve.matrix"] = function(call)
   local dice, is_whole = call.dice, call.dice:chance(40)
-  local rows = 2 * math.min(hints.radius(call), 8) + 1
-  local columns = dice:chance(50) and rows or 2 * dice:whole(0, math.min(hints.radius(call), 8)) + 1
+  local rows = 2 * math.min(hints.radius(call), 24) + 1
+  local columns = dice:chance(50) and rows or 2 * math.min(hints.radius(call), 24) + 1
   return matrix(dice:chance(10) and 1 or rows, columns, function()
     return is_whole and dice:whole(-2, 2) or dice:real(-1, 3) / (rows * columns)
   end)

@@ -4,6 +4,7 @@
 local lc = require "lucida"
 local Dice = require "spec.trust.random.dice"
 local arguments = require "spec.trust.random.arguments"
+local idioms = require "spec.trust.random.idioms"
 local input = require "spec.trust.random.input"
 local support = require "spec.support"
 
@@ -16,11 +17,11 @@ local outside = { load = true, decode = true, from_bytes = true, from_table = tr
 
 local signatures, groups, sources = {}, {}, {}
 
--- The names of all the operations that a pipeline can hold.
+-- The names of all the operations and idioms that a pipeline can hold.
 pipeline.operations = {}
 
 local function is_source(signature)
-  return not signature.params[1].accepts.image
+  return not idioms[signature.name] and not signature.params[1].accepts.image
 end
 
 for _, signature in ipairs(require("lucida.core").signatures()) do
@@ -35,6 +36,17 @@ for _, signature in ipairs(require("lucida.core").signatures()) do
     end
     table.insert(is_source(signature) and sources or groups[group], name)
   end
+end
+
+local idiom_names = {}
+for name in pairs(idioms) do
+  table.insert(idiom_names, name)
+end
+table.sort(idiom_names)
+table.insert(groups, idiom_names)
+for _, name in ipairs(idiom_names) do
+  signatures[name] = { name = name }
+  table.insert(pipeline.operations, name)
 end
 
 -- Runs Lua text in which `lc`, `input` and the given values have their names.
@@ -74,7 +86,7 @@ end
 local function attempt(text, values)
   local ok, images = pcall(evaluate, "return { " .. text .. " }", values)
   if not ok then
-    assert(images:find("^pipeline:1: [%w_]+: ") and not images:find("out of memory"), images)
+    assert(images:find("^pipeline:%d+: [%w_]+: ") and not images:find("out of memory"), images)
     return nil
   end
   for _, image in ipairs(images) do
@@ -98,8 +110,9 @@ end
 local function add_step(draft, operation)
   local dice, last = draft.dice, draft.steps[#draft.steps]
   for try = 1, TRIES do
-    local text = arguments(signatures[operation],
-      { dice = dice, image = draft.image, name = last and last.result, earlier = draft.values })
+    local text = idioms[operation] and idioms[operation](dice, draft.image):gsub("@", last.result)
+      or arguments(signatures[operation],
+        { dice = dice, image = draft.image, name = last and last.result, earlier = draft.values })
     local images = attempt(text, draft.values)
     local chosen = images and dice:whole(1, #images)
     if images and (not last or try > TRIES - 4 or not is_flat(images[chosen])) then
@@ -160,6 +173,13 @@ function pipeline.has_any(steps, operations)
     end
   end
   return false
+end
+
+-- Adds one to `counts[kernel]` for each of the pipeline's passes, on the current device.
+function pipeline.count_kernels(steps, counts)
+  for _, pass in ipairs(lc.explain(pipeline.build(steps)).passes) do
+    counts[pass.kernel] = (counts[pass.kernel] or 0) + 1
+  end
 end
 
 -- The pipeline of a seed. It holds one of the `favoured` operations, unless all their draws were

@@ -1,0 +1,103 @@
+-- Every kernel must compile for cards that are older and newer than the one at hand.
+-- ARCHS="61 86" names the architectures, and makes a missing NVRTC a failure; sm_61 needs NVRTC 12.
+local chains = require "spec.cuda.chains"
+local core = require "lucida.core"
+local kernels = require "spec.support.kernels"
+local standin = require "spec.standin.control"
+local support = require "spec.support"
+
+local HARRIS = [[(function(x, y)
+  local xx, yy, xy = (x * x):box_blur(1), (y * y):box_blur(1), (x * y):box_blur(1)
+  return xx * yy - xy * xy - (xx + yy) * (xx + yy) * 0.04
+end)(a:sobel{axis = 'x'}, a:sobel{axis = 'y'})]]
+
+-- Each is an expression and a layout, as chains.lua describes them, for images of 640x640. Between
+-- them they take every path whose code may differ from one architecture to the next.
+local CHAINS = {
+  { "a:greyscale():darken(0.6)", "u8x3" },
+  { "a:gamma(2.2)", "u8x3" },
+  { "a:colourspace('srgb', 'lab')", "u8x3" },
+  { "a:pad(1, 1, 1, 1, {border = 'mirror'})", "u8x3" },
+  { "a:transpose()", "u8x3" },
+  { "a:blur(1)", "u8x3" },
+  { "a:invert():blur(10):darken(0.5)", "u8x1" },
+  { "a:blur(10)", "u8x4" },
+  { "a:blur(66)", "u8x3" },
+  { "a:box_blur(3)", "u8x1" },
+  { "a:box_blur(30)", "u8x3" },
+  { "a:box_blur(200)", "u8x1" },
+  { "a:sharpen(1)", "u8x3" },
+  { "a:sharpen(10)", "u8x1" },
+  { "a:sharpen(66)", "u8x1" },
+  { "a:blur(1)", "f32x1" },
+  { "a:blur(10)", "u16x3" },
+  { "a:blur(10)", "i32x1" },
+  { "a:resize(1280)", "u8x3" },
+  { "a:resize(512)", "u8x1" },
+  { "a:resize(160)", "u8x4" },
+  { "a:resize(16)", "u8x3" },
+  { "a:resize(160):sharpen(0.8)", "u8x3" },
+  { "a:resize(160)", "f32x3" },
+  { "a:resize(16)", "u16x1" },
+  { "a:convolve(matrix(3))", "u8x3" },
+  { "a:convolve(matrix(7))", "u8x3" },
+  { "a:convolve(matrix(31, 0.001))", "u8x1" },
+  { "a:convolve(matrix(9))", "f32x1" },
+  { "a:median(1)", "u8x3" },
+  { "a:median(2)", "u8x1" },
+  { "a:median(3)", "u8x1" },
+  { "a:median(7)", "u8x1" },
+  { "a:median(2)", "u16x1" },
+  { "a:median(7)", "f32x1" },
+  { "a:erode(5)", "u8x1" },
+  { "a:erode(50)", "u8x1" },
+  { "a:dilate(50)", "f32x1" },
+  { "a:erode(2):dilate(2)", "u8x1" },
+  { "a:greyscale():blur(1, {radius = 2}):sobel():threshold(40)", "u8x3" },
+  { "(a:blur(1) - a:blur(2)):abs():cast('u8')", "u8x1" },
+  { HARRIS, "f32x1" },
+  { "a:rotate(7)", "u8x3" },
+  { "a:rotate(7, {filter = 'bicubic'})", "u8x4" },
+  { "a:remap(lc.coords(9, 9))", "f32x1" },
+  { "a:dwt('9/7'):idwt('9/7')", "f32x1" },
+}
+
+describe("#slow NVRTC", function()
+  local named, passes, reached = os.getenv("ARCHS"), {}, {}
+  if standin then
+    return pending("compiles for other cards (needs NVRTC)")
+  end
+
+  setup(function()
+    local seen = {}
+    support.using("cpu", function()
+      for _, chain in ipairs(CHAINS) do
+        for _, pass in ipairs(chains.passes(chain[1], chain[2], 640)) do
+          pass.label = ("%s of %s for %s"):format(pass.kernel, chain[1], chain[2])
+          passes[#passes + 1] = not seen[pass.source] and pass or nil
+          seen[pass.source], reached[pass.kernel] = true, true
+        end
+      end
+    end)
+  end)
+
+  it("is given chains that reach every kernel", function()
+    assert.equal("", kernels.missing_from(reached))
+  end)
+
+  for number in (named or "75"):gmatch("%d+") do
+    local arch, name = tonumber(number), "compiles them for sm_" .. number
+    if named or pcall(core.find_nvrtc, arch) then
+      it(name, function()
+        for _, pass in ipairs(passes) do
+          local ok, used = pcall(core.resources, pass.source, pass.kernel, arch)
+          assert(ok, ("%s: %s"):format(pass.label, tostring(used)))
+          -- An NVRTC that does not know the architecture gives PTX, which has no registers.
+          assert(used.registers > 0 or not named, pass.label .. ": no machine code")
+        end
+      end)
+    else
+      pending(name .. " (needs NVRTC)")
+    end
+  end
+end)

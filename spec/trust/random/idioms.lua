@@ -1,0 +1,71 @@
+-- Short chains that scripts often write, and for which lucida has paths of its own. Operations that
+-- are drawn one by one would seldom line up in these ways. Each function is given the dice and the
+-- image, and returns an expression in which `@` is that image.
+local function border(dice)
+  local mode = dice:pick { '"replicate"', '"replicate"', '"mirror"', '"wrap"', "0", "1" }
+  return "border = " .. mode
+end
+
+local function blur(dice)
+  return (":blur(%.2f, { %s })"):format(dice:real(0.3, 2.3), border(dice))
+end
+
+local function resize(dice, image)
+  local scale = dice:pick { 2, 0.8, 1 / 2, 1 / 4, 1 / 40 }
+  return (":resize(%d, %d)"):format(math.ceil(image.width * scale), math.ceil(image.height * scale))
+end
+
+local idioms = {}
+
+function idioms.edges(dice, image)
+  return ("@%s:blur(1, { radius = 2, %s }):sobel { %s }%s"):format(
+    image.channels >= 3 and ":greyscale()" or "", border(dice), border(dice),
+    dice:chance(50) and (":threshold(%g)"):format(image.white / 6) or "")
+end
+
+function idioms.opening(dice)
+  local order = dice:pick { { "erode", "dilate" }, { "dilate", "erode" } }
+  local radius = dice:pick { 1, 2, 2, 3, 5 }
+  return ("@:%s(%d, { %s }):%s(%d, { %s })"):format(order[1], radius, border(dice), order[2],
+    radius, border(dice))
+end
+
+function idioms.difference_of_gaussians(dice)
+  return ("(@%s - @%s):abs():cast(@.type)"):format(blur(dice), blur(dice))
+end
+
+function idioms.harris(dice)
+  local box = (":box_blur(%d, { %s })"):format(dice:pick { 1, 1, 2 }, border(dice))
+  return ([[(function(x, y)
+    local xx, yy, xy = (x * x)%s, (y * y)%s, (x * y)%s
+    return xx * yy - xy * xy - (xx + yy) * (xx + yy) * 0.04
+  end)(@:sobel { axis = "x" }, @:sobel { axis = "y" })]]):format(box, box, box)
+end
+
+function idioms.sharpened_resize(dice, image)
+  return ("@%s:sharpen(%.2f)"):format(resize(dice, image), dice:real(0.3, 1.3))
+end
+
+function idioms.resize_in_linear_light(dice, image)
+  return ('@:colourspace("srgb", "linear")%s:colourspace("linear", "srgb"):convert(@.type)')
+    :format(resize(dice, image))
+end
+
+-- A filter of u8 samples, with point work on one side or both.
+function idioms.filter_of_bytes(dice, image)
+  local radius = dice:pick { 2, 3, 5, 7, 12, 30, 50, 200 }
+  local options = ("{ %s }"):format(border(dice))
+  local filter = dice:pick {
+    (":blur(%.2f, %s)"):format(radius / 3, options),
+    (":sharpen(%.2f, %.2f, %s)"):format(radius / 3, dice:real(0.2, 2), options),
+    (":box_blur(%d, %s)"):format(radius, options),
+    (":erode(%d, %s)"):format(radius, options),
+    (":median(%d, %s)"):format(radius % 15 + 1, options),
+    (":rotate(%.1f, %s)"):format(dice:real(-180, 180), options),
+    resize(dice, image),
+  }
+  local points = { "", "", ":invert()", ":gamma(2.2)", ':flip("horizontal")' }
+  return '@:convert("u8")' .. dice:pick(points) .. filter .. dice:pick(points)
+end
+
+return idioms
