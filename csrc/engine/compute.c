@@ -5,13 +5,14 @@
 #include "device/tables.h"
 #include "engine/borrowed.h"
 #include "graph/walk.h"
-#include "lower/lower.h"
+#include "lower/siblings.h"
 
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
     *plan = (lc_plan){0};
-    return lc_lower(node, &plan->tasks) && lc_plan_passes(plan, engine->fuse) ? LC_OK
-                                                                              : lc_fail_memory(err);
+    bool has_tasks =
+        lc_lower(node, &plan->tasks) && (!engine->fuse || lc_merge_siblings(&plan->tasks));
+    return has_tasks && lc_plan_passes(plan, engine->fuse) ? LC_OK : lc_fail_memory(err);
 }
 
 static void trace(const lc_device *device, const lc_pass *pass)

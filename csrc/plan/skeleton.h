@@ -40,6 +40,13 @@ typedef struct lc_skeleton {
      * likely to be faster than with two passes. */
     bool (*accepts_steps)(const struct lc_pass *pass, const lc_limits *limits);
 
+    /* For a skeleton with a footprint that can treat each channel differently; else NULL. Returns
+     * whether one task can do the work of all the `siblings` with the same arithmetic, and is
+     * likely to be faster: see lower/siblings.h. They have the same sizes, types and border mode.
+     * `merged` has the channels of them all, in order. This sets its params and table_source, with
+     * their sizes, to new memory from tasks->arena; without that memory it returns false. */
+    bool (*merge)(const lc_task *const *siblings, int count, lc_tasks *tasks, lc_task *merged);
+
     /* How it runs on each back end: see cuda/config.h and cpu/job.h. Each points to an entry for
      * every phase. A phase starts when the one before has ended; on a GPU it is one launch. */
     int extra_phases; /* after the first */

@@ -59,6 +59,11 @@ struct lc_task {
     bool is_cropped;
     lc_rect input_area; /* of a skeleton: the part of its first input that `area` needs */
 
+    /* Set while looking for skeletons to merge: see lower/siblings.h. If only point tasks read this
+     * task, and all have one `stage_root`, it has that too; otherwise it is its own. From a root,
+     * `next_sibling` leads through the skeletons that have that root, oldest first. */
+    lc_task *stage_root, *next_sibling;
+
     /* Set by the planner. */
     bool is_wanted;                    /* some pass reads it from memory, or it is the result */
     const struct lc_pass *last_reader; /* its memory is freed after this; NULL for the result */

@@ -39,12 +39,28 @@ LC_INLINE float lc_smooth(float a, float b, float c)
 #define LC_STENCIL_RADIUS 16
 #define LC_STENCIL_WEIGHTS 49
 
-/* The params of `stencil`. It does not skip a tap whose weight is 0. */
+/* The params of `stencil`. It does not skip a tap whose weight is 0.
+ *
+ * Several filters that were merged into one are `per_channel`. Channel c then has its weights from
+ * c * LC_STENCIL_WEIGHTS on, laid out for the whole window. Its own window may be smaller: it
+ * leaves out lc_x_inset taps at the left and at the right, and lc_y_inset at the top and bottom. */
 typedef struct {
     lc_window window;
-    float weights[LC_STENCIL_WEIGHTS]; /* on an 8-byte boundary, so that a GPU loads two at once */
-    int form;                          /* an lc_stencil_form */
+    float weights[4 * LC_STENCIL_WEIGHTS]; /* 8-byte aligned, so that a GPU loads two at once */
+    int form;                              /* an lc_stencil_form */
+    int per_channel;
+    int insets; /* a byte for each channel: 16 * the y inset + the x inset */
 } lc_stencil;
+
+LC_INLINE int lc_x_inset(int insets, int channel)
+{
+    return insets >> 8 * channel & 15;
+}
+
+LC_INLINE int lc_y_inset(int insets, int channel)
+{
+    return insets >> (8 * channel + 4) & 15;
+}
 
 /* `columns` makes this many result rows at once (a group), and `rows` takes this many taps at once.
  *

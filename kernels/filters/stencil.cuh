@@ -12,7 +12,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_stencil(const After after, const lc_target target, const lc_work_size work,
                    const Before before, const lc_step_args step, const lc_stencil stencil)
 {
-    typedef StencilWindow<Before, PIXELS, FORM, COMBINE, X_RADIUS, Y_RADIUS, FINITE> Window;
+    typedef TapLayout<X_RADIUS, Y_RADIUS, MERGED, INSETS> Layout;
+    typedef StencilWindow<Before, PIXELS, FORM, COMBINE, Layout, FINITE> Window;
     slide_window<Window, AHEAD, UNROLL, CROPPED>(
         before, step, shift_of<CROPPED>(step), target.height, stencil, work,
         [&](Place place, int y, bool wanted, const Window::Result *values) {

@@ -11,9 +11,10 @@
  * if it had been stored. Outside that image the second stencil must see its own border, and not
  * what the first window computes there. */
 struct Pair {
-    typedef StencilWindow<Before, PIXELS, FORM, COMBINE, X_RADIUS, Y_RADIUS, FINITE> First;
-    typedef StencilWindow<Before2, PIXELS, FORM_2, COMBINE_2, X_RADIUS_2, Y_RADIUS_2, FINITE_2>
-        Second;
+    typedef TapLayout<X_RADIUS, Y_RADIUS, MERGED, INSETS> Layout;
+    typedef TapLayout<X_RADIUS_2, Y_RADIUS_2, MERGED_2, INSETS_2> Layout2;
+    typedef StencilWindow<Before, PIXELS, FORM, COMBINE, Layout, FINITE> First;
+    typedef StencilWindow<Before2, PIXELS, FORM_2, COMBINE_2, Layout2, FINITE_2> Second;
     typedef Second::Result Result;
     typedef Before2::Value Value;
     static constexpr int C = Before2::channels, N = PIXELS * C, channels = C, pixels = PIXELS;

@@ -5,11 +5,30 @@
 #include "filters/combine.cuh"
 #include "filters/strip.cuh"
 
+/* Which taps and weights of an lc_stencil each channel uses. */
+template <int RX, int RY, bool PerChannel, int Insets>
+struct TapLayout {
+    static constexpr int x_radius = RX, y_radius = RY;
+    static LC_METHOD bool has_column(int c, int i)
+    {
+        return i >= lc_x_inset(Insets, c) && i <= 2 * RX - lc_x_inset(Insets, c);
+    }
+    static LC_METHOD bool has_row(int c, int j)
+    {
+        return j >= lc_y_inset(Insets, c) && j <= 2 * RY - lc_y_inset(Insets, c);
+    }
+    static LC_METHOD float weight(const lc_stencil &stencil, int c, int index)
+    {
+        return stencil.weights[(PerChannel ? c * LC_STENCIL_WEIGHTS : 0) + index];
+    }
+};
+
 /* Keeps the partial totals of the next 2R result rows, rather than the last 2R input rows. Adding a
  * new row reads partial[j + 1] and writes partial[j], so the window slides with no register moves
  * and no unrolling. */
-template <typename Value, int P, int C, int R, int How>
+template <typename Value, int P, int C, typename Layout, int How>
 struct Separable {
+    static constexpr int R = Layout::x_radius;
     typedef Combine<How, true> Taps;
     typedef typename Choose<How == LC_SUM, float, Value>::Type Result;
     static constexpr int channels = C, pixels = P, x_radius = R, y_radius = R;
@@ -18,16 +37,19 @@ struct Separable {
     LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace,
                         Result (&out)[P * C])
     {
-        const float *weights = stencil.weights;
+        auto add = [&](typename Taps::Total total, int c, int tap, auto value) {
+            return Layout::has_row(c, tap)
+                       ? Taps::add(total, Layout::weight(stencil, c, tap), value)
+                       : total;
+        };
         typename Taps::Total column[P * C], wide[(P + 2 * R) * C];
 #pragma unroll
         for (int k = 0; k < P * C; k++) {
-            column[k] = Taps::add(partial[0][k], weights[2 * R], row[k]);
+            column[k] = add(partial[0][k], k % C, 2 * R, row[k]);
 #pragma unroll
             for (int j = 0; j < 2 * R; j++)
-                partial[j][k] =
-                    Taps::add(j + 1 < 2 * R ? partial[(j + 1) % (2 * R)][k] : Taps::start(),
-                              weights[2 * R - 1 - j], row[k]);
+                partial[j][k] = add(j + 1 < 2 * R ? partial[(j + 1) % (2 * R)][k] : Taps::start(),
+                                    k % C, 2 * R - 1 - j, row[k]);
         }
         add_halo<P, C, R>(column, wide);
 #pragma unroll
@@ -35,15 +57,16 @@ struct Separable {
             auto total = Taps::start();
 #pragma unroll
             for (int j = 0; j <= 2 * R; j++)
-                total = Taps::add(total, weights[j], wide[k + j * C]);
+                total = add(total, k % C, j, wide[k + j * C]);
             Taps::end(total, out[k]);
         }
     }
 };
 
 /* A weight for each tap. It keeps partial totals, as Separable does. */
-template <typename Value, int P, int C, int RX, int RY>
+template <typename Value, int P, int C, typename Layout>
 struct Dense {
+    static constexpr int RX = Layout::x_radius, RY = Layout::y_radius;
     typedef float Result;
     static constexpr int channels = C, pixels = P, x_radius = RX, y_radius = RY;
     float partial[2 * RY + 1][P * C];
@@ -55,13 +78,15 @@ struct Dense {
         add_halo<P, C, RX>(row, wide);
 #pragma unroll
         for (int j = 0; j <= 2 * RY; j++) {
-            const float *weights = stencil.weights + (2 * RY - j) * (2 * RX + 1);
+            int tap_row = 2 * RY - j;
 #pragma unroll
             for (int k = 0; k < P * C; k++) {
                 float total = j < 2 * RY ? partial[(j + 1) % (2 * RY + 1)][k] : 0;
 #pragma unroll
                 for (int i = 0; i <= 2 * RX; i++)
-                    total = fmaf(weights[i], (float)wide[k + i * C], total);
+                    if (Layout::has_row(k % C, tap_row) && Layout::has_column(k % C, i))
+                        total = fmaf(Layout::weight(stencil, k % C, tap_row * (2 * RX + 1) + i),
+                                     (float)wide[k + i * C], total);
                 partial[j][k] = total;
             }
         }
@@ -160,16 +185,16 @@ struct MedianOfNine {
     }
 };
 
-template <typename Stage, int P, int Form, int How, int RX, int RY, bool Finite>
+template <typename Stage, int P, int Form, int How, typename Layout, bool Finite>
 LC_INLINE auto make_window()
 {
     typedef typename Stage::Value Value;
     constexpr int C = Stage::channels;
     constexpr bool in_pairs = sizeof(typename Stage::Type) == 1 && P % 2 == 0;
     if constexpr (Form == LC_SEPARABLE)
-        return Separable<Value, P, C, RX, How>{};
+        return Separable<Value, P, C, Layout, How>{};
     else if constexpr (Form == LC_DENSE)
-        return Dense<Value, P, C, RX, RY>{};
+        return Dense<Value, P, C, Layout>{};
     else if constexpr (Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES)
         return Sobel<Value, P, C, Finite, Form == LC_SOBEL_TO_BYTES>{};
     else
@@ -177,5 +202,5 @@ LC_INLINE auto make_window()
 }
 
 /* The Window for an lc_stencil whose input is made by `Stage`. */
-template <typename Stage, int P, int Form, int How, int RX, int RY, bool Finite>
-using StencilWindow = decltype(make_window<Stage, P, Form, How, RX, RY, Finite>());
+template <typename Stage, int P, int Form, int How, typename Layout, bool Finite>
+using StencilWindow = decltype(make_window<Stage, P, Form, How, Layout, Finite>());

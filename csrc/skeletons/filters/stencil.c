@@ -42,17 +42,57 @@ static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
     return lc_strip_fits(pass, &window, limits, pixels) && (pixels >= 8 || bytes >= 12);
 }
 
+/* Gives channel c of `merged` the weights of `own`, in the middle of its window. */
+static void place_weights(lc_stencil *merged, int c, const lc_stencil *own)
+{
+    int x_inset = merged->window.x_radius - own->window.x_radius;
+    int y_inset = merged->window.y_radius - own->window.y_radius;
+    merged->insets |= (int)((unsigned)(16 * y_inset + x_inset) << 8 * c);
+    int across = 2 * own->window.x_radius + 1, stride = 2 * merged->window.x_radius + 1;
+    bool is_dense = own->form == LC_DENSE;
+    float *first = merged->weights + c * LC_STENCIL_WEIGHTS + (is_dense ? y_inset * stride : 0);
+    for (int j = 0; j < (is_dense ? 2 * own->window.y_radius + 1 : 1); j++)
+        memcpy(first + j * stride + x_inset, own->weights + j * across, across * sizeof *first);
+}
+
+/* Sums of one form can be merged, if a lane has the registers for the widest window in all
+ * the channels. */
+static bool merge(const lc_task *const *siblings, int count, lc_tasks *tasks, lc_task *merged)
+{
+    const lc_stencil *first = siblings[0]->params;
+    lc_window window = first->window;
+    for (int i = 0; i < count; i++) {
+        const lc_stencil *own = siblings[i]->params;
+        if (own->form != first->form || own->window.combine != LC_SUM ||
+            own->window.finite != window.finite)
+            return false;
+        window.x_radius = LC_MAX(window.x_radius, own->window.x_radius);
+        window.y_radius = LC_MAX(window.y_radius, own->window.y_radius);
+    }
+    if (window.x_radius > tasks->device->limits.stencil_radius[merged->shape.channels - 1])
+        return false;
+    lc_stencil *stencil = merged->params = lc_arena_take(&tasks->arena, sizeof *stencil);
+    if (!stencil)
+        return false;
+    *stencil = (lc_stencil){window, .form = first->form, .per_channel = true};
+    for (int i = 0, c = 0; i < count; i++)
+        for (int k = 0; k < siblings[i]->shape.channels; k++)
+            place_weights(stencil, c++, siblings[i]->params);
+    return true;
+}
+
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    static const char *const names[LC_MAX_STEPS][5] = {
-        {"FORM", "COMBINE", "X_RADIUS", "Y_RADIUS", "FINITE"},
-        {"FORM_2", "COMBINE_2", "X_RADIUS_2", "Y_RADIUS_2", "FINITE_2"}};
+    static const char *const names[LC_MAX_STEPS][7] = {
+        {"FORM", "COMBINE", "X_RADIUS", "Y_RADIUS", "FINITE", "MERGED", "INSETS"},
+        {"FORM_2", "COMBINE_2", "X_RADIUS_2", "Y_RADIUS_2", "FINITE_2", "MERGED_2", "INSETS_2"}};
     for (int s = 0; s < pass->step_count; s++) {
         const lc_stencil *stencil = pass->steps[s].task->params;
         const lc_window *window = &stencil->window;
-        const int values[] = {stencil->form, window->combine, window->x_radius, window->y_radius,
-                              window->finite};
+        const int values[] = {stencil->form,    window->combine, window->x_radius,
+                              window->y_radius, window->finite,  stencil->per_channel,
+                              stencil->insets};
         for (int i = 0; i < LC_COUNT(values); i++)
             lc_config_set(config, names[s][i], values[i]);
     }
@@ -67,6 +107,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
 const lc_skeleton lc_skeleton_stencil = {
     .footprint = lc_window_footprint,
     .accepts_steps = accepts_steps,
+    .merge = merge,
     .cuda = &(const lc_cuda_skeleton){"filters/stencil", configure},
     .cpu = &lc_cpu_stencil,
 };

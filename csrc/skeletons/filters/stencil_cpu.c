@@ -20,30 +20,42 @@ static lc_tiling choose_tiling(const lc_pass *pass)
     return (lc_tiling){width, 64 + 8 * rows, planes, width + margin};
 }
 
-static void separable(const lc_stencil *stencil, void *out, const void *const *rows, lc_word *work,
-                      int n)
+static const float *weights_of(const lc_stencil *stencil, int c)
+{
+    return stencil->weights + (stencil->per_channel ? c * LC_STENCIL_WEIGHTS : 0);
+}
+
+static void separable(const lc_stencil *stencil, int c, void *out, const void *const *rows,
+                      lc_word *work, int n)
 {
     lc_combine_loop *combine = LC_BEST(lc_filters)->combine[stencil->window.combine];
-    int side = 2 * stencil->window.x_radius + 1;
+    int side = 2 * stencil->window.x_radius + 1, inset = lc_x_inset(stencil->insets, c);
+    const float *weights = weights_of(stencil, c) + inset;
     const void *taps[MAX_SIDE];
     for (int i = 0; i < side; i++)
         taps[i] = work + i;
-    combine(work, rows, stencil->weights, side, true, n + side - 1);
-    combine(out, taps, stencil->weights, side, true, n);
+    combine(work, rows + inset, weights, side - 2 * inset, true, n + side - 1);
+    combine(out, taps + inset, weights, side - 2 * inset, true, n);
 }
 
-static void dense(const lc_stencil *stencil, void *out, const void *const *rows, int n)
+static void dense(const lc_stencil *stencil, int c, void *out, const void *const *rows, int n)
 {
-    int across = 2 * stencil->window.x_radius + 1,
-        count = across * (2 * stencil->window.y_radius + 1);
+    int across = 2 * stencil->window.x_radius + 1, down = 2 * stencil->window.y_radius + 1;
+    int x_inset = lc_x_inset(stencil->insets, c), y_inset = lc_y_inset(stencil->insets, c);
     const void *taps[LC_STENCIL_WEIGHTS];
-    for (int i = 0; i < count; i++)
-        taps[i] = (const lc_word *)rows[i / across] + i % across;
-    LC_BEST(lc_filters)->combine[LC_SUM](out, taps, stencil->weights, count, true, n);
+    float weights[LC_STENCIL_WEIGHTS];
+    int count = 0;
+    for (int j = y_inset; j < down - y_inset; j++) {
+        for (int i = x_inset; i < across - x_inset; i++) {
+            taps[count] = (const lc_word *)rows[j] + i;
+            weights[count++] = weights_of(stencil, c)[j * across + i];
+        }
+    }
+    LC_BEST(lc_filters)->combine[LC_SUM](out, taps, weights, count, true, n);
 }
 
-static void filter_channel(const lc_worker *worker, void *out, const void *const *rows, void *work,
-                           int n)
+static void filter_channel(const lc_worker *worker, int c, void *out, const void *const *rows,
+                           void *work, int n)
 {
     const lc_window *window = worker->params;
     const lc_stencil *stencil = worker->params; /* not valid for a median wider than 3 */
@@ -51,9 +63,9 @@ static void filter_channel(const lc_worker *worker, void *out, const void *const
     if (window->combine == LC_MEDIAN && window->x_radius > 1)
         loops->median(out, rows, 2 * window->x_radius + 1, worker->input->type, n);
     else if (stencil->form == LC_SEPARABLE)
-        separable(stencil, out, rows, work, n);
+        separable(stencil, c, out, rows, work, n);
     else if (stencil->form == LC_DENSE)
-        dense(stencil, out, rows, n);
+        dense(stencil, c, out, rows, n);
     else
         (stencil->form == LC_MEDIAN_OF_NINE ? loops->median_of_nine : loops->sobel)(out, rows, n);
 }
@@ -102,7 +114,7 @@ static void filter_row(step_state *step, int y, const void **result)
     void *work = lc_plane(worker, (side + 1) * worker->channels);
     for (int c = 0; c < worker->channels; c++) {
         void *out = lc_plane(worker, side * worker->channels + c);
-        filter_channel(worker, out, rows, work, step->n);
+        filter_channel(worker, c, out, rows, work, step->n);
         result[c] = out;
         for (int j = 0; j < side; j++)
             rows[j] = (const lc_word *)rows[j] + worker->stride;
