@@ -2,46 +2,64 @@
 
 #include <string.h>
 
-typedef lc_word chunk_plane[LC_CHUNK];
+#include "cpu/mover.h"
+
+/* Where an instruction's values are. */
+typedef struct {
+    void *plane;
+    int uniform; /* as in lc_instruction_loop */
+} slot;
 
 struct lc_interpreter {
     const lc_stage *stage;
+    const lc_expr *expr; /* the stage's program, or its curves */
     const lc_loops *loops;
     lc_source sources[LC_MAX_LOADS];
     void *load_planes[LC_MAX_LOADS][LC_MAX_CHANNELS];
     const void *outputs[LC_MAX_OUTPUTS];
-    void *values[LC_MAX_CODE];
-    _Alignas(64) chunk_plane planes[]; /* the first few receive loaded channels that nothing uses */
+    slot *slots;
+    lc_curve_values *curves;
+    bool only_moves;
+    lc_mover mover;
+    /* The planes, of which the first few receive loaded channels that nothing uses. After them come
+     * the curves, and then the slots. */
+    _Alignas(64) lc_word words[];
 };
 
-static bool is_uniform(lc_instruction instruction)
+/* Register allocation: gives each value a plane, reusing the planes of dead values, and returns the
+ * words that they take. Parameters and constants are filled in only once, so their planes are never
+ * shared; they are short, unless something other than an lc_instruction_loop reads them. */
+static int assign_planes(const lc_expr *expr, int *start_of, int *length_of)
 {
-    return instruction.opcode == LC_PARAM || instruction.opcode == LC_CONST;
-}
-
-/* Register allocation: gives each value a plane, reusing the planes of dead values, and
- * returns the number of planes. Parameters and constants are filled in only once, so their
- * planes are never shared. */
-static int assign_planes(const lc_expr *expr, int *plane_of)
-{
-    int last_use[LC_MAX_CODE] = {0}, spare[LC_MAX_CODE], spares = 0, planes = LC_MAX_CHANNELS - 1;
-    for (int i = 0; i < expr->count; i++)
-        for (int k = 0; k < lc_opcodes[expr->code[i].opcode].arity; k++)
+    int last_use[LC_MAX_CODE], spare[LC_MAX_CODE], spares = 0;
+    int words = (LC_MAX_CHANNELS - 1) * LC_CHUNK;
+    for (int i = 0; i < expr->count; i++) {
+        const lc_opcode_info *info = &lc_opcodes[expr->code[i].opcode];
+        length_of[i] = lc_is_uniform(expr->code[i]) ? LC_LOOP_WIDTH : LC_CHUNK;
+        for (int k = 0; k < info->arity; k++)
             last_use[expr->code[i].arg[k]] = i;
-    for (int i = 0; i < expr->output_count; i++)
+        if (info->arity > 0 && !info->function)
+            length_of[expr->code[i].arg[0]] = LC_CHUNK;
+    }
+    for (int i = 0; i < expr->output_count; i++) {
         last_use[expr->outputs[i]] = -1;
+        length_of[expr->outputs[i]] = LC_CHUNK;
+    }
 
     for (int i = 0; i < expr->count; i++) {
         lc_instruction instruction = expr->code[i];
-        plane_of[i] = spares > 0 && !is_uniform(instruction) ? spare[--spares] : planes++;
+        bool reuses = spares > 0 && !lc_is_uniform(instruction);
+        start_of[i] = reuses ? spare[--spares] : words;
+        words += reuses ? 0 : length_of[i];
         for (int k = 0; k < lc_opcodes[instruction.opcode].arity; k++) {
-            if (last_use[instruction.arg[k]] == i && !is_uniform(expr->code[instruction.arg[k]])) {
-                spare[spares++] = plane_of[instruction.arg[k]];
+            if (last_use[instruction.arg[k]] == i &&
+                !lc_is_uniform(expr->code[instruction.arg[k]])) {
+                spare[spares++] = start_of[instruction.arg[k]];
                 last_use[instruction.arg[k]] = -1;
             }
         }
     }
-    return planes;
+    return words;
 }
 
 static void fill(lc_word *plane, uint32_t bits, int n)
@@ -50,34 +68,80 @@ static void fill(lc_word *plane, uint32_t bits, int n)
         plane[i] = bits;
 }
 
-lc_interpreter *lc_interpreter_new(const lc_stage *stage)
+static void set_up_loads(lc_interpreter *interpreter)
 {
-    const lc_expr *expr = &stage->expr;
-    int plane_of[LC_MAX_CODE] = {0};
-    int plane_count = assign_planes(expr, plane_of);
-    lc_interpreter *interpreter =
-        aligned_alloc(64, sizeof *interpreter + plane_count * sizeof(chunk_plane));
-    if (!interpreter)
-        return NULL;
-    *interpreter = (lc_interpreter){.stage = stage, .loops = LC_BEST(lc_loops)};
-    for (int i = 0; i < stage->load_count; i++)
-        interpreter->sources[i] = lc_load_source(&stage->loads[i]);
-    for (int i = 0; i < expr->count; i++) {
-        lc_instruction instruction = expr->code[i];
-        interpreter->values[i] = interpreter->planes[plane_of[i]];
+    const lc_stage *stage = interpreter->stage;
+    memset(interpreter->load_planes, 0, stage->load_count * sizeof *interpreter->load_planes);
+    for (int i = 0; i < interpreter->expr->count; i++) {
+        lc_instruction instruction = interpreter->expr->code[i];
         if (instruction.opcode == LC_INPUT)
             interpreter->load_planes[instruction.arg[0]][instruction.arg[1]] =
-                interpreter->values[i];
-        else if (is_uniform(instruction))
-            fill(interpreter->values[i],
-                 instruction.opcode == LC_PARAM ? expr->params[instruction.arg[0]]
-                                                : lc_const_bits(instruction),
-                 LC_CHUNK);
+                interpreter->slots[i].plane;
     }
-    for (int i = 0; i < stage->load_count; i++)
+    for (int i = 0; i < stage->load_count; i++) {
+        interpreter->sources[i] = lc_load_source(&stage->loads[i]);
         for (int c = 0, unused = 0; c < LC_MAX_CHANNELS; c++)
             if (!interpreter->load_planes[i][c] && unused < LC_MAX_CHANNELS - 1)
-                interpreter->load_planes[i][c] = interpreter->planes[unused++];
+                interpreter->load_planes[i][c] = interpreter->words + LC_CHUNK * unused++;
+    }
+}
+
+/* An interpreter for either of a stage's programs, with room for the curves. */
+static lc_interpreter *new_interpreter(const lc_stage *stage, const lc_expr *expr)
+{
+    int start_of[LC_MAX_CODE], length_of[LC_MAX_CODE];
+    int words = assign_planes(expr, start_of, length_of), curves = stage->curves.output_count;
+    size_t size = sizeof(lc_interpreter) + words * sizeof(lc_word) +
+                  curves * sizeof(lc_curve_values) + expr->count * sizeof(slot);
+    lc_interpreter *interpreter = aligned_alloc(64, LC_ROUND_UP(size, 64));
+    if (!interpreter)
+        return NULL;
+    interpreter->stage = stage;
+    interpreter->expr = expr;
+    interpreter->loops = LC_BEST(lc_loops);
+    interpreter->curves = (lc_curve_values *)(interpreter->words + words);
+    interpreter->slots = (slot *)(interpreter->curves + curves);
+    for (int i = 0; i < expr->count; i++) {
+        lc_instruction instruction = expr->code[i];
+        slot *own = &interpreter->slots[i];
+        *own = (slot){interpreter->words + start_of[i]};
+        for (int k = 0; k < 3; k++)
+            if (k >= lc_opcodes[instruction.opcode].arity ||
+                lc_is_uniform(expr->code[instruction.arg[k]]))
+                own->uniform |= 1 << k;
+        if (lc_is_uniform(instruction))
+            fill(own->plane, lc_uniform_bits(expr, instruction), length_of[i]);
+    }
+    set_up_loads(interpreter);
+    return interpreter;
+}
+
+/* Runs a stage's curves on every level. False if out of memory. */
+static bool work_out_curves(const lc_stage *stage, lc_curve_values *out)
+{
+    lc_interpreter *interpreter = new_interpreter(stage, &stage->curves);
+    if (!interpreter)
+        return false;
+    float levels[LC_CURVE_LEVELS];
+    for (int i = 0; i < LC_CURVE_LEVELS; i++)
+        levels[i] = (float)i;
+    const void *const *made =
+        lc_interpret(interpreter, 0, 0, LC_CURVE_LEVELS, (const void *[]){levels});
+    for (int k = 0; k < stage->curves.output_count; k++)
+        memcpy(out[k], made[k], sizeof out[k]);
+    free(interpreter);
+    return true;
+}
+
+lc_interpreter *lc_interpreter_new(const lc_stage *stage)
+{
+    lc_interpreter *interpreter = new_interpreter(stage, &stage->expr);
+    if (!interpreter ||
+        (stage->curves.output_count && !work_out_curves(stage, interpreter->curves))) {
+        free(interpreter);
+        return NULL;
+    }
+    interpreter->only_moves = lc_mover_init(&interpreter->mover, stage, interpreter->curves, NULL);
     return interpreter;
 }
 
@@ -115,7 +179,7 @@ static void look_up(const lc_interpreter *interpreter, lc_instruction instructio
     lc_shape shape = interpreter->stage->loads[instruction.arg[1]].image->shape;
     uintptr_t table = interpreter->sources[instruction.arg[1]].address +
                       instruction.arg[2] * lc_types[shape.type].size;
-    interpreter->loops->lookup[shape.type](out, interpreter->values[instruction.arg[0]],
+    interpreter->loops->lookup[shape.type](out, interpreter->slots[instruction.arg[0]].plane,
                                            (const void *)table, shape.width, shape.channels, n);
 }
 
@@ -123,8 +187,8 @@ static void look_up(const lc_interpreter *interpreter, lc_instruction instructio
 LC_INLINE const void *const *run(lc_interpreter *interpreter, int x, int y, const int *xs,
                                  const int *ys, int n, const void *const *skeleton_result)
 {
-    const lc_expr *expr = &interpreter->stage->expr;
-    void **values = interpreter->values;
+    const lc_expr *expr = interpreter->expr;
+    slot *slots = interpreter->slots;
     for (int i = 0, loaded = -1; i < expr->count; i++) {
         lc_instruction instruction = expr->code[i];
         switch (instruction.opcode) {
@@ -137,29 +201,33 @@ LC_INLINE const void *const *run(lc_interpreter *interpreter, int x, int y, cons
                 load(interpreter, instruction.arg[0], x, y, n);
             loaded = instruction.arg[0];
             break;
-        case LC_LOOKUP: look_up(interpreter, instruction, values[i], n); break;
+        case LC_LOOKUP: look_up(interpreter, instruction, slots[i].plane, n); break;
+        case LC_CURVE:
+            interpreter->loops->curve(slots[i].plane, slots[instruction.arg[0]].plane,
+                                      interpreter->curves[instruction.arg[1]], n);
+            break;
         case LC_SKELETON_RESULT:
             /* NOLINTNEXTLINE(*NullDereference): only a stage after a skeleton has this opcode */
-            values[i] = (void *)skeleton_result[instruction.arg[1]];
+            slots[i].plane = (void *)skeleton_result[instruction.arg[1]];
             break;
         case LC_X:
             for (int k = 0; k < n; k++)
-                ((lc_word *)values[i])[k] =
+                ((lc_word *)slots[i].plane)[k] =
                     lc_map_x(interpreter->sources[instruction.arg[0]].map, xs ? xs[k] : x + k);
             break;
         case LC_Y:
             for (int k = 0; k < n; k++)
-                ((lc_word *)values[i])[k] =
+                ((lc_word *)slots[i].plane)[k] =
                     lc_map_y(interpreter->sources[instruction.arg[0]].map, xs ? ys[k] : y);
             break;
         default:
             interpreter->loops->instruction[instruction.opcode](
-                values[i], values[instruction.arg[0]], values[instruction.arg[1]],
-                values[instruction.arg[2]], n);
+                slots[i].plane, slots[instruction.arg[0]].plane, slots[instruction.arg[1]].plane,
+                slots[instruction.arg[2]].plane, slots[i].uniform, n);
         }
     }
     for (int c = 0; c < expr->output_count; c++)
-        interpreter->outputs[c] = values[expr->outputs[c]];
+        interpreter->outputs[c] = slots[expr->outputs[c]].plane;
     return interpreter->outputs;
 }
 
@@ -172,6 +240,22 @@ const void *const *lc_interpret(lc_interpreter *interpreter, int x, int y, int n
 const void *const *lc_interpret_at(lc_interpreter *interpreter, const int *xs, const int *ys, int n)
 {
     return run(interpreter, 0, 0, xs, ys, n, NULL);
+}
+
+void lc_interpret_into(lc_interpreter *interpreter, int x, int y, int n, void *out)
+{
+    if (interpreter->only_moves) {
+        lc_move(&interpreter->mover, x, y, n, out);
+        return;
+    }
+    lc_type type = interpreter->stage->type;
+    int channels = interpreter->expr->output_count;
+    for (int done = 0; done < n; done += LC_CHUNK) {
+        int count = LC_MIN(n - done, LC_CHUNK);
+        interpreter->loops->store[type](
+            (uint8_t *)out + (size_t)done * channels * lc_types[type].size,
+            lc_interpret(interpreter, x + done, y, count, NULL), channels, count);
+    }
 }
 
 /* How many of the n pixels from x the border rule maps to consecutive columns of the image.

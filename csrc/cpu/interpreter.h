@@ -24,6 +24,11 @@ const void *const *lc_interpret(lc_interpreter *interpreter, int x, int y, int n
 const void *const *lc_interpret_at(lc_interpreter *interpreter, const int *xs, const int *ys,
                                    int n);
 
+/* Writes any number of pixels from (x, y) to `out`, as they would lie in an image of the stage's
+ * type. They must be inside the stage's image, and the stage must not follow a skeleton. Copies,
+ * flips and tone curves are much quicker this way: see cpu/mover.h. */
+void lc_interpret_into(lc_interpreter *interpreter, int x, int y, int n, void *out);
+
 /* A row that the skeleton before a stage has made: a plane for each channel, from column x. */
 typedef struct {
     const void *planes[LC_MAX_CHANNELS];

@@ -28,7 +28,7 @@ static void store(const lc_worker *worker, int x, int y, int n, const void *cons
     lc_store_loop *loop = worker->loops->store[after->type];
     int channels = after->expr.output_count, pixel = channels * lc_types[after->type].size;
     int offset = (target->x0 + x) * pixel, whole = LC_MIN(n, (target->end - offset) / pixel);
-    uint8_t *first = (uint8_t *)(target->address + y * target->pitch) + offset;
+    uint8_t *first = lc_result_pixel(worker, x, y);
     loop(first, planes, channels, whole);
     if (whole < n) { /* an odd width of interleaved columns: store half of the last pair */
         const void *last[LC_MAX_CHANNELS];

@@ -49,6 +49,15 @@ typedef struct lc_cpu_skeleton {
 /* Tiles of whole rows, or of parts of very long rows, large enough to be worth waking a thread. */
 lc_tiling lc_row_tiling(const lc_pass *pass);
 
+/* Where pixel (x, y) of the last stage is stored. */
+static inline uint8_t *lc_result_pixel(const lc_worker *worker, int x, int y)
+{
+    const lc_stage *after = &worker->pass->after;
+    const lc_target *target = &worker->target;
+    return (uint8_t *)(target->address + y * target->pitch) +
+           (target->x0 + x) * after->expr.output_count * lc_types[after->type].size;
+}
+
 /* Runs the last stage on n pixels from (x, y) and stores them. `skeleton_result` has a plane for
  * each channel of the skeleton's result. */
 void lc_store_result(const lc_worker *worker, int x, int y, int n,

@@ -5,7 +5,7 @@
 #define LC_CPU_LOOPS_H
 
 #include "base/shape.h"
-#include "expr/expr.h"
+#include "expr/curves.h"
 
 #ifdef LC_BUILD_V3
 #define LC_VARIANT(name) name##_v3
@@ -31,8 +31,24 @@ typedef uint32_t __attribute__((may_alias)) lc_word;
 /* The skeletons' loops work on this many values at once. */
 #define LC_LOOP_WIDTH 64
 
+/* A curve's value at each level. */
+typedef lc_word lc_curve_values[LC_CURVE_LEVELS];
+
+/* How each pixel of a result is made from the bytes of a pixel of a source. */
+typedef struct {
+    ptrdiff_t step; /* the bytes from one source pixel that is used to the next */
+    int bytes;      /* in a pixel of the result */
+    uint8_t from[4 * LC_MAX_CHANNELS]; /* where each of those is in the source's pixel */
+    bool has_tables; /* then the samples are u8, and each goes through its table */
+    uint8_t tables[LC_MAX_CHANNELS][LC_CURVE_LEVELS];
+} lc_byte_moves;
+
 /* In all these loops, no output may overlap an input. */
-typedef void lc_instruction_loop(void *out, const void *a, const void *b, const void *c, int n);
+
+/* Bits 0, 1 and 2 of `uniform` say that `a`, `b` or `c` has one value throughout. Such a plane need
+ * not be longer than LC_LOOP_WIDTH, which leaves more of the L1 cache to the others. */
+typedef void lc_instruction_loop(void *out, const void *a, const void *b, const void *c,
+                                 int uniform, int n);
 /* Loads pixels that are `dx` apart, starting at `first`, into a plane for each channel. */
 typedef void lc_load_loop(void *const *planes, const void *first, ptrdiff_t dx, int n);
 /* Likewise for scattered pixels: pixel i is offsets[i] bytes from `base`. */
@@ -41,6 +57,10 @@ typedef void lc_pick_loop(void *const *planes, const uint8_t *base, const size_t
 typedef void lc_store_loop(void *first, const void *const *planes, int channels, int n);
 typedef void lc_lookup_loop(void *out, const int *index, const void *table, int entries, int stride,
                             int n);
+typedef void lc_curve_loop(lc_word *out, const float *levels, const lc_word *table, int n);
+/* Makes n pixels from those that start at `first`, which have `source_pixel` bytes each. */
+typedef void lc_move_loop(uint8_t *out, const uint8_t *first, const lc_byte_moves *moves,
+                          int source_pixel, int n);
 
 typedef struct {
     lc_instruction_loop *instruction[LC_OPCODE_COUNT];
@@ -48,6 +68,8 @@ typedef struct {
     lc_pick_loop *pick[LC_TYPE_COUNT][LC_MAX_CHANNELS];
     lc_store_loop *store[LC_TYPE_COUNT];
     lc_lookup_loop *lookup[LC_TYPE_COUNT];
+    lc_curve_loop *curve;
+    lc_move_loop *move;
 } lc_loops;
 
 LC_VARIANTS(lc_loops, lc_loops);

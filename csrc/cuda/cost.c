@@ -11,16 +11,8 @@ static int instruction_cost(lc_instruction instruction)
 {
     switch (instruction.opcode) {
     case LC_PARAM: return 0;
-    case LC_LOOKUP:
-    case LC_MOD:
-    case LC_POW:
-    case LC_ATAN2:
-    case LC_CBRT:
-    case LC_EXP:
-    case LC_LOG:
-    case LC_SIN:
-    case LC_COS: return 24;
-    default: return 1;
+    case LC_CURVE: return 3;
+    default: return lc_is_slow(instruction.opcode) ? 24 : 1;
     }
 }
 

@@ -22,6 +22,10 @@ typedef struct {
     CUfunction function;
     int registers, max_threads;
     int static_shared, dynamic_shared; /* the second is the limit set for it so far */
+    /* For a pass with curves: the module's kernel that fills their tables, and the parameters that
+     * it last ran with. NULL until it has run. */
+    CUfunction fill_curves;
+    uint32_t curve_params[64];
 } lc_function;
 
 typedef struct {

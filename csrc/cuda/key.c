@@ -22,17 +22,26 @@ static lc_key_load describe_load(const lc_load *load)
                          lc_compiled_dx(load), load->map.shifted, load->map.viewed};
 }
 
+static lc_key_program describe_program(const lc_expr *expr)
+{
+    lc_key_program program = {expr->count, expr->param_count, expr->output_count};
+    memcpy(program.outputs, expr->outputs, expr->output_count * sizeof *expr->outputs);
+    return program;
+}
+
 static void append_stage(lc_kernel_key *key, const lc_stage *stage, int skeleton_channels)
 {
-    const lc_expr *expr = &stage->expr;
-    lc_key_stage head = {
-        stage->type, stage->load_count, expr->output_count,         skeleton_channels,
-        expr->count, expr->param_count, lc_stage_is_verbatim(stage)};
-    memcpy(head.outputs, expr->outputs, expr->output_count * sizeof *expr->outputs);
+    lc_key_stage head = {stage->type,
+                         stage->load_count,
+                         skeleton_channels,
+                         lc_stage_is_verbatim(stage),
+                         describe_program(&stage->expr),
+                         describe_program(&stage->curves)};
     for (int i = 0; i < stage->load_count; i++)
         head.loads[i] = describe_load(&stage->loads[i]);
     append(key, &head, sizeof head);
-    append(key, expr->code, expr->count * sizeof *expr->code);
+    append(key, stage->expr.code, stage->expr.count * sizeof(lc_instruction));
+    append(key, stage->curves.code, stage->curves.count * sizeof(lc_instruction));
 }
 
 void lc_key_make(const lc_pass *pass, const lc_config *config, lc_kernel_key *key)

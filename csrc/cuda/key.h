@@ -2,7 +2,9 @@
  * their keys, which is far quicker than printing. The printer sees nothing else, so two passes with
  * one key cannot need different kernels.
  *
- *     | lc_key_head | its settings | lc_key_stage | its instructions | lc_key_stage | ... |
+ *     | lc_key_head | its settings | lc_key_stage | its code | lc_key_stage | ... |
+ *
+ * A stage's code is the instructions of its program, and then those of its curves.
  *
  * Keys are compared as bytes, so these structs have no padding, and unused fields are 0. */
 #ifndef LC_CUDA_KEY_H
@@ -34,11 +36,15 @@ typedef struct {
 } lc_key_load;
 
 typedef struct {
-    uint8_t type, load_count, output_count;
-    uint8_t skeleton_channels; /* of the skeleton before the stage, if there is one */
-    uint16_t instruction_count, param_count;
-    uint16_t is_verbatim; /* see lc_stage_is_verbatim */
+    uint16_t instruction_count, param_count, output_count;
     lc_value outputs[LC_MAX_OUTPUTS];
+} lc_key_program;
+
+typedef struct {
+    uint8_t type, load_count;
+    uint8_t skeleton_channels; /* of the skeleton before the stage, if there is one */
+    uint8_t is_verbatim;       /* see lc_stage_is_verbatim */
+    lc_key_program pixel, curves;
     lc_key_load loads[LC_KEY_LOADS];
 } lc_key_stage;
 
@@ -47,7 +53,7 @@ typedef struct {
     size_t size;
     _Alignas(int) uint8_t
         bytes[sizeof(lc_key_head) + LC_MAX_SETTINGS * sizeof(lc_setting) +
-              LC_KEY_STAGES * (sizeof(lc_key_stage) + LC_MAX_CODE * sizeof(lc_instruction))];
+              LC_KEY_STAGES * (sizeof(lc_key_stage) + 2 * LC_MAX_CODE * sizeof(lc_instruction))];
 } lc_kernel_key;
 
 /* "NAME" of "FOLDER/NAME". */

@@ -3,33 +3,57 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "expr/curves.h"
+
 static const char *truth(bool value)
 {
     return value ? "true" : "false";
 }
 
-static const lc_instruction *code_of(const lc_key_stage *stage)
+/* A stage of a key, and the name of its struct. */
+typedef struct {
+    const lc_key_stage *head;
+    const lc_instruction *code, *curve_code;
+    char name[24];
+} named_stage;
+
+/* Prints a level as an unsigned number, by the shortest way from where it came. */
+static void print_level(FILE *out, const lc_instruction *code, lc_value level)
 {
-    return (const lc_instruction *)(stage + 1);
+    const uint16_t *arg = code[level].arg;
+    if (code[level].opcode == LC_INPUT)
+        fprintf(out, "raw.in%d.byte_at(i, %d)", arg[0], arg[1]);
+    else
+        fprintf(out, "to_byte(v%d)", code[level].opcode == LC_SATURATE_U8 ? arg[0] : level);
 }
 
-static void print_instruction(FILE *out, const lc_key_stage *stage, int index)
+/* `code` is either of the stage's two programs. */
+static void print_instruction(FILE *out, const named_stage *stage, const lc_instruction *code,
+                              int index)
 {
-    lc_instruction instruction = code_of(stage)[index];
+    lc_instruction instruction = code[index];
     const uint16_t *arg = instruction.arg;
     const char *from_bits = instruction.is_int ? "int" : "lc_float";
     fprintf(out, "            %s v%d = ", instruction.is_int ? "int" : "float", index);
     switch (instruction.opcode) {
     case LC_INPUT: fprintf(out, "raw.in%d.at(i, %d)", arg[0], arg[1]); break;
     case LC_SKELETON_RESULT:
-        fprintf(out, "skeleton_result[i * %d + %d]", stage->skeleton_channels, arg[1]);
+        if (code == stage->curve_code)
+            fputs("level", out);
+        else
+            fprintf(out, "skeleton_result[i * %d + %d]", stage->head->skeleton_channels, arg[1]);
+        break;
+    case LC_CURVE:
+        fprintf(out, "read_curve(%s_curve%d, ", stage->name, arg[1]);
+        print_level(out, code, arg[0]);
+        fputs(")", out);
         break;
     case LC_PARAM: fprintf(out, "%s(param[%d])", from_bits, arg[0]); break;
     case LC_CONST: fprintf(out, "%s(0x%xu)", from_bits, lc_const_bits(instruction)); break;
     case LC_X: fprintf(out, "lc_map_x(source[%d].map, x + i)", arg[0]); break;
     case LC_Y: fprintf(out, "lc_map_y(source[%d].map, y)", arg[0]); break;
     case LC_LOOKUP: {
-        lc_key_load table = stage->loads[arg[1]];
+        lc_key_load table = stage->head->loads[arg[1]];
         fprintf(out, "look_up<%s, %d>(source[%d], v%d, %d)", lc_type_names[table.type],
                 table.channels, arg[1], arg[0], arg[2]);
         break;
@@ -64,8 +88,9 @@ static void print_loads(FILE *out, const lc_key_stage *stage)
     fputs("    }\n", out);
 }
 
-static void print_eval(FILE *out, const lc_key_stage *stage)
+static void print_eval(FILE *out, const named_stage *named)
 {
+    const lc_key_stage *stage = named->head;
     fputs("    template <int P, typename Result>\n"
           "    LC_METHOD void eval(Raw<P> &raw, int x, int y, Result skeleton_result,\n"
           "                        Value *out) const {\n",
@@ -74,36 +99,91 @@ static void print_eval(FILE *out, const lc_key_stage *stage)
         if (stage->loads[i].loads_run)
             fprintf(out, "        raw.in%d.realign();\n", i);
     fputs("#pragma unroll\n        for (int i = 0; i < P; i++) {\n", out);
-    for (int i = 0; i < stage->instruction_count; i++)
-        print_instruction(out, stage, i);
-    for (int c = 0; c < stage->output_count; c++)
-        fprintf(out, "            out[i * channels + %d] = v%d;\n", c, stage->outputs[c]);
+    for (int i = 0; i < stage->pixel.instruction_count; i++)
+        print_instruction(out, named, named->code, i);
+    for (int c = 0; c < stage->pixel.output_count; c++)
+        fprintf(out, "            out[i * channels + %d] = v%d;\n", c, stage->pixel.outputs[c]);
     fputs("        }\n    }\n", out);
 }
 
-/* kernels/stage/stage.cuh says what the struct must offer, and cuda/run.c fills it. C++ has no
- * empty arrays, so each has at least one element. */
-static void print_stage(FILE *out, const lc_key_head *head, const lc_key_stage *stage, int index)
+/* Opens a struct that is a kernel's argument, which cuda/run.c fills. C++ has no empty arrays, so
+ * each has at least one element. */
+static void print_fields(FILE *out, const named_stage *stage, const char *suffix,
+                         const lc_key_program *program)
 {
-    bool is_last = index == head->stage_count - 1;
-    fprintf(out, "\nstruct %s", is_last ? "After" : "Before");
-    if (index > 0 && !is_last)
-        fprintf(out, "%d", index + 1);
+    fprintf(out, "\nstruct %s%s {\n    lc_source source[%d];\n    unsigned param[%d];\n",
+            stage->name, suffix, LC_MAX(stage->head->load_count, 1),
+            LC_MAX(program->param_count, 1));
+}
+
+/* Prints a table for each of a stage's curves, and the struct that fills them. */
+static void print_curves(FILE *out, const named_stage *stage)
+{
+    const lc_key_program *curves = &stage->head->curves;
+    for (int k = 0; k < curves->output_count; k++) {
+        lc_instruction last = stage->curve_code[curves->outputs[k]];
+        const char *type = lc_curve_gives_bytes(last) ? "u8" : last.is_int ? "i32" : "f32";
+        fprintf(out, "\n__device__ Curve<%s> %s_curve%d;", type, stage->name, k);
+    }
+    print_fields(out, stage, "Curves", curves);
+    fputs("    LC_METHOD void fill(int level) const {\n", out);
+    for (int i = 0; i < curves->instruction_count; i++)
+        print_instruction(out, stage, stage->curve_code, i);
+    for (int k = 0; k < curves->output_count; k++)
+        fprintf(out, "            %s_curve%d.at[level] = v%d;\n", stage->name, k,
+                curves->outputs[k]);
+    fputs("    }\n};\n", out);
+}
+
+/* Prints the kernel that fills the tables, with an argument for each stage that has curves. */
+static void print_curve_kernel(FILE *out, const named_stage *stages, int count)
+{
+    int printed = 0;
+    for (int i = 0; i < count; i++)
+        if (stages[i].head->curves.output_count)
+            fprintf(out, "%sconst %sCurves curves%d",
+                    printed++ ? ", " : "\nextern \"C\" __global__ void " LC_CURVE_KERNEL "(",
+                    stages[i].name, i);
+    if (!printed)
+        return;
+    fputs(") {\n", out);
+    for (int i = 0; i < count; i++)
+        if (stages[i].head->curves.output_count)
+            fprintf(out, "    curves%d.fill(threadIdx.x);\n", i);
+    fputs("}\n", out);
+}
+
+/* kernels/stage/stage.cuh says what the struct must offer. */
+static void print_stage(FILE *out, const lc_key_head *head, const named_stage *named, bool is_last)
+{
+    const lc_key_stage *stage = named->head;
+    if (stage->curves.output_count)
+        print_curves(out, named);
+    print_fields(out, named, "", &stage->pixel);
     fprintf(out,
-            " {\n"
-            "    lc_source source[%d];\n"
-            "    unsigned param[%d];\n"
             "    typedef %s Type;\n"
             "    typedef Sample<Type>::Value Value;\n"
             "    static constexpr int channels = %d;\n"
             "    static constexpr bool verbatim = %s;\n",
-            LC_MAX(stage->load_count, 1), LC_MAX(stage->param_count, 1), lc_type_names[stage->type],
-            stage->output_count, truth(stage->is_verbatim));
+            lc_type_names[stage->type], stage->pixel.output_count, truth(stage->is_verbatim));
     if (is_last)
         fprintf(out, "    static constexpr bool clipped = %s;\n", truth(head->clipped));
     print_loads(out, stage);
-    print_eval(out, stage);
+    print_eval(out, named);
     fputs("};\n", out);
+}
+
+/* Stage number `index` of `count`, which starts at `bytes` in its key. */
+static named_stage read_stage(const void *bytes, int index, int count)
+{
+    named_stage stage = {bytes};
+    stage.code = (const lc_instruction *)(stage.head + 1);
+    stage.curve_code = stage.code + stage.head->pixel.instruction_count;
+    if (index == 0 || index == count - 1)
+        snprintf(stage.name, sizeof stage.name, index == count - 1 ? "After" : "Before");
+    else
+        snprintf(stage.name, sizeof stage.name, "Before%d", index + 1);
+    return stage;
 }
 
 static void print_key(FILE *out, const lc_kernel_key *key)
@@ -113,11 +193,14 @@ static void print_key(FILE *out, const lc_kernel_key *key)
     fputs("#include \"stage/stage.cuh\"\n\n", out);
     for (int i = 0; i < head->setting_count; i++)
         fprintf(out, "constexpr int %s = %d;\n", settings[i].name, settings[i].value);
-    const lc_key_stage *stage = (const lc_key_stage *)(settings + head->setting_count);
+    named_stage stages[LC_KEY_STAGES];
+    const void *next = settings + head->setting_count;
     for (int i = 0; i < head->stage_count; i++) {
-        print_stage(out, head, stage, i);
-        stage = (const lc_key_stage *)(code_of(stage) + stage->instruction_count);
+        stages[i] = read_stage(next, i, head->stage_count);
+        print_stage(out, head, &stages[i], i == head->stage_count - 1);
+        next = stages[i].curve_code + stages[i].head->curves.instruction_count;
     }
+    print_curve_kernel(out, stages, head->stage_count);
     fprintf(out, "\n#include \"%s.cuh\"\n", head->kernel);
 }
 

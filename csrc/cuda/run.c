@@ -4,6 +4,7 @@
 #include "cuda/compile.h"
 #include "cuda/print.h"
 #include "cuda/tuning.h"
+#include "expr/curves.h"
 #include "plan/addresses.h"
 
 static lc_status build(lc_gpu *gpu, const lc_config *config, const lc_kernel_key *key,
@@ -31,17 +32,67 @@ typedef struct {
     _Alignas(lc_source) uint8_t bytes[LC_MAX_LOADS * sizeof(lc_source) + LC_MAX_CODE * 4 + 8];
 } stage_argument;
 
-static void *pack_stage(const lc_stage *stage, stage_argument *out)
+/* `expr` is the stage's program or its curves. */
+static void *pack_stage(const lc_stage *stage, const lc_expr *expr, stage_argument *out)
 {
     size_t sources = LC_MAX(stage->load_count, 1) * sizeof(lc_source);
-    size_t params = stage->expr.param_count * sizeof *stage->expr.params;
+    size_t params = expr->param_count * sizeof *expr->params;
     memset(out->bytes, 0, sources + params + 8);
     for (int i = 0; i < stage->load_count; i++) {
         lc_source source = lc_load_source(&stage->loads[i]);
         memcpy(out->bytes + i * sizeof source, &source, sizeof source);
     }
-    memcpy(out->bytes + sources, stage->expr.params, params);
+    memcpy(out->bytes + sources, expr->params, params);
     return out;
+}
+
+static bool reads_an_image(const lc_expr *curves)
+{
+    for (int i = 0; i < curves->count; i++)
+        if (curves->code[i].opcode == LC_LOOKUP)
+            return true;
+    return false;
+}
+
+/* Whether a kernel's tables may differ from the pass's curves. Notes their parameters for the next
+ * time, as far as there is room. */
+static bool curves_changed(const lc_pass *pass, lc_function *function)
+{
+    bool changed = false;
+    for (int s = 0, noted = 0; s <= pass->step_count; s++) {
+        const lc_expr *curves = &lc_pass_stage(pass, s)->curves;
+        if (reads_an_image(curves) ||
+            noted + curves->param_count > LC_COUNT(function->curve_params))
+            return true;
+        changed |= curves->output_count > 0 && !function->fill_curves;
+        for (int i = 0; i < curves->param_count; i++, noted++) {
+            changed |= function->curve_params[noted] != curves->params[i];
+            function->curve_params[noted] = curves->params[i];
+        }
+    }
+    return changed;
+}
+
+/* The tables belong to the kernel's module. Refilling them is safe while earlier passes are still
+ * queued, because the card does all its work in order. */
+static lc_status fill_curves(lc_gpu *gpu, const lc_pass *pass, lc_function *function, lc_error *err)
+{
+    if (!curves_changed(pass, function))
+        return LC_OK;
+    stage_argument packed[LC_MAX_STEPS + 1];
+    void *arguments[LC_MAX_STEPS + 1];
+    for (int s = 0, count = 0; s <= pass->step_count; s++) {
+        const lc_stage *stage = lc_pass_stage(pass, s);
+        if (stage->curves.output_count)
+            arguments[count++] = pack_stage(stage, &stage->curves, &packed[s]);
+    }
+    CUfunction fill = function->fill_curves;
+    CUresult result = fill ? 0 : lc_cu.module_function(&fill, function->module, LC_CURVE_KERNEL);
+    if (result == 0)
+        result =
+            lc_cu.launch(fill, 1, 1, 1, LC_CURVE_LEVELS, 1, 1, 0, gpu->stream, arguments, NULL);
+    function->fill_curves = result == 0 ? fill : NULL;
+    return lc_driver_check(result, "launch a kernel", err);
 }
 
 static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc_launch *launch,
@@ -53,16 +104,18 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
     lc_function *function = lc_kernels_find(gpu, key.hash, key.bytes, key.size);
     if (!function)
         LC_TRY(build(gpu, &config, &key, &function, err));
+    LC_TRY(fill_curves(gpu, pass, function, err));
 
     stage_argument after, before[LC_MAX_STEPS];
     lc_step_args steps[LC_MAX_STEPS];
     lc_target target = lc_pass_target(pass);
-    void *arguments[3 + 3 * LC_MAX_STEPS] = {pack_stage(&pass->after, &after), &target,
-                                             &config.work};
+    void *arguments[3 + 3 * LC_MAX_STEPS] = {pack_stage(&pass->after, &pass->after.expr, &after),
+                                             &target, &config.work};
     for (int s = 0; s < pass->step_count; s++) {
         steps[s] = lc_step_arguments(&pass->steps[s]);
         steps[s].band = config.band;
-        arguments[3 + 3 * s] = pack_stage(&pass->steps[s].before, &before[s]);
+        arguments[3 + 3 * s] =
+            pack_stage(&pass->steps[s].before, &pass->steps[s].before.expr, &before[s]);
         arguments[4 + 3 * s] = &steps[s];
         arguments[5 + 3 * s] = pass->steps[s].task->params;
     }

@@ -10,8 +10,24 @@
 #define TERNARY(NAME, function, R, A, B, C)                                                        \
     [LC_##NAME] = {#function, 3, INT_##R, {INT_##A, INT_##B, INT_##C}},
 
-const lc_opcode_info lc_opcodes[LC_OPCODE_COUNT] = {[LC_LOOKUP] = {.arity = 1},
-                                                    LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)};
+const lc_opcode_info lc_opcodes[LC_OPCODE_COUNT] = {
+    [LC_LOOKUP] = {.arity = 1}, [LC_CURVE] = {.arity = 1}, LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)};
+
+bool lc_is_slow(lc_opcode opcode)
+{
+    switch (opcode) {
+    case LC_LOOKUP:
+    case LC_MOD:
+    case LC_POW:
+    case LC_ATAN2:
+    case LC_CBRT:
+    case LC_EXP:
+    case LC_LOG:
+    case LC_SIN:
+    case LC_COS: return true;
+    default: return false;
+    }
+}
 
 lc_expr *lc_draft_begin(lc_draft *draft)
 {

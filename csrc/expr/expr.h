@@ -21,6 +21,7 @@
 typedef enum {
     LC_INPUT,  /* channel arg[1] of input arg[0] */
     LC_LOOKUP, /* input arg[1] is a lookup table: channel arg[2] of its entry at the value arg[0] */
+    LC_CURVE,  /* curve number arg[1] at the value arg[0]: see expr/curves.h */
     LC_SKELETON_RESULT, /* channel arg[1] of what the skeleton before this stage gives */
     LC_PARAM,           /* parameter arg[0] */
     LC_CONST,           /* the bits arg[1] << 16 | arg[0] */
@@ -94,9 +95,25 @@ static inline bool lc_is_int(const lc_expr *expr, lc_value value)
     return expr->code[value].is_int;
 }
 
+/* Whether an instruction has one value for all pixels. */
+static inline bool lc_is_uniform(lc_instruction instruction)
+{
+    return instruction.opcode == LC_PARAM || instruction.opcode == LC_CONST;
+}
+
+/* Whether an opcode is a look-up in an image, or a function of dozens of instructions. */
+bool lc_is_slow(lc_opcode opcode);
+
 static inline uint32_t lc_const_bits(lc_instruction instruction)
 {
     return (uint32_t)instruction.arg[1] << 16 | instruction.arg[0];
+}
+
+/* The value of an instruction that lc_is_uniform. */
+static inline uint32_t lc_uniform_bits(const lc_expr *expr, lc_instruction instruction)
+{
+    return instruction.opcode == LC_PARAM ? expr->params[instruction.arg[0]]
+                                          : lc_const_bits(instruction);
 }
 
 /* Drops the instructions and parameters that no output needs. */

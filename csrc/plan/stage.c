@@ -1,6 +1,7 @@
 /* Writes a region's tasks, each after its inputs, as one program. */
 #include <string.h>
 
+#include "expr/curves.h"
 #include "plan/region.h"
 
 static int add_load(lc_stage *stage, lc_load load)
@@ -81,12 +82,9 @@ static void write_from(lc_region *region, int root, bool *done, lc_stage *stage,
     }
 }
 
-/* Forgets the loads that pruning left without a reader. */
-static void prune_loads(lc_stage *stage, lc_expr *expr)
+/* Adds those of `loads` that a program reads to the stage, and gives them their new numbers. */
+static void keep_loads(lc_stage *stage, const lc_load *loads, lc_expr *expr)
 {
-    lc_load loads[LC_MAX_LOADS];
-    memcpy(loads, stage->loads, sizeof loads);
-    stage->load_count = 0;
     for (lc_instruction *instruction = expr->code; instruction < expr->code + expr->count;
          instruction++) {
         if (instruction->opcode == LC_INPUT || instruction->opcode == LC_X ||
@@ -95,6 +93,44 @@ static void prune_loads(lc_stage *stage, lc_expr *expr)
         else if (instruction->opcode == LC_LOOKUP)
             instruction->arg[1] = add_load(stage, loads[instruction->arg[1]]);
     }
+}
+
+/* Forgets the loads that pruning left without a reader. */
+static void prune_loads(lc_stage *stage, lc_expr *expr)
+{
+    lc_load loads[LC_MAX_LOADS];
+    memcpy(loads, stage->loads, sizeof loads);
+    stage->load_count = 0;
+    keep_loads(stage, loads, expr);
+    keep_loads(stage, loads, &stage->curves);
+}
+
+/* Whether an instruction gives a u8 sample. */
+static bool gives_level(const lc_region *region, const lc_stage *stage, lc_instruction instruction)
+{
+    switch (instruction.opcode) {
+    case LC_INPUT: return stage->loads[instruction.arg[0]].image->shape.type == LC_U8;
+    case LC_LOOKUP: return stage->loads[instruction.arg[1]].image->shape.type == LC_U8;
+    case LC_SKELETON_RESULT: return region->skeleton->shape.type == LC_U8;
+    default: return instruction.opcode == LC_SATURATE_U8;
+    }
+}
+
+/* Moves the program's costly curves to stage->curves. False if out of memory. */
+static bool add_curves(const lc_region *region, lc_arena *arena, lc_stage *stage, lc_expr *expr)
+{
+    bool is_level[LC_MAX_CODE];
+    for (int i = 0; i < expr->count; i++)
+        is_level[i] = gives_level(region, stage, expr->code[i]);
+    for (int c = 0; stage->type == LC_U8 && c < expr->output_count; c++)
+        is_level[expr->outputs[c]] = true;
+    lc_draft draft;
+    lc_expr *curves = lc_draft_begin(&draft);
+    lc_extract_curves(expr, is_level, curves);
+    void *code = lc_arena_take(arena, lc_expr_size(curves));
+    if (code)
+        stage->curves = lc_expr_copy(curves, code);
+    return code != NULL;
 }
 
 /* The store rounds and saturates as it packs, so a final instruction that does the same
@@ -120,11 +156,14 @@ bool lc_region_write(lc_region *region, const lc_region_request *request, lc_are
     bool done[LC_MAX_CODE] = {false};
     for (int i = 0; i < region->root_count; i++) {
         write_from(region, region->roots[i], done, stage, expr);
-        for (int c = 0; c < shape.channels; c++) {
-            lc_value value = region->uses[region->roots[i]].values[c];
-            lc_add_output(expr, request->output ? before_rounding(expr, value, shape.type) : value);
-        }
+        for (int c = 0; c < shape.channels; c++)
+            lc_add_output(expr, region->uses[region->roots[i]].values[c]);
     }
+    lc_expr_prune(expr);
+    if (!add_curves(region, arena, stage, expr))
+        return false;
+    for (int c = 0; request->output && c < expr->output_count; c++)
+        expr->outputs[c] = before_rounding(expr, expr->outputs[c], shape.type);
     lc_expr_prune(expr);
     prune_loads(stage, expr);
 

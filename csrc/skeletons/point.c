@@ -49,8 +49,15 @@ lc_status lc_configure_point(const lc_pass *pass, const lc_card *card, lc_config
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
+    /* Two images' interleaved columns may end with half a pixel, which lc_store_result sees to. */
+    bool interleaves =
+        worker->pass->after.expr.output_count > worker->pass->outputs[0]->shape.channels;
     for (int y = tile.y; y < tile.y + tile.height; y++)
-        lc_store_result(worker, tile.x, y, tile.width, NULL);
+        if (interleaves)
+            lc_store_result(worker, tile.x, y, tile.width, NULL);
+        else
+            lc_interpret_into(worker->after, tile.x, y, tile.width,
+                              lc_result_pixel(worker, tile.x, y));
 }
 
 const lc_skeleton lc_skeleton_point = {

@@ -44,11 +44,30 @@ LC_INLINE float lc_difference(int a, float b) { return (float)((double)a - (doub
 LC_INLINE float lc_fraction(int a) { return (float)(int)((unsigned)a >> 8) * 0x1p-24f; }
 /* clang-format on */
 
-/* Lua's remainder: it takes the sign of the divisor. */
+/* Turns C's remainder m into Lua's, which takes the sign of the divisor. */
+LC_INLINE float lc_with_sign_of_divisor(float m, float b)
+{
+    return ((m > 0) & (b < 0)) | ((m < 0) & (b > 0)) ? m + b : m;
+}
+
+LC_INLINE int lc_has_small_quotient(float a, float b)
+{
+    return (fabsf(a) < fabsf(b) * 0x1p22f) & (fabsf(b) < LC_INFINITY);
+}
+
+/* lc_mod where lc_has_small_quotient. The rounded quotient's floor is right or one too large, and
+ * either way the fused multiply-add is exact. */
+LC_INLINE float lc_quick_mod(float a, float b)
+{
+    float m = fmaf(-floorf(fabsf(a) / fabsf(b)), fabsf(b), fabsf(a));
+    return lc_with_sign_of_divisor(lc_flip_sign(m < 0 ? m + fabsf(b) : m, lc_bits(a)), b);
+}
+
+/* Lua's remainder. */
 LC_GPU_NOINLINE float lc_mod(float a, float b)
 {
-    float m = fmodf(a, b);
-    return (m > 0 && b < 0) || (m < 0 && b > 0) ? m + b : m;
+    return lc_has_small_quotient(a, b) ? lc_quick_mod(a, b)
+                                       : lc_with_sign_of_divisor(fmodf(a, b), b);
 }
 
 /* Saturates `a` to 0..top and adds 2^23. The addition rounds to the nearest integer, ties to even,

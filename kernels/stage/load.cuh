@@ -124,6 +124,13 @@ struct VectorLoad {
         int byte = (Dx < 0 ? P - 1 - i : i) * stride * pixel + c * size;
         return Sample<T>::unpack(word[byte / 4], byte % 4 / size);
     }
+
+    /* A u8 sample as an integer. */
+    LC_METHOD unsigned byte_at(int i, int c) const
+    {
+        int byte = (Dx < 0 ? P - 1 - i : i) * stride * pixel + c;
+        return __byte_perm(word[byte / 4], 0, 0x4440 + byte % 4);
+    }
 };
 
 /* Loads P pixels that are any distance apart, a sample at a time. */
@@ -152,6 +159,11 @@ struct ScalarLoad {
     {
         return sample[i][c];
     }
+
+    LC_METHOD unsigned byte_at(int i, int c) const
+    {
+        return sample[i][c];
+    }
 };
 
 /* std::conditional, which NVRTC does not have. */
@@ -176,4 +188,22 @@ template <typename T, int C>
 LC_INLINE typename Sample<T>::Value look_up(const lc_source &table, int index, int c)
 {
     return __ldg((const T *)table.address + lc_iclamp(index, 0, table.width - 1) * C + c);
+}
+
+/* The table of a curve (csrc/expr/curves.h). It is read through the L1 cache, of which it takes 2
+ * lines or 8, so it asks nothing of the skeleton around its stage. */
+template <typename T>
+struct alignas(128) Curve {
+    T at[256];
+};
+
+template <typename T>
+LC_INLINE typename Sample<T>::Value read_curve(const Curve<T> &curve, unsigned level)
+{
+    T entry = __ldg(curve.at + level);
+#if __CUDA_ARCH__ < 860 /* where conversions are slow */
+    if constexpr (sizeof(T) == 1)
+        return Sample<T>::unpack(entry, 0);
+#endif
+    return entry;
 }

@@ -1,30 +1,62 @@
-#include "cpu/loops.h"
+#include "cpu/vector/bytes.h"
+
+/* How far an lc_instruction_loop moves along its argument k after each block of values. */
+LC_INLINE int block_step(int uniform, int k)
+{
+    return uniform >> k & 1 ? 0 : LC_LOOP_WIDTH;
+}
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define LOOP(NAME, R, A, B, C, result)                                                             \
-    static void loop_##NAME(void *restrict to, const void *restrict from_a,                        \
-                            const void *restrict from_b, const void *restrict from_c, int n)       \
+    LC_INLINE void block_##NAME(R *restrict out, const A *restrict a, const B *restrict b,         \
+                                const C *restrict c, int n)                                        \
+    {                                                                                              \
+        (void)b, (void)c;                                                                          \
+        for (int i = 0; i < n; i++)                                                                \
+            out[i] = result;                                                                       \
+    }                                                                                              \
+    static void loop_##NAME(void *to, const void *from_a, const void *from_b, const void *from_c,  \
+                            int uniform, int n)                                                    \
     {                                                                                              \
         R *out = to;                                                                               \
         const A *a = from_a;                                                                       \
         const B *b = from_b;                                                                       \
         const C *c = from_c;                                                                       \
-        (void)b, (void)c;                                                                          \
-        _Pragma("GCC unroll 4") for (int i = 0; i < n; i++) out[i] = result;                       \
+        for (; n >= LC_LOOP_WIDTH; n -= LC_LOOP_WIDTH, out += LC_LOOP_WIDTH) {                     \
+            block_##NAME(out, a, b, c, LC_LOOP_WIDTH);                                             \
+            a += block_step(uniform, 0), b += block_step(uniform, 1), c += block_step(uniform, 2); \
+        }                                                                                          \
+        block_##NAME(out, a, b, c, n);                                                             \
     }
-#define UNARY(NAME, function, R, A) LOOP(NAME, R, A, void, void, function(a[i]))
-#define BINARY(NAME, function, R, A, B) LOOP(NAME, R, A, B, void, function(a[i], b[i]))
+#define UNARY(NAME, function, R, A) LOOP(NAME, R, A, A, A, function(a[i]))
+#define BINARY(NAME, function, R, A, B) LOOP(NAME, R, A, B, B, function(a[i], b[i]))
 #define TERNARY(NAME, function, R, A, B, C) LOOP(NAME, R, A, B, C, function(a[i], b[i], c[i]))
 LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
+
+/* lc_mod may call the C library, so its loop is not vectorised. This one tries the quick way first,
+ * and gives NaN where that does not apply. */
+LOOP(QUICK_MOD, float, float, float, float,
+     lc_has_small_quotient(a[i], b[i]) ? lc_quick_mod(a[i], b[i]) : LC_NAN)
+
+static void take_remainders(void *out, const void *a, const void *b, const void *c, int uniform,
+                            int n)
+{
+    loop_QUICK_MOD(out, a, b, c, uniform, n);
+    int any_left = 0;
+    for (int i = 0; i < n; i++)
+        any_left |= ((const float *)out)[i] != ((const float *)out)[i];
+    if (any_left)
+        loop_MOD(out, a, b, c, uniform, n);
+}
 
 /* The compiler vectorises a loop only where it knows the channels and the stride, so each common
  * case is its own call of an inlined body. */
 #define LOAD(name, T, Value, C)                                                                    \
     LC_INLINE void load_##name##_##C##_by(Value *restrict p0, Value *restrict p1,                  \
                                           Value *restrict p2, Value *restrict p3,                  \
-                                          const T *restrict in, ptrdiff_t dx, int n)               \
+                                          const T *restrict in, ptrdiff_t dx, int i, int n)        \
     {                                                                                              \
-        for (int i = 0; i < n; i++) {                                                              \
+        for (; i < n; i++) {                                                                       \
             p0[i] = in[i * dx * C];                                                                \
             if (C > 1)                                                                             \
                 p1[i] = in[i * dx * C + 1];                                                        \
@@ -36,10 +68,13 @@ LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
     }                                                                                              \
     static void load_##name##_##C(void *const *p, const void *in, ptrdiff_t dx, int n)             \
     {                                                                                              \
+        bool is_u8 = sizeof(T) == 1;                                                               \
         if (dx == 1)                                                                               \
-            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, 1, n);                              \
+            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, 1,                                  \
+                                   is_u8 ? lc_unpack_bytes(p, in, C, 1, n) : 0, n);                \
         else                                                                                       \
-            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, dx, n);                             \
+            load_##name##_##C##_by(p[0], p[1], p[2], p[3], in, dx,                                 \
+                                   is_u8 &&dx == -1 ? lc_unpack_bytes(p, in, C, -1, n) : 0, n);    \
     }
 
 #define PICK(name, T, Value, C)                                                                    \
@@ -58,7 +93,8 @@ LC_INSTRUCTIONS(UNARY, BINARY, TERNARY)
         const Value *p[LC_MAX_OUTPUTS];                                                            \
         for (int c = 0; c < channels; c++)                                                         \
             p[c] = planes[c];                                                                      \
-        for (int i = 0; i < n; i++)                                                                \
+        bool packs = sizeof(T) == 1 && channels <= LC_MAX_CHANNELS;                                \
+        for (int i = packs ? lc_pack_bytes((uint8_t *)out, planes, channels, n) : 0; i < n; i++)   \
             for (int c = 0; c < channels; c++)                                                     \
                 out[i * channels + c] = (T)narrow(p[c][i]);                                        \
     }                                                                                              \
@@ -101,7 +137,42 @@ TYPE(u16, uint16_t, float, TO_U16)
 TYPE(i32, int32_t, int, +)
 TYPE(f32, float, float, lc_canonical)
 
-#define ENTRY(NAME, ...) [LC_##NAME] = loop_##NAME,
+static void read_curve(lc_word *out, const float *levels, const lc_word *table, int n)
+{
+    for (int i = lc_gather_levels(out, levels, table, n); i < n; i++)
+        out[i] = table[lc_bits(levels[i] + 0x1p23f) % LC_CURVE_LEVELS];
+}
+
+LC_INLINE void move_through_tables(uint8_t *restrict out, const uint8_t *restrict in,
+                                   const lc_byte_moves *restrict moves, int channels, int n)
+{
+    ptrdiff_t from[LC_MAX_CHANNELS], step = moves->step;
+    for (int c = 0; c < channels; c++)
+        from[c] = moves->from[c];
+#pragma GCC unroll 4
+    for (; n > 0; n--, in += step, out += channels)
+        for (int c = 0; c < channels; c++)
+            ((volatile uint8_t *)out)[c] =
+                moves->tables[c][in[from[c]]]; /* vectors would be slower */
+}
+
+static void move(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int source_pixel,
+                 int n)
+{
+    (void)source_pixel;
+    switch (moves->has_tables ? moves->bytes : 0) {
+    case 1: move_through_tables(out, in, moves, 1, n); break;
+    case 2: move_through_tables(out, in, moves, 2, n); break;
+    case 3: move_through_tables(out, in, moves, 3, n); break;
+    case 4: move_through_tables(out, in, moves, 4, n); break;
+    default:
+        for (int i = lc_shuffle_bytes(out, in, moves, source_pixel, n); i < n; i++)
+            for (int k = 0; k < moves->bytes; k++)
+                out[i * moves->bytes + k] = in[i * moves->step + moves->from[k]];
+    }
+}
+
+#define ENTRY(NAME, ...) [LC_##NAME] = LC_##NAME == LC_MOD ? take_remainders : loop_##NAME,
 #define EACH(name) name##_1, name##_2, name##_3, name##_4
 
 const lc_loops LC_VARIANT(lc_loops) = {
@@ -110,4 +181,6 @@ const lc_loops LC_VARIANT(lc_loops) = {
     .pick = {{EACH(pick_u8)}, {EACH(pick_u16)}, {EACH(pick_i32)}, {EACH(pick_f32)}},
     .store = {store_u8, store_u16, store_i32, store_f32},
     .lookup = {lookup_u8, lookup_u16, lookup_i32, lookup_f32},
+    .curve = read_curve,
+    .move = move,
 };

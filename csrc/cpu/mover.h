@@ -1,0 +1,26 @@
+/* A short cut for a stage that only moves the samples of one image, perhaps through tables of
+ * bytes: a copy, flip, split or swizzle, or a tone curve from u8 to u8. Its bytes go straight from
+ * memory to memory, and never become planes of floats. */
+#ifndef LC_CPU_MOVER_H
+#define LC_CPU_MOVER_H
+
+#include "cpu/loops.h"
+#include "plan/pass.h"
+
+typedef struct {
+    lc_source source;
+    int source_pixel; /* in bytes */
+    bool is_copy;     /* each byte stays in its place */
+    lc_byte_moves moves;
+} lc_mover;
+
+/* False if the stage does more than a mover can. `curves` has the values of the stage's curves, or
+ * is NULL. If `skeleton_result` is not NULL, the mover is only for the pixels at which the skeleton
+ * before the stage gives those bits. */
+bool lc_mover_init(lc_mover *mover, const lc_stage *stage, const lc_curve_values *curves,
+                   const lc_word *skeleton_result);
+
+/* Writes n of the stage's pixels from (x, y) to `out`. */
+void lc_move(const lc_mover *mover, int x, int y, int n, void *out);
+
+#endif

@@ -1,0 +1,24 @@
+/* Curves. A value that is always a whole number from 0 to 255 is a "level", and a value that
+ * depends on nothing but one level and the program's numbers is a "curve" of it. A costly curve is
+ * worked out once for each of the 256 levels, by its own instructions, and pixels then only look it
+ * up. */
+#ifndef LC_EXPR_CURVES_H
+#define LC_EXPR_CURVES_H
+
+#include "expr/expr.h"
+
+#define LC_CURVE_LEVELS 256
+
+/* Moves the costly curves of `expr` to `curves`, an empty draft, and leaves an LC_CURVE in the
+ * place of each. Output k of `curves` is curve k, and its LC_SKELETON_RESULT stands for the level.
+ * `is_level` says which values of `expr` are levels. The caller then prunes `expr`. */
+void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves);
+
+/* Whether a curve that ends with this instruction gives levels, so that it fits a table of bytes.
+ */
+static inline bool lc_curve_gives_bytes(lc_instruction last)
+{
+    return last.opcode == LC_SATURATE_U8;
+}
+
+#endif
