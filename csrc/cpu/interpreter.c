@@ -145,6 +145,18 @@ lc_interpreter *lc_interpreter_new(const lc_stage *stage)
     return interpreter;
 }
 
+void lc_interpreter_skip_columns(lc_interpreter *interpreter, int first, int step)
+{
+    for (int i = 0; i < interpreter->stage->load_count; i++) {
+        lc_source source = lc_load_source(&interpreter->stage->loads[i]);
+        source.map.x0 = lc_map_x(source.map, first);
+        source.map.dx *= step;
+        interpreter->sources[i] = source;
+    }
+    if (interpreter->only_moves)
+        lc_mover_set_source(&interpreter->mover, interpreter->sources[interpreter->mover.load]);
+}
+
 static void load(const lc_interpreter *interpreter, int index, int x, int y, int n)
 {
     const lc_source *source = &interpreter->sources[index];

@@ -14,6 +14,9 @@ typedef struct lc_interpreter lc_interpreter;
 /* NULL if out of memory. The caller frees it with free(). */
 lc_interpreter *lc_interpreter_new(const lc_stage *stage);
 
+/* From now on, column x is column first + x * step of the stage's image. */
+void lc_interpreter_skip_columns(lc_interpreter *interpreter, int first, int step);
+
 /* Runs the stage on n <= LC_CHUNK pixels from (x, y). If the stage follows a skeleton,
  * `skeleton_result` has a plane for each channel of those pixels. Returns a plane for each output,
  * valid until the next run. */

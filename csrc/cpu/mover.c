@@ -58,26 +58,33 @@ bool lc_mover_init(lc_mover *mover, const lc_stage *stage, const lc_curve_values
     if (lc_types[stage->type].is_float || channels > LC_MAX_CHANNELS ||
         !trace_outputs(&stage->expr, skeleton_result, inputs, curve_of))
         return false;
-    const lc_load *load = &stage->loads[inputs[0].arg[0]];
+    mover->load = inputs[0].arg[0];
+    const lc_load *load = &stage->loads[mover->load];
     lc_byte_moves *moves = &mover->moves;
-    mover->source = lc_load_source(load);
     mover->source_pixel = lc_pixel_size(load->image->shape);
     moves->bytes = channels * size;
-    moves->step = (ptrdiff_t)load->map.dx * mover->source_pixel;
     moves->has_tables = stage->curves.output_count > 0;
-    if (load->image->shape.type != stage->type || (moves->has_tables && !curves))
+    if (load->image->shape.type != stage->type || (moves->has_tables && (!curves || size > 1)))
         return false;
 
-    mover->is_copy = moves->step == moves->bytes && !moves->has_tables;
-    for (int i = 0; i < moves->bytes; i++) {
+    for (int i = 0; i < moves->bytes; i++)
         moves->from[i] = inputs[i / size].arg[1] * size + i % size;
-        mover->is_copy &= moves->from[i] == i;
-    }
     for (int c = 0; moves->has_tables && c < channels; c++)
         for (int level = 0; level < LC_CURVE_LEVELS; level++)
             moves->tables[c][level] =
                 curve_of[c] < 0 ? level : (uint8_t)lc_float(curves[curve_of[c]][level]);
-    return !moves->has_tables || size == 1;
+    lc_mover_set_source(mover, lc_load_source(load));
+    return true;
+}
+
+void lc_mover_set_source(lc_mover *mover, lc_source source)
+{
+    lc_byte_moves *moves = &mover->moves;
+    mover->source = source;
+    moves->step = (ptrdiff_t)source.map.dx * mover->source_pixel;
+    mover->is_copy = source.map.dx == 1 && moves->step == moves->bytes && !moves->has_tables;
+    for (int i = 0; i < moves->bytes; i++)
+        mover->is_copy &= moves->from[i] == i;
 }
 
 void lc_move(const lc_mover *mover, int x, int y, int n, void *out)

@@ -8,6 +8,7 @@
 #include "plan/pass.h"
 
 typedef struct {
+    int load; /* of its stage */
     lc_source source;
     int source_pixel; /* in bytes */
     bool is_copy;     /* each byte stays in its place */
@@ -19,6 +20,9 @@ typedef struct {
  * before the stage gives those bits. */
 bool lc_mover_init(lc_mover *mover, const lc_stage *stage, const lc_curve_values *curves,
                    const lc_word *skeleton_result);
+
+/* Makes it read its image through another map. */
+void lc_mover_set_source(lc_mover *mover, lc_source source);
 
 /* Writes n of the stage's pixels from (x, y) to `out`. */
 void lc_move(const lc_mover *mover, int x, int y, int n, void *out);

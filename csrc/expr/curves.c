@@ -92,6 +92,18 @@ static int add_curve(lc_expr *curves, lc_value value, bool gives_levels)
     return curves->output_count - 1;
 }
 
+/* Gives `curves` the parameters that it uses, which it has so far known by their numbers in `expr`.
+ */
+static void copy_params(const lc_expr *expr, lc_expr *curves)
+{
+    for (int i = 0; i < curves->count; i++) {
+        if (curves->code[i].opcode == LC_PARAM) {
+            curves->params[curves->param_count] = expr->params[curves->code[i].arg[0]];
+            curves->code[i].arg[0] = curves->param_count++;
+        }
+    }
+}
+
 void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves)
 {
     int16_t level_of[LC_MAX_CODE] = {0};
@@ -113,14 +125,10 @@ void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves)
                 1 + add_curve(curves, copy_curve(expr, i, level_of[i], curves), is_level[i]);
         cost[i] = curve_after[i] ? LOOK_UP_COST : LC_MIN(total, LEAST_COST);
     }
-    if (curves->output_count == 0)
-        return;
 
     for (int i = 0; i < expr->count; i++)
         if (curve_after[i])
             expr->code[i] =
                 (lc_instruction){LC_CURVE, expr->code[i].is_int, {level_of[i], curve_after[i] - 1}};
-    memcpy(curves->params, expr->params, expr->param_count * sizeof *expr->params);
-    curves->param_count = expr->param_count;
-    lc_expr_prune(curves);
+    copy_params(expr, curves);
 }

@@ -11,4 +11,7 @@ extern const lc_transform lc_transform_stats;
 /* For each channel, a 64-bit count of each value of the input's type. */
 extern const lc_transform lc_transform_histogram;
 
+/* The look-up table of `equalize`, from a histogram. Its definition is an lc_equalizer. */
+extern const lc_transform lc_transform_equalizer;
+
 #endif

@@ -7,8 +7,8 @@
 #include "cuda/cost.h"
 #include "skeletons/list.h"
 
-/* The launch of a kernel in which a thread takes a few adjacent pixels of one row. */
-lc_status lc_configure_point(const lc_pass *pass, const lc_card *card, lc_config *config,
-                             lc_error *err);
+/* The launch of a kernel in which a thread makes a few adjacent pixels of one row. If the pass has
+ * a step, the thread loads `spread` times as many pixels of its input. */
+void lc_configure_runs(const lc_pass *pass, int spread, lc_config *config);
 
 #endif

@@ -10,15 +10,17 @@ enum {
 
 /* The fewest pixels that fill 16-byte stores, within the budgets. More only spreads a warp's
  * accesses over more cache lines. */
-static int pixels_per_thread(const lc_pass *pass, int *item_bytes)
+static int pixels_per_thread(const lc_pass *pass, int spread, int *item_bytes)
 {
     lc_stage_cost before = lc_cost_of(lc_pass_before(pass)), after = lc_cost_of(&pass->after);
-    int stored = lc_stored_bytes(pass), widest = lc_widest_bytes(pass);
-    int total = before.total + after.total + 4 * lc_pass_before(pass)->expr.output_count;
+    int stored = lc_stored_bytes(pass),
+        widest = LC_MAX(lc_widest_bytes(pass), spread * before.widest);
+    int total = spread * before.total + after.total;
+    /* The pad kernel has the last stage twice for whole runs. */
+    int instructions = before.instructions + (pass->step_count ? 2 : 1) * after.instructions;
     int pixels = 1, most = pass->placement.clipped ? MAX_ACCESS / 2 : MAX_ACCESS;
     while (pixels * stored % 16 != 0 && 2 * pixels * widest <= most &&
-           2 * pixels * total <= MAX_LOADED &&
-           2 * pixels * (before.instructions + after.instructions) <= MAX_UNROLLED)
+           2 * pixels * total <= MAX_LOADED && 2 * pixels * instructions <= MAX_UNROLLED)
         pixels *= 2;
     *item_bytes = pixels * widest;
     return pixels;
@@ -35,15 +37,20 @@ static bool needs_over_32_registers(const lc_pass *pass)
     return pass->step_count > 0 || pass->placement.clipped;
 }
 
-lc_status lc_configure_point(const lc_pass *pass, const lc_card *card, lc_config *config,
-                             lc_error *err)
+void lc_configure_runs(const lc_pass *pass, int spread, lc_config *config)
 {
-    (void)card, (void)err;
-    int pixels = pixels_per_thread(pass, &config->item_bytes);
+    int pixels = pixels_per_thread(pass, spread, &config->item_bytes);
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "RESIDENT", needs_over_32_registers(pass));
     lc_config_items(config, LC_DIV_UP(pass->placement.x0 % pixels + pass->after.width, pixels),
                     pass->after.height, THREADS);
+}
+
+static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
+                           lc_error *err)
+{
+    (void)card, (void)err;
+    lc_configure_runs(pass, 1, config);
     return LC_OK;
 }
 
@@ -61,6 +68,6 @@ static void run(const lc_worker *worker, lc_rect tile)
 }
 
 const lc_skeleton lc_skeleton_point = {
-    .cuda = &(const lc_cuda_skeleton){"stage/point", lc_configure_point},
+    .cuda = &(const lc_cuda_skeleton){"stage/point", configure},
     .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run},
 };

@@ -1,5 +1,7 @@
 /* Crops, flips and splits. */
+#include "lower/split.h"
 #include "ops/geometry/geometry.h"
+#include "ops/transform.h"
 
 const char *const lc_direction_names[] = {"horizontal", "vertical", NULL};
 
@@ -91,12 +93,11 @@ static lc_status split(lc_call *call, int direction)
                        : lc_refuse(call, "the image is %dx%d, and needs at least 2 %s to split",
                                    shape.width, shape.height,
                                    direction == LC_VERTICAL ? "rows" : "columns");
-    lc_node *even = alternate(call, image, direction, 0);
-    lc_node *halves[] = {even, even ? alternate(call, image, direction, 1) : NULL};
     if (stacked)
-        return lc_add_result(call, lc_assemble(call, halves, 2, LC_ACROSS));
-    LC_TRY(lc_add_result(call, halves[0]));
-    return lc_add_result(call, halves[1]);
+        return lc_add_result(
+            call, lc_add_transform(call, &lc_transform_split, NULL, 0, shape, &image, 1));
+    LC_TRY(lc_add_result(call, alternate(call, image, direction, 0)));
+    return lc_add_result(call, alternate(call, image, direction, 1));
 }
 
 #define SPLIT(lines, direction)                                                                    \

@@ -107,7 +107,7 @@ static colour hsv_to_srgb(lc_expr *e, colour in)
         lc_value angle = with_const(e, LC_SUB, in.v[0], 120 * c);
         lc_value turns = lc_emit1(e, LC_ROUND, with_const(e, LC_MUL, angle, 1.0 / 360));
         lc_value away = lc_emit1(e, LC_ABS, add_scaled(e, turns, -360, angle));
-        lc_value lost = with_const(e, LC_DIV, with_const(e, LC_SUB, away, 60), 60);
+        lc_value lost = with_const(e, LC_MUL, with_const(e, LC_SUB, away, 60), 1.0 / 60);
         lost = lc_emit2(e, LC_MUL, lc_emit3(e, LC_CLAMP, lost, zero, one), chroma);
         out.v[c] = lc_emit2(e, LC_SUB, in.v[2], lost);
     }
@@ -218,8 +218,10 @@ static lc_status colourspace(lc_call *call)
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, LC_F32);
     lc_value white = lc_param(e, lc_white(image)), unit[LC_MAX_CHANNELS] = {0};
-    for (int c = 0; c < channels; c++)
-        unit[c] = lc_emit2(e, LC_DIV, lc_sample(&p, image, c), white);
+    for (int c = 0; c < channels; c++) {
+        lc_value v = lc_as_float(e, lc_sample(&p, image, c));
+        unit[c] = lc_white(image) == 1 ? v : lc_emit2(e, LC_DIV, v, white);
+    }
     colour out = convert_between(
         e, (colour){{unit[0], unit[is_grey ? 0 : 1], unit[is_grey ? 0 : 2]}}, from, to);
     for (int c = 0; c < (is_grey && to <= LINEAR ? 1 : 3); c++)

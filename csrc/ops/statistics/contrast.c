@@ -1,23 +1,10 @@
 /* `equalize` and `stretch` spread each colour channel over the whole range. Each measures the image
  * when it is called, and returns a lazy point operation. */
+#include "engine/compute.h"
+#include "lower/statistics.h"
 #include "ops/statistics/statistics.h"
-
-/* Fills channel c of the look-up table from that channel's histogram, `counts`. An entry is the
- * cumulative count, scaled so that the least value present becomes 0. A channel with only one value
- * stays as it is. */
-static void fill_equalizer(const uint64_t *counts, const lc_pixels *table, int c, uint64_t pixels)
-{
-    int levels = table->shape.width;
-    uint64_t darkest_count = 0, so_far = 0;
-    for (int v = 0; v < levels; v++) {
-        darkest_count = darkest_count ? darkest_count : counts[v];
-        so_far += counts[v];
-        double level = darkest_count == pixels ? v
-                                               : (double)(so_far - darkest_count) * (levels - 1) /
-                                                     (double)(pixels - darkest_count);
-        lc_sample_set(table->data, table->shape.type, v * table->shape.channels + c, level);
-    }
-}
+#include "ops/transform.h"
+#include "statistics/equalizer.h"
 
 /* Copies the image's alpha, if the program has left that channel out, and adds the result. */
 static lc_status finish_with_alpha(lc_point *p, lc_node *image)
@@ -30,17 +17,16 @@ static lc_status finish_with_alpha(lc_point *p, lc_node *image)
 static lc_status equalize(lc_call *call)
 {
     lc_node *image = call->arg[0].image;
-    const uint64_t *counts;
-    LC_TRY(lc_count_values(call, image, &counts));
+    LC_TRY(lc_check_levels(call, image->shape.type));
     lc_shape shape = {lc_types[image->shape.type].levels, 1, lc_colour_channels(call, image),
                       lc_result_type(call, image->shape.type)};
-    lc_pixels entries = {shape, lc_scratch(call, 1, lc_row_size(shape)), lc_row_size(shape)};
-    for (int c = 0; entries.data && c < shape.channels; c++)
-        fill_equalizer(counts + c * shape.width, &entries, c,
-                       (uint64_t)image->shape.width * image->shape.height);
-    lc_node *table = entries.data ? lc_upload(call, image->device, &entries) : NULL;
+    lc_node *counts = lc_add_histogram(call, image);
+    lc_equalizer equalizer = {(uint64_t)image->shape.width * image->shape.height};
+    lc_node *table = lc_add_transform(call, &lc_transform_equalizer, &equalizer, sizeof equalizer,
+                                      shape, &counts, 1);
     if (!table)
         return call->err->status;
+    LC_TRY(lc_compute(call->engine, table, NULL, call->err));
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, shape.type);
     for (int c = 0; c < shape.channels; c++)

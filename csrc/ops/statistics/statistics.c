@@ -7,13 +7,21 @@
 
 typedef unsigned __int128 wide;
 
-/* Computes a reduction of `image`, and returns the `size` bytes of its totals in the call's scratch
- * memory. NULL on failure. */
-static void *add_up(lc_call *call, lc_node *image, const lc_transform *transform, size_t size)
+/* The node of a reduction of `image`, whose totals take `size` bytes. */
+static lc_node *add_reduction(lc_call *call, lc_node *image, const lc_transform *transform,
+                              size_t size)
 {
-    lc_shape shape = {(int)(size / 4), 1, 1, LC_I32};
-    lc_node *totals = lc_add_transform(call, transform, NULL, 0, shape, &image, 1);
-    lc_pixels into = {shape, totals ? lc_scratch(call, 1, size) : NULL, size};
+    return lc_add_transform(call, transform, NULL, 0, (lc_shape){(int)(size / 4), 1, 1, LC_I32},
+                            &image, 1);
+}
+
+/* Computes a reduction, and returns its totals in the call's scratch memory. NULL on failure. */
+static void *read_totals(lc_call *call, lc_node *totals)
+{
+    if (!totals)
+        return NULL;
+    size_t size = lc_row_size(totals->shape);
+    lc_pixels into = {totals->shape, lc_scratch(call, 1, size), size};
     return into.data && lc_download(call->engine, totals, &into, call->err) == LC_OK ? into.data
                                                                                      : NULL;
 }
@@ -68,7 +76,8 @@ static lc_statistics of_integers(const lc_raw_stats *stats, uint64_t count, int6
 static lc_status measure_biased(lc_call *call, lc_node *image, int64_t bias, lc_statistics *out)
 {
     const lc_raw_stats *stats =
-        image ? add_up(call, image, &lc_transform_stats, image->shape.channels * sizeof *stats)
+        image ? read_totals(call, add_reduction(call, image, &lc_transform_stats,
+                                                image->shape.channels * sizeof *stats))
               : NULL;
     if (!stats)
         return call->err->status;
@@ -85,12 +94,16 @@ lc_status lc_channel_statistics(lc_call *call, lc_node *image, lc_statistics *ou
                           out);
 }
 
+lc_node *lc_add_histogram(lc_call *call, lc_node *image)
+{
+    size_t counters = (size_t)image->shape.channels * lc_types[image->shape.type].levels;
+    return add_reduction(call, image, &lc_transform_histogram, counters * sizeof(uint64_t));
+}
+
 lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out)
 {
-    lc_shape shape = image->shape;
-    LC_TRY(lc_check_levels(call, shape.type));
-    *out = add_up(call, image, &lc_transform_histogram,
-                  shape.channels * (size_t)lc_types[shape.type].levels * sizeof **out);
+    LC_TRY(lc_check_levels(call, image->shape.type));
+    *out = read_totals(call, lc_add_histogram(call, image));
     return *out ? LC_OK : call->err->status;
 }
 

@@ -24,4 +24,7 @@ lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out);
 /* Compares the call's first two arguments. */
 lc_status lc_compare(lc_call *call, lc_comparison *out);
 
+/* The node that holds the counts of lc_count_values, for a u8 or u16 image. NULL on failure. */
+lc_node *lc_add_histogram(lc_call *call, lc_node *image);
+
 #endif

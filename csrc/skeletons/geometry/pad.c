@@ -11,7 +11,8 @@ static lc_rect footprint(const lc_task *task, lc_rect result)
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    LC_TRY(lc_configure_point(pass, card, config, err));
+    (void)card, (void)err;
+    lc_configure_runs(pass, 1, config);
     lc_config_set(config, "BORDER", lc_pass_last_task(pass)->border.mode);
     return LC_OK;
 }
