@@ -22,7 +22,9 @@ local function slowest_compile(case, side)
 end
 
 local side = math.min(assert(tonumber(arg[1])), LARGEST_SIDE)
-for _, case in ipairs(require "bench.cases.curves"(side)) do
+---@type bench.Topic
+local topic = require "bench.cases.curves"(side)
+for _, case in ipairs(topic) do
   if case.name == arg[2] then
     print(case.name, slowest_compile(case, side))
   end

@@ -88,7 +88,9 @@ def watermark():
 
 
 def flatten(cv, image):
-    return cv.cvtColor(cv.cvtColor(image, cv2.COLOR_RGBA2mRGBA), cv2.COLOR_RGBA2RGB)
+    """Onto white, which is the negative of the negative on black."""
+    on_black = cv.cvtColor(cv.bitwise_xor(image, (255, 255, 255, 0)), cv2.COLOR_RGBA2mRGBA)
+    return cv.bitwise_not(cv.cvtColor(on_black, cv2.COLOR_RGBA2RGB))
 
 
 def rotate(flags):

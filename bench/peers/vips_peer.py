@@ -92,7 +92,7 @@ def resize(scale, kernel="lanczos3"):
 
 def blur(sigma, radius=None):
     radius = radius or math.ceil(3 * sigma)
-    cut_off = math.exp(-(((radius + 0.5) / sigma) ** 2) / 2)
+    cut_off = max(math.exp(-(((radius + 0.5) / sigma) ** 2) / 2), 0.001)  # the least it takes
     return lambda image: image.gaussblur(sigma, min_ampl=cut_off)
 
 

@@ -1,5 +1,6 @@
 -- Every kernel must compile for cards that are older and newer than the one at hand.
--- ARCHS="61 86" names the architectures, and makes a missing NVRTC a failure; sm_61 needs NVRTC 12.
+-- ARCHS="61 86" names the architectures; sm_61 needs NVRTC 12. It also adds the kernels that no
+-- plan shows, for which `make standin` must have run, and makes a missing NVRTC a failure.
 local chains = require "spec.cuda.chains"
 local core = require "lucida.core"
 local kernels = require "spec.support.kernels"
@@ -18,6 +19,7 @@ local CHAINS = {
   { "a:gamma(2.2)", "u8x3" },
   { "a:colourspace('srgb', 'lab')", "u8x3" },
   { "a:pad(1, 1, 1, 1, {border = 'mirror'})", "u8x3" },
+  { "a:split_columns{stacked = true}", "u8x3" },
   { "a:transpose()", "u8x3" },
   { "a:blur(1)", "u8x3" },
   { "a:invert():blur(10):darken(0.5)", "u8x1" },
@@ -62,6 +64,21 @@ local CHAINS = {
   { "a:dwt('9/7'):idwt('9/7')", "f32x1" },
 }
 
+local function add_unplanned(passes)
+  local output, status = support.shell(("STANDIN_CACHE=build/standin-cache spec/standin/run "
+    .. "build/standin %s spec/cuda/unplanned.lua"):format(support.lua))
+  assert(status == 0, output)
+  for _, kernel in ipairs(kernels.unplanned) do
+    local count, include = #passes, kernel:gsub("^lucida_", "/") .. '.cuh"'
+    for source in output:gmatch("%Z+") do
+      if source:find(include, 1, true) then
+        passes[#passes + 1] = { source = source, kernel = kernel, label = kernel }
+      end
+    end
+    assert(#passes > count, "unplanned.lua does not reach " .. kernel)
+  end
+end
+
 describe("#slow NVRTC", function()
   local named, passes, reached = os.getenv("ARCHS"), {}, {}
   if standin then
@@ -79,6 +96,9 @@ describe("#slow NVRTC", function()
         end
       end
     end)
+    if named then
+      add_unplanned(passes)
+    end
   end)
 
   it("is given chains that reach every kernel", function()
@@ -89,12 +109,15 @@ describe("#slow NVRTC", function()
     local arch, name = tonumber(number), "compiles them for sm_" .. number
     if named or pcall(core.find_nvrtc, arch) then
       it(name, function()
+        local failures = {}
         for _, pass in ipairs(passes) do
           local ok, used = pcall(core.resources, pass.source, pass.kernel, arch)
-          assert(ok, ("%s: %s"):format(pass.label, tostring(used)))
           -- An NVRTC that does not know the architecture gives PTX, which has no registers.
-          assert(used.registers > 0 or not named, pass.label .. ": no machine code")
+          if not ok or named and used.registers == 0 then
+            failures[#failures + 1] = pass.label .. ": " .. (ok and "no machine code" or used)
+          end
         end
+        assert(#failures == 0, table.concat(failures, "\n"))
       end)
     else
       pending(name .. " (needs NVRTC)")

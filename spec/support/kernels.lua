@@ -3,15 +3,18 @@ local support = require "spec.support"
 
 local kernels = {}
 
--- These run as soon as they are called, so no plan that `explain` shows has them.
-local NEVER_EXPLAINED = { lucida_stats = true, lucida_histogram = true }
+-- No plan that `explain` shows has these: they run as soon as they are called, or fill a table.
+kernels.unplanned = { "lucida_equalizer", "lucida_fill", "lucida_histogram", "lucida_stats" }
 
--- The names of the kernels that are not keys of `reached`, in order, with spaces between.
+-- The names of the other kernels that are not keys of `reached`, in order, with spaces between.
 function kernels.missing_from(reached)
   local text, missing, count = support.shell("cat kernels/*/*.cuh"), {}, 0
+  local unplanned = (" %s "):format(table.concat(kernels.unplanned, " "))
   for name in text:gmatch("__global__[^;{]-%s(lucida_[%w_]+)%(") do
     count = count + 1
-    missing[#missing + 1] = not (reached[name] or NEVER_EXPLAINED[name]) and name or nil
+    if not (reached[name] or unplanned:find(" " .. name .. " ")) then
+      missing[#missing + 1] = name
+    end
   end
   assert(count > 0, "no kernels were found")
   table.sort(missing)

@@ -1,0 +1,15 @@
+-- Prints the source of the kernels that no plan shows, each ended by a zero byte. Run it over the
+-- stand-in: it makes the calls that use them, and reads their sources from the kernel cache's keys.
+local lc = require "lucida"
+local support = require "spec.support"
+
+for _, type in ipairs { "u8", "u16" } do
+  lc.noise(9, 9, 3, type):equalize()
+end
+lc.noise(9, 9, 3):stats()
+lc.noise(9, 9, 1, "f32"):resize(5):compute()
+lc.sync()
+
+for path in support.shell('find "$LUCIDA_CACHE" -type f'):gmatch("[^\n]+") do
+  io.write(support.read(path):match("kernel %-arch=[^\n]*\n(%Z*)") or "", "\0")
+end
