@@ -7,7 +7,9 @@
 
 static inline lc_limits lc_card_limits(const lc_card *card)
 {
-    return lc_gpu_limits(card->shared_per_block, card->registers_per_sm);
+    lc_limits limits = lc_gpu_limits(card->shared_per_block, card->registers_per_sm);
+    limits.multiplies_bytes = lc_card_arch(card) >= 75;
+    return limits;
 }
 
 /* NULL if the device is not a GPU. */

@@ -90,6 +90,7 @@ typedef struct {
     /* For 1 to 4 channels, the largest radius of a separable filter whose whole window a thread can
      * hold. At most LC_STENCIL_RADIUS. */
     int stencil_radius[LC_MAX_CHANNELS];
+    bool multiplies_bytes; /* its tensor cores do: see kernels/fixed/mma.cuh */
 } lc_limits;
 
 /* The limits of a card with so many bytes of shared memory for a block, and registers on an SM.
@@ -99,7 +100,7 @@ typedef struct {
  * thread must take four such pixels at once to fill whole words. */
 static inline lc_limits lc_gpu_limits(int shared_bytes, int registers_per_sm)
 {
-    return (lc_limits){shared_bytes, registers_per_sm / (12 * 32) / 8 * 8, {16, 8, 6, 8}};
+    return (lc_limits){shared_bytes, registers_per_sm / (12 * 32) / 8 * 8, {16, 8, 6, 8}, true};
 }
 
 /* Those two facts for an H100, which is the card that plans are made for where there is none. */

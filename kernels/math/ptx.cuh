@@ -57,3 +57,76 @@ LC_INLINE unsigned to_byte(float a)
     asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(a));
     return byte;
 }
+
+/* The tensor cores' products of bytes, which kernels/fixed/mma.cuh explains. An operand is signed
+ * if its template argument is true. */
+#define LC_FOR_SIGNS(instruction)                                                                  \
+    if constexpr (SignedA && SignedB)                                                              \
+        instruction(".s8.s8");                                                                     \
+    else if constexpr (SignedA)                                                                    \
+        instruction(".s8.u8");                                                                     \
+    else if constexpr (SignedB)                                                                    \
+        instruction(".u8.s8");                                                                     \
+    else                                                                                           \
+        instruction(".u8.u8")
+
+#if __CUDA_ARCH__ >= 750
+#define LC_MMA_8X8X16(signs)                                                                       \
+    asm("mma.sync.aligned.m8n8k16.row.col.s32" signs ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"        \
+        : "+r"(d0), "+r"(d1)                                                                       \
+        : "r"(a), "r"(b))
+
+template <bool SignedA, bool SignedB>
+LC_INLINE void mma_8x8x16(int &d0, int &d1, unsigned a, unsigned b)
+{
+    LC_FOR_SIGNS(LC_MMA_8X8X16);
+}
+#endif
+
+#if __CUDA_ARCH__ >= 800
+#define LC_MMA_16X8X16(signs)                                                                      \
+    asm("mma.sync.aligned.m16n8k16.row.col.s32" signs                                              \
+        ".s32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"                                 \
+        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                           \
+        : "r"(a0), "r"(a1), "r"(b))
+
+template <bool SignedA, bool SignedB>
+LC_INLINE void mma_16x8x16(int (&d)[4], unsigned a0, unsigned a1, unsigned b)
+{
+    LC_FOR_SIGNS(LC_MMA_16X8X16);
+}
+
+#define LC_MMA_16X8X32(signs)                                                                      \
+    asm("mma.sync.aligned.m16n8k32.row.col.s32" signs                                              \
+        ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                     \
+        : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])                                           \
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1))
+
+template <bool SignedA, bool SignedB>
+LC_INLINE void mma_16x8x32(int (&d)[4], uint4 a, unsigned b0, unsigned b1)
+{
+    LC_FOR_SIGNS(LC_MMA_16X8X32);
+}
+#endif
+
+/* total + the four products of the bytes of `a` and of `b`. */
+template <bool SignedA, bool SignedB>
+LC_INLINE int dot_bytes(unsigned a, unsigned b, int total)
+{
+#if __CUDA_ARCH__ < 610
+#pragma unroll
+    for (int k = 0; k < 32; k += 8)
+        total += (SignedA ? (signed char)(a >> k) : (unsigned char)(a >> k)) *
+                 (SignedB ? (signed char)(b >> k) : (unsigned char)(b >> k));
+#else
+    if constexpr (SignedA && SignedB)
+        asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+    else if constexpr (SignedA)
+        asm("dp4a.s32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+    else if constexpr (SignedB)
+        asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+    else
+        asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+#endif
+    return total;
+}

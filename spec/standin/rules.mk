@@ -5,7 +5,7 @@ STANDIN := $(BUILD)/standin
 STANDIN_HEADERS := $(wildcard spec/standin/*.h) spec/standin/device/runtime.h
 STANDIN_DEVICE := $(sort $(wildcard spec/standin/device/*))
 STANDIN_DRIVER := $(patsubst %,spec/standin/%.c,calls context device fibre grid launch memory \
-                    module stream)
+                    module stream tensor)
 STANDIN_NVRTC := spec/standin/build.c spec/standin/nvrtc.c
 STANDIN_STAMP = $(firstword $(shell cat $(STANDIN_DEVICE) $(STANDIN_NVRTC) | cksum))
 STANDIN_CFLAGS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -isystem $(CUDA_HOME)/include \

@@ -19,3 +19,23 @@ static inline unsigned char *row_address(unsigned long long first, unsigned pitc
 static inline void prefetch(const unsigned char *at) { (void)*(const volatile unsigned char *)at; }
 
 static inline unsigned to_byte(float a) { return pack_bytes(__float2int_rn(a), 0, 0, 0); }
+
+template <bool SignedA, bool SignedB>
+void mma_16x8x16(int (&d)[4], unsigned a0, unsigned a1, unsigned b)
+{
+    standin_multiply(d, a0, a1, 0, 0, b, 0, SignedA, SignedB);
+}
+
+template <bool SignedA, bool SignedB>
+void mma_16x8x32(int (&d)[4], uint4 a, unsigned b0, unsigned b1)
+{
+    standin_multiply(d, a.x, a.y, a.z, a.w, b0, b1, SignedA, SignedB);
+}
+
+template <bool SignedA, bool SignedB> int dot_bytes(unsigned a, unsigned b, int total)
+{
+    for (int k = 0; k < 32; k += 8)
+        total += (SignedA ? (signed char)(a >> k) : (unsigned char)(a >> k)) *
+                 (SignedB ? (signed char)(b >> k) : (unsigned char)(b >> k));
+    return total;
+}

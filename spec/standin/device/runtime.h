@@ -43,6 +43,9 @@ void *standin_shared(__SIZE_TYPE__ size);
 standin_tally standin_barrier(int vote);
 /* Waits for the lanes of `mask` that have not exited, and gives each the values of all. */
 void standin_gather(unsigned mask, unsigned long long value, standin_lanes *out);
+/* PTX's mma.m16n8k32 on bytes, with this lane's part of each matrix. All 32 lanes must call it. */
+void standin_multiply(int *d, unsigned a0, unsigned a1, unsigned a2, unsigned a3, unsigned b0,
+                      unsigned b1, int signed_a, int signed_b);
 /* Ends the launch with the sticky error `code`. */
 void standin_fault(int code, const char *format, ...) __attribute__((noreturn));
 

@@ -1,0 +1,90 @@
+/* The arithmetic, the params and the table of blurs and resizes of u8 images. For each channel:
+ *
+ *     middle = (sum of across[i] * sample[i] + half of 2^shift) >> shift      along each row
+ *     sum    = sum of down[j] * middle[j]                                     down each column
+ *     result = fmaf((float)sum, scale, keep * sample), rounded to even and saturated to u8
+ *
+ * The weights and `middle` fit 16 bits with a sign, and both sums fit 32. So the sums are exact in
+ * any order, and tensor cores and a CPU's vectors give the same bytes. `keep` is 0 but for
+ * sharpening. csrc/lower/fixed.c chooses the numbers so that the result is within 1 of exact. */
+#ifndef LC_KERNELS_FIXED_SEPARABLE_H
+#define LC_KERNELS_FIXED_SEPARABLE_H
+
+#include "stage/layout.h"
+
+/* A GPU makes square tiles of this many results a side, and takes their taps this many at a time,
+ * which is one step. */
+#define LC_FIXED_TILE 16
+#define LC_FIXED_STEP 32
+
+/* The most steps along each axis that the kernel with one phase holds in registers. */
+#define LC_FIXED_HELD_STEPS 4
+
+typedef struct {
+    int shift; /* 0 to 16 */
+    float scale, keep;
+} lc_fixed_channel;
+
+typedef struct {
+    int planes; /* 1 if all the weights are from 0 to 255, else 2 */
+    int bits;   /* of a resize: each result pixel's weights add up to 2^bits */
+    int steps;  /* that cover a tile's taps */
+    int taps;   /* of a resize on the CPU: the weights of each result pixel, an even number */
+    int starts, weights; /* where these are in the table, in 32-bit words */
+} lc_fixed_axis;
+
+/* A blur's table_source is its weights, as int16_t[filters][across, down][2 * radius + 1], which
+ * the CPU reads from there. A resize's is two lc_axis: across, and down. On the CPU, its table has
+ * for each axis
+ *
+ *     starts    int[results]: each result pixel's first tap
+ *     weights   int16_t[results][taps]; those past the pixel's last tap are 0
+ *
+ * On a GPU the weights of a tile are a matrix of bytes for each step and plane, laid out as the
+ * lanes of a warp hold it (see lc_fixed_place). The low plane has no sign, and the high one has.
+ *
+ *     starts    int[tiles]: the input pixel that the tile's first step starts at
+ *     weights   uint4[tiles][steps][low, high][32 lanes]
+ *
+ * All tiles of a blur are alike, so it has one for each filter, and no `starts`. */
+typedef struct {
+    lc_fixed_channel channel[4];
+    lc_fixed_axis across, down;
+    int is_resize, sharpens;
+    int radius;  /* of a blur */
+    int filters; /* of a blur: 1 if all channels have the same weights, else one for each */
+} lc_separable;
+
+/* The 32-bit words of one step's weights. */
+#define LC_FIXED_STEP_WORDS (2 * LC_FIXED_TILE * LC_FIXED_STEP / 4)
+
+/* How far before a tile's first result the steps of a blur start. They reach as far past its last.
+ */
+LC_INLINE int lc_fixed_reach(int steps)
+{
+    return (steps * LC_FIXED_STEP - LC_FIXED_TILE) / 2;
+}
+
+/* Where in a tile's weights the low byte goes for its result `pixel` and its input `tap`. The high
+ * byte is half a step's words further on.
+ *
+ * The results across are ordered so that a lane ends up with four adjacent ones. The taps down are
+ * in the order in which the product across leaves its rows. */
+LC_INLINE int lc_fixed_place(int is_down, int pixel, int tap)
+{
+    int group = is_down ? pixel % 8 : pixel / 4 * 2 + pixel % 2;
+    int lower = is_down ? pixel / 8 : pixel / 2 % 2;
+    int lane = 4 * group + (is_down ? tap % 8 / 2 : tap % 16 / 4);
+    int byte = is_down ? tap % 16 / 8 * 2 + tap % 2 : tap % 4;
+    return tap / LC_FIXED_STEP * 4 * LC_FIXED_STEP_WORDS + 16 * lane +
+           4 * (lower + tap / 16 % 2 * 2) + byte;
+}
+
+LC_INLINE void lc_fixed_put(unsigned char *tile, int is_down, int pixel, int tap, int weight)
+{
+    unsigned char *low = tile + lc_fixed_place(is_down, pixel, tap);
+    low[0] = (unsigned char)weight;
+    low[2 * LC_FIXED_STEP_WORDS] = (unsigned char)(weight >> 8);
+}
+
+#endif
