@@ -35,6 +35,9 @@ static void choose_options(const lc_nvrtc *nvrtc, const lc_compile_request *requ
     out->list[out->count++] = "--std=c++17";
     out->list[out->count++] = request->contract ? "--fmad=true" : "--fmad=false";
     out->list[out->count++] = "-Xptxas=-v";
+    /* Without this, NVRTC 12 takes a lambda with an `auto` parameter for a host function. */
+    if (!request->kernel)
+        out->list[out->count++] = "-default-device";
     /* NVRTC 12.9 has a cache of its own. It initialises CUDA, which a child forked later could then
      * not use, and on a hit it gives no log. */
     if (nvrtc->major * 100 + nvrtc->minor >= 1209)
