@@ -12,7 +12,7 @@ typedef struct {
 
 struct lc_interpreter {
     const lc_stage *stage;
-    const lc_expr *expr; /* the stage's program, or its curves */
+    const lc_expr *expr; /* one of the stage's programs */
     const lc_loops *loops;
     lc_source sources[LC_MAX_LOADS];
     void *load_planes[LC_MAX_LOADS][LC_MAX_CHANNELS];
@@ -86,7 +86,7 @@ static void set_up_loads(lc_interpreter *interpreter)
     }
 }
 
-/* An interpreter for either of a stage's programs, with room for the curves. */
+/* An interpreter for one of a stage's programs, with room for the curves. */
 static lc_interpreter *new_interpreter(const lc_stage *stage, const lc_expr *expr)
 {
     int start_of[LC_MAX_CODE], length_of[LC_MAX_CODE];
@@ -133,15 +133,30 @@ static bool work_out_curves(const lc_stage *stage, lc_curve_values *out)
     return true;
 }
 
+/* Planes are looked up more slowly than they are divided, so only a slow function, or a stage that
+ * can stay in bytes, gains by its curves. Neither does if it has fewer pixels than there are
+ * levels. */
+static bool gains_by_curves(const lc_stage *stage)
+{
+    if ((int64_t)stage->width * stage->height < LC_CURVE_LEVELS || stage->curves.count == 0)
+        return false;
+    for (int i = 0; i < stage->curves.count; i++)
+        if (lc_is_slow(stage->curves.code[i].opcode))
+            return true;
+    return lc_can_move(stage);
+}
+
 lc_interpreter *lc_interpreter_new(const lc_stage *stage)
 {
-    lc_interpreter *interpreter = new_interpreter(stage, &stage->expr);
-    if (!interpreter ||
-        (stage->curves.output_count && !work_out_curves(stage, interpreter->curves))) {
+    bool with_curves = gains_by_curves(stage);
+    lc_interpreter *interpreter =
+        new_interpreter(stage, with_curves ? &stage->expr : &stage->without_curves);
+    if (!interpreter || (with_curves && !work_out_curves(stage, interpreter->curves))) {
         free(interpreter);
         return NULL;
     }
-    interpreter->only_moves = lc_mover_init(&interpreter->mover, stage, interpreter->curves, NULL);
+    interpreter->only_moves =
+        lc_mover_init(&interpreter->mover, stage, with_curves ? interpreter->curves : NULL, NULL);
     return interpreter;
 }
 

@@ -36,10 +36,12 @@ typedef lc_word lc_curve_values[LC_CURVE_LEVELS];
 
 /* How each pixel of a result is made from the bytes of a pixel of a source. */
 typedef struct {
-    ptrdiff_t step; /* the bytes from one source pixel that is used to the next */
-    int bytes;      /* in a pixel of the result */
-    uint8_t from[4 * LC_MAX_CHANNELS]; /* where each of those is in the source's pixel */
-    bool has_tables; /* then the samples are u8, and each goes through its table */
+    ptrdiff_t step;          /* the bytes from one source pixel that is used to the next */
+    int source_bytes, bytes; /* in a pixel of the source, and of the result */
+    uint8_t from[4 * LC_MAX_CHANNELS]; /* where each byte of the result's is in the source's */
+    bool keeps_order;                  /* each byte of a row stays in its place */
+    bool has_tables; /* then the samples are u8, and each goes through its channel's table */
+    bool tables_agree;
     uint8_t tables[LC_MAX_CHANNELS][LC_CURVE_LEVELS];
 } lc_byte_moves;
 
@@ -58,9 +60,8 @@ typedef void lc_store_loop(void *first, const void *const *planes, int channels,
 typedef void lc_lookup_loop(void *out, const int *index, const void *table, int entries, int stride,
                             int n);
 typedef void lc_curve_loop(lc_word *out, const float *levels, const lc_word *table, int n);
-/* Makes n pixels from those that start at `first`, which have `source_pixel` bytes each. */
-typedef void lc_move_loop(uint8_t *out, const uint8_t *first, const lc_byte_moves *moves,
-                          int source_pixel, int n);
+/* Makes n pixels from those that start at `first`. */
+typedef void lc_move_loop(uint8_t *out, const uint8_t *first, const lc_byte_moves *moves, int n);
 
 typedef struct {
     lc_instruction_loop *instruction[LC_OPCODE_COUNT];

@@ -29,51 +29,69 @@ static void settle_choices(const lc_expr *expr, const lc_word *skeleton_result, 
     }
 }
 
-/* Finds the LC_INPUT that each output comes from, and the curve on the way or else -1. False if an
- * output is made in some other way. */
-static bool trace_outputs(const lc_expr *expr, const lc_word *skeleton_result,
-                          lc_instruction *inputs, int *curves)
+/* For each output of a stage: the LC_INPUT that it comes from, and the curve on the way or else -1.
+ */
+typedef struct {
+    lc_instruction input;
+    int curve;
+} origin;
+
+/* False if the stage does more than a mover can. */
+static bool find_origins(const lc_stage *stage, const lc_word *skeleton_result, origin *origins)
 {
+    const lc_expr *expr = &stage->expr;
+    /* Floats cannot move as bytes, because a store changes the bits of a NaN. */
+    if (lc_types[stage->type].is_float || expr->output_count > LC_MAX_CHANNELS ||
+        (stage->curves.output_count > 0 && stage->type != LC_U8))
+        return false;
     lc_value same_as[LC_MAX_CODE];
     if (skeleton_result)
         settle_choices(expr, skeleton_result, same_as);
     for (int c = 0; c < expr->output_count; c++) {
         lc_instruction last =
             expr->code[skeleton_result ? same_as[expr->outputs[c]] : expr->outputs[c]];
-        curves[c] = last.opcode == LC_CURVE ? last.arg[1] : -1;
-        inputs[c] = last.opcode == LC_CURVE ? expr->code[last.arg[0]] : last;
-        if (inputs[c].opcode != LC_INPUT || inputs[c].arg[0] != inputs[0].arg[0])
+        origins[c] = last.opcode == LC_CURVE ? (origin){expr->code[last.arg[0]], last.arg[1]}
+                                             : (origin){last, -1};
+        if (origins[c].input.opcode != LC_INPUT ||
+            origins[c].input.arg[0] != origins[0].input.arg[0])
             return false;
     }
-    return true;
+    return stage->loads[origins[0].input.arg[0]].image->shape.type == stage->type;
+}
+
+bool lc_can_move(const lc_stage *stage)
+{
+    return find_origins(stage, NULL, (origin[LC_MAX_CHANNELS]){0});
+}
+
+static void fill_tables(lc_byte_moves *moves, const origin *origins, const lc_curve_values *curves)
+{
+    moves->tables_agree = true;
+    for (int c = 0; c < moves->bytes; c++) {
+        const lc_word *curve = origins[c].curve < 0 ? NULL : curves[origins[c].curve];
+        for (int level = 0; level < LC_CURVE_LEVELS; level++)
+            moves->tables[c][level] = curve ? (int)lc_float(curve[level]) : level;
+        moves->tables_agree &= memcmp(moves->tables[c], moves->tables[0], LC_CURVE_LEVELS) == 0;
+    }
 }
 
 bool lc_mover_init(lc_mover *mover, const lc_stage *stage, const lc_curve_values *curves,
                    const lc_word *skeleton_result)
 {
-    int channels = stage->expr.output_count, size = lc_types[stage->type].size;
-    lc_instruction inputs[LC_MAX_OUTPUTS] = {{0}};
-    int curve_of[LC_MAX_OUTPUTS] = {0};
-    /* Floats cannot move as bytes, because a store changes the bits of a NaN. */
-    if (lc_types[stage->type].is_float || channels > LC_MAX_CHANNELS ||
-        !trace_outputs(&stage->expr, skeleton_result, inputs, curve_of))
-        return false;
-    mover->load = inputs[0].arg[0];
-    const lc_load *load = &stage->loads[mover->load];
+    origin origins[LC_MAX_CHANNELS] = {0};
     lc_byte_moves *moves = &mover->moves;
-    mover->source_pixel = lc_pixel_size(load->image->shape);
-    moves->bytes = channels * size;
     moves->has_tables = stage->curves.output_count > 0;
-    if (load->image->shape.type != stage->type || (moves->has_tables && (!curves || size > 1)))
+    if ((moves->has_tables && !curves) || !find_origins(stage, skeleton_result, origins))
         return false;
-
+    int size = lc_types[stage->type].size;
+    mover->load = origins[0].input.arg[0];
+    moves->source_bytes = lc_pixel_size(stage->loads[mover->load].image->shape);
+    moves->bytes = stage->expr.output_count * size;
     for (int i = 0; i < moves->bytes; i++)
-        moves->from[i] = inputs[i / size].arg[1] * size + i % size;
-    for (int c = 0; moves->has_tables && c < channels; c++)
-        for (int level = 0; level < LC_CURVE_LEVELS; level++)
-            moves->tables[c][level] =
-                curve_of[c] < 0 ? level : (uint8_t)lc_float(curves[curve_of[c]][level]);
-    lc_mover_set_source(mover, lc_load_source(load));
+        moves->from[i] = origins[i / size].input.arg[1] * size + i % size;
+    if (moves->has_tables)
+        fill_tables(moves, origins, curves);
+    lc_mover_set_source(mover, lc_load_source(&stage->loads[mover->load]));
     return true;
 }
 
@@ -81,20 +99,16 @@ void lc_mover_set_source(lc_mover *mover, lc_source source)
 {
     lc_byte_moves *moves = &mover->moves;
     mover->source = source;
-    moves->step = (ptrdiff_t)source.map.dx * mover->source_pixel;
-    mover->is_copy = source.map.dx == 1 && moves->step == moves->bytes && !moves->has_tables;
+    moves->step = (ptrdiff_t)source.map.dx * moves->source_bytes;
+    moves->keeps_order = source.map.dx == 1 && moves->source_bytes == moves->bytes;
     for (int i = 0; i < moves->bytes; i++)
-        mover->is_copy &= moves->from[i] == i;
+        moves->keeps_order &= moves->from[i] == i;
 }
 
 void lc_move(const lc_mover *mover, int x, int y, int n, void *out)
 {
     const lc_source *source = &mover->source;
-    const uint8_t *first =
-        (const uint8_t *)(source->address + lc_map_y(source->map, y) * source->pitch) +
-        (ptrdiff_t)lc_map_x(source->map, x) * mover->source_pixel;
-    if (mover->is_copy)
-        memcpy(out, first, (size_t)n * mover->source_pixel);
-    else
-        LC_BEST(lc_loops)->move(out, first, &mover->moves, mover->source_pixel, n);
+    uintptr_t first = source->address + lc_map_y(source->map, y) * source->pitch +
+                      (ptrdiff_t)lc_map_x(source->map, x) * mover->moves.source_bytes;
+    LC_BEST(lc_loops)->move(out, (const uint8_t *)first, &mover->moves, n);
 }

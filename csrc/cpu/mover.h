@@ -10,10 +10,11 @@
 typedef struct {
     int load; /* of its stage */
     lc_source source;
-    int source_pixel; /* in bytes */
-    bool is_copy;     /* each byte stays in its place */
     lc_byte_moves moves;
 } lc_mover;
+
+/* Whether a mover can do all of a stage's work, if it is given the curves. */
+bool lc_can_move(const lc_stage *stage);
 
 /* False if the stage does more than a mover can. `curves` has the values of the stage's curves, or
  * is NULL. If `skeleton_result` is not NULL, the mover is only for the pixels at which the skeleton

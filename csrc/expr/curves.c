@@ -104,13 +104,11 @@ static void copy_params(const lc_expr *expr, lc_expr *curves)
     }
 }
 
-void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves)
+/* Fills `curves`, and sets curve_at[i] to 1 + the number of the curve that replaces value i. */
+static void choose_curves(const lc_expr *expr, const bool *is_level, const int16_t *level_of,
+                          const bool *is_end, lc_expr *curves, uint8_t *curve_at)
 {
-    int16_t level_of[LC_MAX_CODE] = {0};
-    bool is_end[LC_MAX_CODE] = {false};
-    find_curves(expr, is_level, level_of, is_end);
-
-    uint8_t cost[LC_MAX_CODE] = {0}, curve_after[LC_MAX_CODE] = {0}; /* its curve's number + 1 */
+    uint8_t cost[LC_MAX_CODE] = {0};
     for (int i = 0; i < expr->count; i++) {
         lc_instruction instruction = expr->code[i];
         if (level_of[i] < 0 || level_of[i] == i)
@@ -121,14 +119,31 @@ void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves)
         /* `curves` gets each value once at most, and perhaps a rounding for each curve. */
         bool has_room = curves->output_count < LC_MAX_OUTPUTS && i + LC_MAX_OUTPUTS < LC_MAX_CODE;
         if (is_end[i] && total >= LEAST_COST && has_room)
-            curve_after[i] =
+            curve_at[i] =
                 1 + add_curve(curves, copy_curve(expr, i, level_of[i], curves), is_level[i]);
-        cost[i] = curve_after[i] ? LOOK_UP_COST : LC_MIN(total, LEAST_COST);
+        cost[i] = curve_at[i] ? LOOK_UP_COST : LC_MIN(total, LEAST_COST);
     }
-
-    for (int i = 0; i < expr->count; i++)
-        if (curve_after[i])
-            expr->code[i] =
-                (lc_instruction){LC_CURVE, expr->code[i].is_int, {level_of[i], curve_after[i] - 1}};
     copy_params(expr, curves);
+}
+
+bool lc_extract_curves(const lc_expr *expr, const bool *is_level, lc_draft *curves, lc_draft *rest)
+{
+    int16_t level_of[LC_MAX_CODE] = {0};
+    bool is_end[LC_MAX_CODE] = {false};
+    uint8_t curve_at[LC_MAX_CODE] = {0};
+    find_curves(expr, is_level, level_of, is_end);
+    choose_curves(expr, is_level, level_of, is_end, lc_draft_begin(curves), curve_at);
+    if (curves->expr.output_count == 0)
+        return false;
+
+    rest->expr = *expr;
+    rest->expr.params =
+        memcpy(rest->params, expr->params, expr->param_count * sizeof *expr->params);
+    rest->expr.code = rest->code;
+    for (int i = 0; i < expr->count; i++)
+        rest->code[i] =
+            curve_at[i]
+                ? (lc_instruction){LC_CURVE, expr->code[i].is_int, {level_of[i], curve_at[i] - 1}}
+                : expr->code[i];
+    return true;
 }

@@ -9,10 +9,11 @@
 
 #define LC_CURVE_LEVELS 256
 
-/* Moves the costly curves of `expr` to `curves`, an empty draft, and leaves an LC_CURVE in the
- * place of each. Output k of `curves` is curve k, and its LC_SKELETON_RESULT stands for the level.
- * `is_level` says which values of `expr` are levels. The caller then prunes `expr`. */
-void lc_extract_curves(lc_expr *expr, const bool *is_level, lc_expr *curves);
+/* Writes the costly curves of `expr` in `curves`, whose output k is curve k, and whose
+ * LC_SKELETON_RESULT stands for the level. `is_level` says which values of `expr` are levels.
+ * Returns whether there are any. If so, `rest` is `expr` with an LC_CURVE in the place of each, and
+ * is yet to be pruned. */
+bool lc_extract_curves(const lc_expr *expr, const bool *is_level, lc_draft *curves, lc_draft *rest);
 
 /* Whether a curve that ends with this instruction gives levels, so that it fits a table of bytes.
  */

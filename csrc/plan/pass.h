@@ -32,8 +32,9 @@ static inline bool lc_same_load(const lc_load *a, const lc_load *b)
  * image. Those are garbage, but never fault, and affect only pixels that are not stored. */
 typedef struct {
     lc_expr expr;
-    lc_expr curves; /* those that `expr` looks up: see expr/curves.h */
-    lc_type type;   /* of its outputs */
+    lc_expr curves;         /* those that `expr` looks up: see expr/curves.h */
+    lc_expr without_curves; /* gives the same as `expr`, but computes the curves at each pixel */
+    lc_type type;           /* of its outputs */
     int width, height;
     int load_count;
     lc_load loads[LC_MAX_LOADS];

@@ -82,9 +82,12 @@ static void write_from(lc_region *region, int root, bool *done, lc_stage *stage,
     }
 }
 
-/* Adds those of `loads` that a program reads to the stage, and gives them their new numbers. */
-static void keep_loads(lc_stage *stage, const lc_load *loads, lc_expr *expr)
+/* Forgets the loads that pruning left without a reader. */
+static void prune_loads(lc_stage *stage, lc_expr *expr)
 {
+    lc_load loads[LC_MAX_LOADS];
+    memcpy(loads, stage->loads, sizeof loads);
+    stage->load_count = 0;
     for (lc_instruction *instruction = expr->code; instruction < expr->code + expr->count;
          instruction++) {
         if (instruction->opcode == LC_INPUT || instruction->opcode == LC_X ||
@@ -93,16 +96,6 @@ static void keep_loads(lc_stage *stage, const lc_load *loads, lc_expr *expr)
         else if (instruction->opcode == LC_LOOKUP)
             instruction->arg[1] = add_load(stage, loads[instruction->arg[1]]);
     }
-}
-
-/* Forgets the loads that pruning left without a reader. */
-static void prune_loads(lc_stage *stage, lc_expr *expr)
-{
-    lc_load loads[LC_MAX_LOADS];
-    memcpy(loads, stage->loads, sizeof loads);
-    stage->load_count = 0;
-    keep_loads(stage, loads, expr);
-    keep_loads(stage, loads, &stage->curves);
 }
 
 /* Whether an instruction gives a u8 sample. */
@@ -116,23 +109,6 @@ static bool gives_level(const lc_region *region, const lc_stage *stage, lc_instr
     }
 }
 
-/* Moves the program's costly curves to stage->curves. False if out of memory. */
-static bool add_curves(const lc_region *region, lc_arena *arena, lc_stage *stage, lc_expr *expr)
-{
-    bool is_level[LC_MAX_CODE];
-    for (int i = 0; i < expr->count; i++)
-        is_level[i] = gives_level(region, stage, expr->code[i]);
-    for (int c = 0; stage->type == LC_U8 && c < expr->output_count; c++)
-        is_level[expr->outputs[c]] = true;
-    lc_draft draft;
-    lc_expr *curves = lc_draft_begin(&draft);
-    lc_extract_curves(expr, is_level, curves);
-    void *code = lc_arena_take(arena, lc_expr_size(curves));
-    if (code)
-        stage->curves = lc_expr_copy(curves, code);
-    return code != NULL;
-}
-
 /* The store rounds and saturates as it packs, so a final instruction that does the same
  * can be skipped. */
 static lc_value before_rounding(const lc_expr *expr, lc_value value, lc_type type)
@@ -141,6 +117,44 @@ static lc_value before_rounding(const lc_expr *expr, lc_value value, lc_type typ
     bool stores_alike = (instruction.opcode == LC_SATURATE_U8 && type == LC_U8) ||
                         (instruction.opcode == LC_SATURATE_U16 && type == LC_U16);
     return stores_alike ? instruction.arg[0] : value;
+}
+
+/* Copies a program to the arena. False if out of memory. */
+static bool keep(const lc_expr *expr, lc_arena *arena, lc_expr *out)
+{
+    void *code = lc_arena_take(arena, lc_expr_size(expr));
+    if (code)
+        *out = lc_expr_copy(expr, code);
+    return code != NULL;
+}
+
+/* Likewise for one that makes the stage's pixels, without the instructions that it does not need.
+ */
+static bool keep_needed(lc_expr *expr, const lc_region_request *request, lc_arena *arena,
+                        lc_expr *out)
+{
+    for (int c = 0; request->output && c < expr->output_count; c++)
+        expr->outputs[c] = before_rounding(expr, expr->outputs[c], request->roots[0]->shape.type);
+    lc_expr_prune(expr);
+    return keep(expr, arena, out);
+}
+
+/* Gives the stage its three programs, from all that it must compute. False if out of memory. */
+static bool add_programs(const lc_region *region, const lc_region_request *request, lc_arena *arena,
+                         lc_expr *whole, lc_stage *stage)
+{
+    bool is_level[LC_MAX_CODE];
+    for (int i = 0; i < whole->count; i++)
+        is_level[i] = gives_level(region, stage, whole->code[i]);
+    for (int c = 0; stage->type == LC_U8 && c < whole->output_count; c++)
+        is_level[whole->outputs[c]] = true;
+    lc_draft curves, rest;
+    bool has_curves = lc_extract_curves(whole, is_level, &curves, &rest);
+    if (!keep_needed(whole, request, arena, &stage->without_curves) ||
+        !keep(&curves.expr, arena, &stage->curves))
+        return false;
+    stage->expr = stage->without_curves;
+    return !has_curves || keep_needed(&rest.expr, request, arena, &stage->expr);
 }
 
 bool lc_region_write(lc_region *region, const lc_region_request *request, lc_arena *arena,
@@ -160,17 +174,10 @@ bool lc_region_write(lc_region *region, const lc_region_request *request, lc_are
             lc_add_output(expr, region->uses[region->roots[i]].values[c]);
     }
     lc_expr_prune(expr);
-    if (!add_curves(region, arena, stage, expr))
-        return false;
-    for (int c = 0; request->output && c < expr->output_count; c++)
-        expr->outputs[c] = before_rounding(expr, expr->outputs[c], shape.type);
-    lc_expr_prune(expr);
     prune_loads(stage, expr);
-
-    void *code = lc_arena_take(arena, lc_expr_size(expr));
-    if (!code || !(stage->tasks = lc_arena_take(arena, region->use_count * sizeof(void *))))
+    if (!add_programs(region, request, arena, expr, stage) ||
+        !(stage->tasks = lc_arena_take(arena, region->use_count * sizeof(void *))))
         return false;
-    stage->expr = lc_expr_copy(expr, code);
     for (const lc_use *use = region->uses; use < region->uses + region->use_count; use++)
         if (use->role != LC_LOADED)
             stage->tasks[stage->task_count++] = use->load.image;

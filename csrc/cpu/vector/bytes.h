@@ -88,9 +88,9 @@ LC_INLINE int lc_pack_bytes(uint8_t *out, const void *const *planes, int channel
 
 /* As an lc_move_loop without tables. Each shuffle takes as many pixels as 16 bytes hold, both where
  * they come from and where they go. Going backwards, its 16 bytes end with its first pixel. */
-LC_INLINE int lc_shuffle_bytes(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves,
-                               int source_pixel, int n)
+LC_INLINE int lc_shuffle_bytes(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int n)
 {
+    const int source_pixel = moves->source_bytes;
     const ptrdiff_t step = moves->step, apart = step < 0 ? -step : step, bytes = moves->bytes;
     const int pixels = (int)LC_MIN((16 - source_pixel) / apart + 1, 16 / bytes);
     const int reach = (int)LC_MAX(LC_DIV_UP(16 - source_pixel, apart) + 1, LC_DIV_UP(16, bytes));
@@ -105,6 +105,33 @@ LC_INLINE int lc_shuffle_bytes(uint8_t *out, const uint8_t *in, const lc_byte_mo
         _mm_storeu_si128(
             (__m128i *)(out + i * bytes),
             _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)(in + i * step - start)), shuffle));
+    return i;
+}
+
+/* Puts n bytes through a table. A shuffle looks up 16 entries, and gives 0 for a negative index. So
+ * with the index lowered by 16 each time, it gives an entry from each row of 16 up to the wanted
+ * one. Each row is first XORed with the one before, which makes the XOR of those the wanted entry.
+ * Bytes from 128 are negative, so they get a second round with their top bit cleared. */
+LC_INLINE int lc_look_up_bytes(uint8_t *out, const uint8_t *in, const uint8_t *table, int n)
+{
+    __m256i rows[16];
+    for (int r = 0; r < 16; r++)
+        rows[r] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table + r));
+    for (int r = 15; r > 0; r--)
+        rows[r] = r % 8 ? _mm256_xor_si256(rows[r], rows[r - 1]) : rows[r];
+    int i = 0;
+    for (; i + 32 <= n; i += 32) {
+        __m256i low = _mm256_loadu_si256((const __m256i *)(in + i)), entry = _mm256_setzero_si256();
+        __m256i high = _mm256_xor_si256(low, _mm256_set1_epi8(-128));
+        for (int r = 0; r < 8; r++) {
+            entry =
+                _mm256_xor_si256(entry, _mm256_xor_si256(_mm256_shuffle_epi8(rows[r], low),
+                                                         _mm256_shuffle_epi8(rows[8 + r], high)));
+            low = _mm256_subs_epi8(low, _mm256_set1_epi8(16));
+            high = _mm256_subs_epi8(high, _mm256_set1_epi8(16));
+        }
+        _mm256_storeu_si256((__m256i *)(out + i), entry);
+    }
     return i;
 }
 
@@ -123,10 +150,16 @@ LC_INLINE int lc_gather_levels(lc_word *out, const float *levels, const lc_word 
 
 #else
 
-#define lc_unpack_bytes(...) 0
-#define lc_pack_bytes(...) 0
-#define lc_shuffle_bytes(...) 0
-#define lc_gather_levels(...) 0
+LC_INLINE int lc_no_vectors(void)
+{
+    return 0;
+}
+
+#define lc_unpack_bytes(...) lc_no_vectors()
+#define lc_pack_bytes(...) lc_no_vectors()
+#define lc_shuffle_bytes(...) lc_no_vectors()
+#define lc_look_up_bytes(...) lc_no_vectors()
+#define lc_gather_levels(...) lc_no_vectors()
 
 #endif
 

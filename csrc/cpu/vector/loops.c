@@ -156,20 +156,31 @@ LC_INLINE void move_through_tables(uint8_t *restrict out, const uint8_t *restric
                 moves->tables[c][in[from[c]]]; /* vectors would be slower */
 }
 
-static void move(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int source_pixel,
-                 int n)
+static void move_with_tables(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int n)
 {
-    (void)source_pixel;
-    switch (moves->has_tables ? moves->bytes : 0) {
+    int bytes = moves->bytes;
+    int done = moves->keeps_order && moves->tables_agree
+                   ? lc_look_up_bytes(out, in, moves->tables[0], n * bytes) / bytes
+                   : 0;
+    out += done * bytes, in += done * bytes, n -= done;
+    switch (bytes) {
     case 1: move_through_tables(out, in, moves, 1, n); break;
     case 2: move_through_tables(out, in, moves, 2, n); break;
     case 3: move_through_tables(out, in, moves, 3, n); break;
-    case 4: move_through_tables(out, in, moves, 4, n); break;
-    default:
-        for (int i = lc_shuffle_bytes(out, in, moves, source_pixel, n); i < n; i++)
+    default: move_through_tables(out, in, moves, 4, n);
+    }
+}
+
+static void move(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int n)
+{
+    if (moves->has_tables)
+        move_with_tables(out, in, moves, n);
+    else if (moves->keeps_order)
+        memcpy(out, in, (size_t)n * moves->bytes);
+    else
+        for (int i = lc_shuffle_bytes(out, in, moves, n); i < n; i++)
             for (int k = 0; k < moves->bytes; k++)
                 out[i * moves->bytes + k] = in[i * moves->step + moves->from[k]];
-    }
 }
 
 #define ENTRY(NAME, ...) [LC_##NAME] = LC_##NAME == LC_MOD ? take_remainders : loop_##NAME,
