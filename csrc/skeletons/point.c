@@ -27,14 +27,14 @@ static int pixels_per_thread(const lc_pass *pass, int spread, int *item_bytes)
 }
 
 /* By default the compiler squeezes a kernel that nearly fits into 32 registers, so that two blocks
- * of 1024 fit on an SM. Kernels with a lookup table, a border or clipped stores would then spill.
+ * of 1024 fit on an SM. Kernels with look-ups, a border or clipped stores would then spill.
  * For those, RESIDENT is 1, which allows 64 registers; 0 leaves the default. */
 static bool needs_over_32_registers(const lc_pass *pass)
 {
     for (int i = 0; i < pass->after.load_count; i++)
         if (pass->after.loads[i].is_lookup)
             return true;
-    return pass->step_count > 0 || pass->placement.clipped;
+    return pass->after.curves.count > 0 || pass->step_count > 0 || pass->placement.clipped;
 }
 
 void lc_configure_runs(const lc_pass *pass, int spread, lc_config *config)

@@ -18,6 +18,7 @@ local CHAINS = {
   { "a:flip('horizontal')", SOME },
   { "a:split_columns()", SOME },
   { "a:split_columns():split_columns()", SOME },
+  { "a:split_columns{stacked = true}", SOME },
   { "lc.merge_columns(a, b)", SOME },
   { "lc.join({a, b}, 'horizontal')", SOME },
   { "a:pad(1, 1, 1, 1)", SOME },
