@@ -152,7 +152,7 @@ bool lc_cpu_run(lc_workers *workers, const lc_pass *pass)
         lc_target target = lc_pass_target(pass);
         memset((void *)target.address, 0, target.end);
     }
-    for (int phase = 0; phase <= skeleton->extra_phases; phase++)
+    for (int phase = 0; phase <= skeleton->extra_phases && skeleton->cpu[phase].run; phase++)
         if (!run_phase(workers, pass, &skeleton->cpu[phase]))
             return false;
     return true;

@@ -38,7 +38,8 @@ static inline void *lc_plane(const lc_worker *worker, int index)
     return worker->scratch + index * worker->stride;
 }
 
-/* How one phase of a skeleton runs on the CPU, with the same arithmetic as its kernel. */
+/* How one phase of a skeleton runs on the CPU, with the same arithmetic as its kernel. If the CPU
+ * needs fewer phases, the rest are all zero. */
 typedef struct lc_cpu_skeleton {
     lc_tiling (*choose_tiling)(const lc_pass *pass);
     void (*run)(const lc_worker *worker, lc_rect tile); /* given the last step's worker */

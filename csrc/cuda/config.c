@@ -69,7 +69,13 @@ lc_status lc_config_tiles(lc_config *config, int columns, int rows, int threads,
 
 int lc_config_resident(lc_config *config, const lc_card *card, int threads, int registers)
 {
-    int blocks = LC_MAX(lc_blocks_per_sm(card, threads, LC_MIN(registers, 256), 0), 1);
+    return lc_config_resident_sharing(config, card, threads, registers, 0);
+}
+
+int lc_config_resident_sharing(lc_config *config, const lc_card *card, int threads, int registers,
+                               int shared)
+{
+    int blocks = LC_MAX(lc_blocks_per_sm(card, threads, LC_MIN(registers, 256), shared), 1);
     lc_config_set(config, "RESIDENT", blocks);
     return blocks * card->sms;
 }

@@ -63,6 +63,10 @@ lc_status lc_config_tiles(lc_config *config, int columns, int rows, int threads,
  * blocks fit on the whole card. */
 int lc_config_resident(lc_config *config, const lc_card *card, int threads, int registers);
 
+/* Likewise, if each block also takes so many bytes of shared memory. */
+int lc_config_resident_sharing(lc_config *config, const lc_card *card, int threads, int registers,
+                               int shared);
+
 /* The height of the bands to cut `height` rows into, from `least` to `most`. Each band is `across`
  * tiles wide, and the card runs `at_once` tiles in one wave. The aim is a whole number of waves,
  * because a last wave that is half empty takes as long as a full one. */

@@ -19,7 +19,7 @@
 #define LC_KEY_LOADS 12
 
 typedef struct {
-    char name[12];
+    char name[16];
     int value;
 } lc_setting;
 

@@ -1,5 +1,5 @@
 /* Blurs, and sharpening by one. */
-#include "lower/filters.h"
+#include "lower/fixed.h"
 #include "lower/sums.h"
 #include "lower/window.h"
 #include "skeletons/filters/weights.h"
@@ -9,47 +9,61 @@ static double bell(int distance, double sigma)
     return distance == 0 ? 1 : exp(-0.5 * (distance / sigma) * (distance / sigma));
 }
 
-static const float *blur_weights(const lc_lowering *lowering, const lc_blur *blur,
-                                 lc_combine combine)
+static bool changes_nothing(const lc_blur *blur)
 {
-    int taps = 2 * blur->radius + 1;
-    double *exact = lc_lowering_memory(lowering, taps * sizeof *exact), total = 0;
-    float *weights = lc_lowering_memory(lowering, taps * sizeof *weights);
-    if (!exact || !weights)
+    return blur->radius == 0 || blur->sigma == 0;
+}
+
+/* The weights along one axis, which add up to 1. NULL if out of memory. */
+static const double *exact_weights(const lc_lowering *lowering, const lc_blur *blur)
+{
+    int radius = blur->radius;
+    double *weights = lc_lowering_memory(lowering, (2 * radius + 1) * sizeof *weights), total = 0;
+    if (!weights)
         return NULL;
-    for (int i = 0; i < taps; i++)
-        total += exact[i] = bell(i - blur->radius, blur->sigma);
-    for (int i = 0; i < taps; i++)
-        exact[i] /= total;
-    lc_round_weights(exact, taps, combine, weights);
+    for (int i = 0; i <= 2 * radius; i++)
+        total += weights[i] = i > radius ? weights[2 * radius - i] : bell(i - radius, blur->sigma);
+    for (int i = 0; i <= 2 * radius; i++)
+        weights[i] /= total;
     return weights;
 }
 
-static lc_task *blurred(const lc_lowering *lowering, const lc_blur *blur, lc_type type)
+static lc_task *blurred_in_floats(const lc_lowering *lowering, const lc_blur *blur,
+                                  const double *exact, lc_type type)
 {
-    if (blur->radius == 0 || blur->sigma == 0)
+    if (changes_nothing(blur))
         return lc_add_cast(lowering, lowering->inputs[0], type);
+    int taps = 2 * blur->radius + 1;
+    float *weights = lc_lowering_memory(lowering, taps * sizeof *weights);
+    if (!weights)
+        return NULL;
     lc_summand summand = lc_prepare_sums(lowering, blur->border, blur->by_alpha);
-    lc_window window = {lc_sum_precision(&summand, 2 * blur->radius + 1), blur->radius,
-                        blur->radius, summand.finite};
-    const float *weights = blur_weights(lowering, blur, window.combine);
-    lc_task *sums =
-        weights ? lc_add_separable(lowering, summand.input, summand.border, window, weights) : NULL;
+    lc_window window = {lc_sum_precision(&summand, taps), blur->radius, blur->radius,
+                        summand.finite};
+    lc_round_weights(exact, taps, window.combine, weights);
+    lc_task *sums = lc_add_separable(lowering, summand.input, summand.border, window, weights);
     return lc_round_sums(lowering, &summand, sums, type);
 }
 
 static lc_task *lower_blur(const lc_lowering *lowering)
 {
-    return blurred(lowering, lowering->node->definition, lowering->node->shape.type);
+    const lc_blur *blur = lowering->node->definition;
+    const double *weights = exact_weights(lowering, blur);
+    lc_task *result = NULL;
+    if (!weights ||
+        (!changes_nothing(blur) && lc_lower_fixed_blur(lowering, blur, weights, NULL, &result)))
+        return result;
+    return blurred_in_floats(lowering, blur, weights, lowering->node->shape.type);
 }
 
 const lc_transform lc_transform_blur = {lower_blur};
 
-static lc_task *lower_sharpen(const lc_lowering *lowering)
+static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *weights)
 {
     enum { IMAGE, BLURRED };
     const lc_sharpen *sharpen = lowering->node->definition;
-    lc_task *inputs[] = {lowering->inputs[0], blurred(lowering, &sharpen->blur, LC_F32)};
+    lc_task *inputs[] = {lowering->inputs[0],
+                         blurred_in_floats(lowering, &sharpen->blur, weights, LC_F32)};
     if (!inputs[BLURRED])
         return NULL;
     lc_shape shape = inputs[IMAGE]->shape, blur_shape = inputs[BLURRED]->shape;
@@ -70,6 +84,18 @@ static lc_task *lower_sharpen(const lc_lowering *lowering)
         lc_add_output(e, lc_emit_rounded(e, lc_emit3(e, LC_FMA, amount, detail, v), type));
     }
     return lc_end_transform(lc_add_point(lowering, e, type, inputs, 2));
+}
+
+static lc_task *lower_sharpen(const lc_lowering *lowering)
+{
+    const lc_sharpen *sharpen = lowering->node->definition;
+    const lc_blur *blur = &sharpen->blur;
+    const double *weights = exact_weights(lowering, blur);
+    lc_task *result = NULL;
+    if (!weights || (!changes_nothing(blur) &&
+                     lc_lower_fixed_blur(lowering, blur, weights, &sharpen->amount, &result)))
+        return result;
+    return sharpened_in_floats(lowering, weights);
 }
 
 const lc_transform lc_transform_sharpen = {lower_sharpen};

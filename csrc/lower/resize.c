@@ -1,5 +1,5 @@
 #include "geometry/resample.h"
-#include "lower/geometry.h"
+#include "lower/fixed.h"
 #include "lower/sums.h"
 #include "skeletons/list.h"
 
@@ -73,6 +73,9 @@ static lc_task *lower_resize(const lc_lowering *lowering)
     const lc_resize *resize = lowering->node->definition;
     if (resize->across.filter == LC_NEAREST)
         return nearest(lowering, &resize->across, &resize->down);
+    lc_task *in_integers;
+    if (lc_lower_fixed_resize(lowering, resize, &in_integers))
+        return in_integers;
     lc_summand summand = lc_prepare_sums(lowering, (lc_border){LC_REPLICATE}, resize->by_alpha);
     int taps = LC_MAX(lc_axis_taps(&resize->across), lc_axis_taps(&resize->down));
     lc_task *sums = taps <= LC_RESAMPLE_MAX_TAPS && lc_sum_precision(&summand, taps) == LC_SUM

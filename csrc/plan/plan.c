@@ -113,6 +113,14 @@ static bool add_earlier_steps(planner *p, lc_pass *pass)
 static bool add_steps(planner *p, lc_pass *pass, lc_task *last)
 {
     pass->steps[pass->step_count++].task = last;
+    if (last->skeleton->workspace_shape) {
+        lc_task *workspace = last->extra_output;
+        workspace->shape = last->skeleton->workspace_shape(last);
+        workspace->area = lc_whole(workspace->shape);
+        /* The workspace is written once and read once. */
+        last->bytes_written =
+            lc_packed_size(lc_area_shape(last)) + 2 * lc_packed_size(workspace->shape);
+    }
     if (last->extra_output) {
         pass->outputs[pass->output_count++] = last->extra_output;
         want(last->extra_output, pass);

@@ -23,6 +23,9 @@ typedef struct lc_skeleton {
      * border. NULL if the skeleton can only compute its whole result. */
     lc_rect (*footprint)(const lc_task *task, lc_rect result);
 
+    /* If its extra output is a workspace whose size follows its areas: that size. Else NULL. */
+    lc_shape (*workspace_shape)(const lc_task *task);
+
     /* For a skeleton with a table of weights. The first completes task->params to suit the task's
      * area and the device, and returns how many 32-bit words the table needs. The second fills
      * those, which start as zeros; false if out of memory. Their results are cached, so they must

@@ -14,6 +14,8 @@ extern const lc_skeleton lc_skeleton_stencil;          /* a window that fits in 
 extern const lc_skeleton lc_skeleton_columns;          /* any taps down the columns */
 extern const lc_skeleton lc_skeleton_rows;             /* any rectangle of taps, a row at a time */
 extern const lc_skeleton lc_skeleton_median;
+extern const lc_skeleton lc_skeleton_fixed_blur, lc_skeleton_fixed_resize; /* u8, in integers */
+extern const lc_skeleton lc_skeleton_fixed_blur_wide, lc_skeleton_fixed_resize_wide;
 extern const lc_skeleton lc_skeleton_stats;
 extern const lc_skeleton lc_skeleton_histogram;
 extern const lc_skeleton lc_skeleton_dwt;

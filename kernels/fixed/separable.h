@@ -20,6 +20,9 @@
 /* The most steps along each axis that the kernel with one phase holds in registers. */
 #define LC_FIXED_HELD_STEPS 4
 
+/* In that kernel, the tiles of a resize start at most this many columns apart for each step. */
+#define LC_FIXED_ADVANCE 24
+
 typedef struct {
     int shift; /* 0 to 16 */
     float scale, keep;
@@ -29,7 +32,9 @@ typedef struct {
     int planes; /* 1 if all the weights are from 0 to 255, else 2 */
     int bits;   /* of a resize: each result pixel's weights add up to 2^bits */
     int steps;  /* that cover a tile's taps */
-    int taps;   /* of a resize on the CPU: the weights of each result pixel, an even number */
+    int alignment,
+        span; /* of a resize: a tile starts at a multiple of one, and needs at most the other */
+    int taps; /* of a resize on the CPU: the weights of each result pixel, an even number */
     int starts, weights; /* where these are in the table, in 32-bit words */
 } lc_fixed_axis;
 
@@ -63,6 +68,11 @@ typedef struct {
 LC_INLINE int lc_fixed_reach(int steps)
 {
     return (steps * LC_FIXED_STEP - LC_FIXED_TILE) / 2;
+}
+
+LC_INLINE int lc_fixed_blur_steps(int radius)
+{
+    return (LC_FIXED_TILE + 2 * radius + LC_FIXED_STEP - 1) / LC_FIXED_STEP;
 }
 
 /* Where in a tile's weights the low byte goes for its result `pixel` and its input `tap`. The high

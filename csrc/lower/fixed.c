@@ -1,0 +1,211 @@
+#include "lower/fixed.h"
+
+#include "fixed/separable.h"
+#include "skeletons/geometry/axis.h"
+#include "skeletons/list.h"
+
+/* In levels. It leaves a hundredth for the float arithmetic at the end. */
+#define ALLOWED_ERROR 0.49
+
+static bool is_bytes_to_bytes(const lc_lowering *lowering, bool by_alpha)
+{
+    return lowering->inputs[0]->shape.type == LC_U8 && lowering->node->shape.type == LC_U8 &&
+           !by_alpha;
+}
+
+static bool is_wide(const lc_separable *params)
+{
+    return LC_MAX(params->across.steps, params->down.steps) > LC_FIXED_HELD_STEPS;
+}
+
+static lc_task *add_separable(const lc_lowering *lowering, lc_skeleton_use use)
+{
+    use.shape = lowering->node->shape;
+    use.inputs[0] = lowering->inputs[0];
+    use.params_size = sizeof(lc_separable);
+    lc_task *workspace = NULL;
+    if (use.skeleton->workspace_shape &&
+        !(workspace = lc_add_task(lowering, LC_TASK_WORKSPACE, use.shape, NULL, 0)))
+        return NULL;
+    lc_task *task = lc_add_skeleton(lowering, &use);
+    if (task)
+        task->extra_output = workspace;
+    return task;
+}
+
+/* The weights of one axis of a blur, as whole numbers. */
+typedef struct {
+    int planes;
+    int64_t total;
+    double error; /* the most that they can move a sum of samples, in levels */
+} rounded_axis;
+
+/* Scales the weights so that the largest, in the middle, is `peak`. The errors add up to 0, so the
+ * worst image is 255 under those that are positive and 0 under the rest. */
+static rounded_axis round_axis(const double *exact, int radius, double peak, int16_t *out)
+{
+    rounded_axis axis = {peak > UINT8_MAX ? 2 : 1};
+    double unit = peak / exact[radius];
+    for (int i = 0; i <= 2 * radius; i++)
+        axis.total += out[i] = (int16_t)(exact[i] * unit + 0.5);
+    double share = 1 / (double)axis.total;
+    for (int i = 0; i <= 2 * radius; i++)
+        axis.error += fabs(out[i] * share - exact[i]) * (UINT8_MAX / 2.0);
+    return axis;
+}
+
+/* Rounds a blur's weights, with those down the columns scaled to `down_peak`. Sets the planes and
+ * the channel of `params`, and returns the most that the blur can be wrong by before rounding. */
+static double round_blur(const double *exact, bool is_box, double down_peak, int16_t *weights,
+                         lc_separable *params)
+{
+    int radius = params->radius;
+    rounded_axis down = round_axis(exact, radius, down_peak, weights + 2 * radius + 1);
+    int64_t most_middle = LC_MIN(INT16_MAX, INT32_MAX / down.total);
+    double most_total = (double)(most_middle - 1) * (1 << 16) / UINT8_MAX - radius - 1;
+    double peak = is_box ? 1 : LC_MIN(INT16_MAX, floor(most_total * exact[radius]));
+    rounded_axis across = round_axis(exact, radius, peak, weights);
+    int shift = 0;
+    while ((UINT8_MAX * across.total >> shift) >= most_middle)
+        shift++;
+    double middle_unit = (1 << shift) / (double)across.total; /* in levels */
+    params->across.planes = across.planes;
+    params->down.planes = down.planes;
+    params->channel[0] = (lc_fixed_channel){shift, (float)(middle_unit / (double)down.total)};
+    return across.error + down.error + (shift > 0 ? middle_unit / 2 : 0);
+}
+
+enum {
+    LEAST_RADIUS = 3, /* below it, sums of floats keep up with memory, and fuse with more */
+    /* A GPU's workspace has rows for the border too. Past this many times the image's height, those
+     * would take more memory and time than floats do. */
+    MOST_RADIUS_IN_HEIGHTS = 4,
+};
+
+bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const double *weights,
+                         const double *amount, lc_task **result)
+{
+    int radius = blur->radius, steps = lc_fixed_blur_steps(radius);
+    lc_separable params = {.across.steps = steps,
+                           .down.steps = steps,
+                           .sharpens = amount != NULL,
+                           .radius = radius,
+                           .filters = 1};
+    if (!is_bytes_to_bytes(lowering, blur->by_alpha) || radius < LEAST_RADIUS ||
+        (is_wide(&params) && radius > MOST_RADIUS_IN_HEIGHTS * lowering->node->shape.height))
+        return false;
+    size_t size = 2 * (2 * (size_t)radius + 1) * sizeof(int16_t);
+    int16_t *whole = lc_lowering_memory(lowering, size);
+    *result = NULL;
+    if (!whole)
+        return true;
+
+    /* Weights of one byte down the columns save a third of the products. With one step, the memory
+     * is the limit anyway. Finer ones add up to 2^17, which leaves 14 bits for `middle`. */
+    bool is_box = isinf(blur->sigma);
+    double gain = amount ? fabs(*amount) : 1;
+    double coarse = is_box ? 1 : UINT8_MAX;
+    double fine = LC_MAX(LC_MIN(INT16_MAX, floor((1 << 17) * weights[radius])), coarse);
+    bool is_close = (is_box || steps > 1) &&
+                    gain * round_blur(weights, is_box, coarse, whole, &params) <= ALLOWED_ERROR;
+    if (!is_close && !is_box)
+        is_close = gain * round_blur(weights, is_box, fine, whole, &params) <= ALLOWED_ERROR;
+    /* The float arithmetic's error grows with the amount too. */
+    if (!is_close || !(gain <= 100))
+        return false;
+    if (amount) {
+        params.channel[0].scale = (float)(params.channel[0].scale * -*amount);
+        params.channel[0].keep = (float)(1 + *amount);
+    }
+    const lc_skeleton *skeleton =
+        is_wide(&params) ? &lc_skeleton_fixed_blur_wide : &lc_skeleton_fixed_blur;
+    *result = add_separable(lowering,
+                            (lc_skeleton_use){skeleton, .border = blur->border, .params = &params,
+                                              .table_source = whole, .table_source_size = size});
+    return true;
+}
+
+/* The most that the sizes of one result pixel's weights add up to, for any filter of `resize`. So
+ * a sum along one axis lies from -0.3 to 1.3 times white, and one along both from -0.8 to 1.8. */
+#define MOST_MAGNITUDE 1.6
+
+enum {
+    LEAST_BITS = 14, /* a weight, which is under 2, then fits 16 bits with its sign */
+    MOST_MIDDLE_BITS = 6,
+    /* Of the bits after the point in `middle` and in the weights down: then 1.8 times white fits
+     * the 31 bits of a sum. */
+    MOST_SUM_BITS = 22,
+    MOST_DOWN_BITS = 19,
+};
+
+/* Shrinking makes the weights smaller, so each halving leaves room for one more bit. */
+static int weight_bits(const lc_axis *axis, int most)
+{
+    int bits = LEAST_BITS;
+    while (bits < most && axis->length >= axis->result * (double)(2 << (bits - LEAST_BITS)))
+        bits++;
+    return bits;
+}
+
+/* In levels. Each weight is within half a unit but the centre's, which has the errors of all the
+ * others. Those add up to 0, so half of their sizes can count on the worst image. */
+static double weights_error(const lc_axis *axis, int bits)
+{
+    return UINT8_MAX * (lc_axis_span(axis, 1) - 1) / 2.0 / (1 << bits);
+}
+
+static void set_steps(lc_fixed_axis *layout, const lc_axis *axis, int alignment)
+{
+    layout->alignment = alignment;
+    layout->span = lc_axis_span(axis, LC_FIXED_TILE) + alignment - 1;
+    layout->steps = LC_DIV_UP(layout->span, LC_FIXED_STEP);
+}
+
+#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+static void choose_steps(const lc_resize *resize, lc_separable *params)
+{
+    set_steps(&params->across, &resize->across, 4);
+    set_steps(&params->down, &resize->down, LC_FIXED_TILE);
+    int advance = lc_axis_advance(&resize->across, LC_FIXED_TILE) + 3;
+    params->across.steps = LC_MAX(params->across.steps, LC_DIV_UP(advance, LC_FIXED_ADVANCE));
+    params->across.steps = TUNE("T_XS", params->across.steps);
+    params->down.steps = TUNE("T_YS", params->down.steps);
+    if (is_wide(params))
+        set_steps(&params->across, &resize->across, 16);
+}
+
+bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize, lc_task **result)
+{
+    const lc_axis *across = &resize->across, *down = &resize->down;
+    int down_bits = weight_bits(down, MOST_DOWN_BITS);
+    int middle_bits = LC_MIN(MOST_MIDDLE_BITS, MOST_SUM_BITS - down_bits);
+    int across_bits = weight_bits(across, 16 + middle_bits);
+    double error = MOST_MAGNITUDE * (weights_error(across, across_bits) +
+                                     weights_error(down, down_bits) + 0.5 / (1 << middle_bits));
+    if (!is_bytes_to_bytes(lowering, resize->by_alpha) || error > ALLOWED_ERROR)
+        return false;
+    lc_separable params = {
+        {{across_bits - middle_bits, 1.0f / (float)(1 << (middle_bits + down_bits))}},
+        {.planes = 2, .bits = across_bits},
+        {.planes = 2, .bits = down_bits},
+        .is_resize = true,
+        .filters = 1};
+    choose_steps(resize, &params);
+    /* Widening rows that are then shrunk in number would make a GPU's workspace larger than both
+     * the input and the result. */
+    if (is_wide(&params) && !lc_axis_shrinks(across))
+        return false;
+
+    lc_axis *axes = lc_lowering_memory(lowering, 2 * sizeof *axes);
+    *result = NULL;
+    if (!axes)
+        return true;
+    axes[0] = *across;
+    axes[1] = *down;
+    const lc_skeleton *skeleton =
+        is_wide(&params) ? &lc_skeleton_fixed_resize_wide : &lc_skeleton_fixed_resize;
+    *result =
+        add_separable(lowering, (lc_skeleton_use){skeleton, .params = &params, .table_source = axes,
+                                                  .table_source_size = 2 * sizeof *axes});
+    return true;
+}
