@@ -95,7 +95,8 @@ LC_INLINE void lc_add_pairs(lc_ints *totals, const lc_ints *pairs, lc_word weigh
 {
     typedef unsigned words __attribute__((vector_size(sizeof(lc_ints))));
     lc_ints low = (lc_ints)((words)*pairs << 16) >> 16, high = *pairs >> 16;
-    *totals += low * (int)(int16_t)weights + high * (int)(int16_t)(weights >> 16);
+    *totals = (lc_ints)((words)*totals + (words)(low * (int)(int16_t)weights) +
+                        (words)(high * (int)(int16_t)(weights >> 16)));
 }
 
 LC_INLINE int lc_make_some_columns(lc_word *columns, size_t stride, const uint8_t *const *rows,

@@ -63,13 +63,14 @@ static void weigh_across(lc_pairs_across across, const lc_pair_blur blur)
 
 /* The weights of a flat blur. */
 typedef struct {
-    lc_word first[2], inner, last[2];
+    lc_word first[2], inner, minus_inner, last[2];
 } flat_weights;
 
 LC_INLINE flat_weights flat_weights_of(const lc_pair_blur *blur)
 {
     const lc_word *first = blur->weights, *last = first + 2 * (blur->pairs - 1);
-    return (flat_weights){{first[0], first[1]}, first[2], {last[0], last[1]}};
+    lc_word minus_inner = (uint16_t)-first[2] * 0x10001u;
+    return (flat_weights){{first[0], first[1]}, first[2], minus_inner, {last[0], last[1]}};
 }
 
 /* Makes the totals of two results from `inner`, which is the total of their window without its two
@@ -77,15 +78,13 @@ LC_INLINE flat_weights flat_weights_of(const lc_pair_blur *blur)
 LC_INLINE void slide(lc_ints *even, lc_ints *odd, lc_ints *inner, const flat_weights *weights,
                      const lc_ints *first, const lc_ints *second, const lc_ints *last)
 {
-    lc_ints leaves = {0}, enters = {0};
     *even = *odd = *inner;
     lc_add_pairs(even, first, weights->first[0]);
     lc_add_pairs(odd, first, weights->first[1]);
     lc_add_pairs(even, last, weights->last[0]);
     lc_add_pairs(odd, last, weights->last[1]);
-    lc_add_pairs(&leaves, second, weights->inner);
-    lc_add_pairs(&enters, last, weights->inner);
-    *inner += enters - leaves;
+    lc_add_pairs(inner, second, weights->minus_inner);
+    lc_add_pairs(inner, last, weights->inner);
 }
 
 static void slide_across(lc_pairs_across across, const lc_pair_blur blur)

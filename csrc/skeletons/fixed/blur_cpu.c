@@ -141,7 +141,8 @@ void lc_fixed_blur_run(const lc_worker *worker, lc_rect rect)
     set_up(&t, worker, rect);
     for (int y = 0; y < rect.height; y++) {
         while (t.tile.rows_made <= y / 2 + t.tile.params->radius)
-            filter_across(&t);
+            if (!lc_fixed_repeat_rows(&t.tile))
+                filter_across(&t);
         if (y % 2 == 0)
             filter_down(&t, y / 2);
         lc_fixed_store_row(&t.tile, y, y % 2);

@@ -116,6 +116,20 @@ void lc_fixed_read_rows(lc_fixed_tile *tile, lc_pairs_across across[LC_MAX_CHANN
     tile->rows_made += ROWS_AT_ONCE;
 }
 
+bool lc_fixed_repeat_rows(lc_fixed_tile *tile)
+{
+    const lc_border *border = &tile->worker->step.border;
+    int y = tile->top + 2 * tile->rows_made;
+    if ((border->mode != LC_REPLICATE && border->mode != LC_CONSTANT) || tile->rows_made == 0 ||
+        (y + LC_PAIR_ROWS > 0 && y - LC_PAIR_ROWS < border->height))
+        return false;
+    memmove(tile->ring[tile->rows_made % tile->slots],
+            tile->ring[(tile->rows_made - ROWS_AT_ONCE) % tile->slots],
+            ROWS_AT_ONCE * tile->row_stride * sizeof(lc_word));
+    tile->rows_made += ROWS_AT_ONCE;
+    return true;
+}
+
 static uint8_t *bytes_of(const lc_fixed_tile *tile, int which, int c)
 {
     return tile->bytes + (which * tile->worker->channels + c) * tile->plane_stride;

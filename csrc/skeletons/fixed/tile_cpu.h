@@ -47,6 +47,10 @@ void lc_fixed_tile_init(lc_fixed_tile *tile, const lc_worker *worker, lc_rect re
  * caller must filter them all, which makes the next rows of the middle. */
 void lc_fixed_read_rows(lc_fixed_tile *tile, lc_pairs_across across[LC_MAX_CHANNELS]);
 
+/* If the next LC_PAIR_ROWS input rows are in the border, and the same as those before, makes the
+ * next rows of the middle by copying. Returns whether it did. */
+bool lc_fixed_repeat_rows(lc_fixed_tile *tile);
+
 /* Channel c's way down, to the tile's row y, whose window starts at `first_row` of the middle. */
 lc_pairs_down lc_fixed_way_down(const lc_fixed_tile *tile, int y, int first_row, int c);
 
