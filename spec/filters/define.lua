@@ -43,14 +43,18 @@ local function weighted(picture, options, border, filter)
 end
 
 -- Filters the rows and transposes. taps[x + 1] maps a column, or -1 for the border, to its weight.
+-- The result is marked `separable`, for trial.near; weighting by alpha drops the mark.
 local function across(picture, taps, border)
-  return reference.picture(picture.height, #taps, picture.channels, picture.type, function(y, x, c)
+  local function sample(y, x, c)
     local row, sum = picture[y + 1], 0.0
     for column, weight in pairs(taps[x + 1]) do
       sum = sum + weight * (row[column + 1] or border)[c]
     end
     return sum
-  end)
+  end
+  local result = reference.picture(picture.height, #taps, picture.channels, picture.type, sample)
+  result.separable = true
+  return result
 end
 
 -- The taps of weight(-radius) .. weight(radius), scaled to sum to 1, along a side.
@@ -90,11 +94,13 @@ end
 
 function define.sharpen(picture, sigma, amount, options)
   local blurred = define.blur(picture, sigma, options)
-  return like(picture, function(x, y, c)
+  local result = like(picture, function(x, y, c)
     local v, soft = picture[y + 1][x + 1][c], blurred[y + 1][x + 1]
     local hidden = options.alpha ~= false and #soft % 2 == 0 and c < #soft and soft[#soft] <= 0
     return hidden and v or v + amount * (v - soft[c])
   end)
+  result.separable = blurred.separable
+  return result
 end
 
 function define.convolve(picture, matrix, options)

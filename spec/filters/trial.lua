@@ -109,7 +109,10 @@ function trial.near(image, exact, options, label)
     return result
   end)
   assert.equal(type, image.type, label)
-  reference.same(image, expected, (type == "f32" and 0 or 0.5) + peak * 7e-6, label)
+  -- A separable filter from u8 to u8 may round its weights too: see fixed_spec.lua.
+  local rounds_weights = exact.separable and exact.type == "u8" and type == "u8"
+  local tolerance = rounds_weights and 1 or (type == "f32" and 0 or 0.5) + peak * 7e-6
+  reference.same(image, expected, tolerance, label)
 end
 
 -- Checks image:name(...) against define[name]. The last argument is the options.
