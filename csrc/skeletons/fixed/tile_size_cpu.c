@@ -2,6 +2,7 @@
  * under the windows along their common edge, so smaller tiles mean more work in all. Starting from
  * the whole result, tiles are halved for as long as caches and threads gain more than that costs.
  */
+#include "base/process.h"
 #include "skeletons/fixed/tile_cpu.h"
 
 /* Work is counted in products of one pair, of which a core does about ten in a cycle. */
@@ -11,7 +12,7 @@ enum {
     LEAST_TILE_WORK = 1500000 /* that is worth waking a thread for */
 };
 
-enum { CACHE_BYTES = 256 << 10, MOST_BYTES = 16 << 20, FEW_TILES = 16, MANY_TILES = 256 };
+enum { CACHE_BYTES = 256 << 10, MOST_BYTES = 16 << 20, TILES_PER_CORE = 16 };
 
 typedef struct {
     int width, height;
@@ -40,6 +41,7 @@ static int half_of(int width)
 
 lc_tiling lc_fixed_tile_size(const lc_pass *pass, lc_fixed_costs costs)
 {
+    int cores = lc_core_count();
     estimate now = estimate_for(pass, costs, pass->after.width, pass->after.height);
     for (;;) {
         estimate narrower = estimate_for(pass, costs, half_of(now.width), now.height);
@@ -50,10 +52,11 @@ lc_tiling lc_fixed_tile_size(const lc_pass *pass, lc_fixed_costs costs)
             now = narrower;
             continue;
         }
+        /* Giving an idle core a tile is worth much; evening out the cores' loads, a little. */
         estimate next = can_narrow && (!can_lower || narrower.work < lower.work) ? narrower : lower;
-        if (next.count == now.count || now.count >= MANY_TILES ||
+        if (next.count == now.count || now.count >= TILES_PER_CORE * cores ||
             now.work < 2.0 * LEAST_TILE_WORK * now.count ||
-            next.work > (now.count < FEW_TILES ? 1.5 : 1.04) * now.work)
+            next.work > (now.count < cores ? 1.5 : 1.04) * now.work)
             return (lc_tiling){now.width, now.height};
         now = next;
     }
