@@ -134,7 +134,7 @@ static bool work_out_curves(const lc_stage *stage, lc_curve_values *out)
 }
 
 /* Planes are looked up more slowly than they are divided, so only a slow function, or a stage that
- * can stay in bytes, gains by its curves. Neither does if it has fewer pixels than there are
+ * needs no planes, gains by its curves. Neither does if it has fewer pixels than there are
  * levels. */
 static bool gains_by_curves(const lc_stage *stage)
 {

@@ -38,11 +38,14 @@ typedef lc_word lc_curve_values[LC_CURVE_LEVELS];
 typedef struct {
     ptrdiff_t step;          /* the bytes from one source pixel that is used to the next */
     int source_bytes, bytes; /* in a pixel of the source, and of the result */
-    uint8_t from[4 * LC_MAX_CHANNELS]; /* where each byte of the result's is in the source's */
-    bool keeps_order;                  /* each byte of a row stays in its place */
-    bool has_tables; /* then the samples are u8, and each goes through its channel's table */
-    bool tables_agree;
-    uint8_t tables[LC_MAX_CHANNELS][LC_CURVE_LEVELS];
+    int size;                /* of a sample of the result */
+    /* With tables, the source is u8, and each channel of the result has a table of samples. */
+    bool has_tables, tables_agree;
+    /* For each byte of the result's pixel, or with tables for each channel: its byte in the
+     * source's. */
+    uint8_t from[4 * LC_MAX_CHANNELS];
+    bool keeps_order; /* each byte of a row stays in its place */
+    lc_curve_values tables[LC_MAX_CHANNELS];
 } lc_byte_moves;
 
 /* In all these loops, no output may overlap an input. */

@@ -40,9 +40,7 @@ typedef struct {
 static bool find_origins(const lc_stage *stage, const lc_word *skeleton_result, origin *origins)
 {
     const lc_expr *expr = &stage->expr;
-    /* Floats cannot move as bytes, because a store changes the bits of a NaN. */
-    if (lc_types[stage->type].is_float || expr->output_count > LC_MAX_CHANNELS ||
-        (stage->curves.output_count > 0 && stage->type != LC_U8))
+    if (expr->output_count > LC_MAX_CHANNELS)
         return false;
     lc_value same_as[LC_MAX_CODE];
     if (skeleton_result)
@@ -56,7 +54,10 @@ static bool find_origins(const lc_stage *stage, const lc_word *skeleton_result, 
             origins[c].input.arg[0] != origins[0].input.arg[0])
             return false;
     }
-    return stage->loads[origins[0].input.arg[0]].image->shape.type == stage->type;
+    /* Floats cannot move as they are, because a store changes the bits of a NaN. */
+    lc_type from = stage->loads[origins[0].input.arg[0]].image->shape.type;
+    return stage->curves.output_count > 0 ? from == LC_U8
+                                          : from == stage->type && !lc_types[from].is_float;
 }
 
 bool lc_can_move(const lc_stage *stage)
@@ -64,14 +65,20 @@ bool lc_can_move(const lc_stage *stage)
     return find_origins(stage, NULL, (origin[LC_MAX_CHANNELS]){0});
 }
 
-static void fill_tables(lc_byte_moves *moves, const origin *origins, const lc_curve_values *curves)
+/* A channel without a curve gets a table that changes only its type. */
+static void fill_tables(lc_byte_moves *moves, lc_type type, const origin *origins,
+                        const lc_curve_values *curves)
 {
+    float levels[LC_CURVE_LEVELS];
+    for (int i = 0; i < LC_CURVE_LEVELS; i++)
+        levels[i] = (float)i;
     moves->tables_agree = true;
-    for (int c = 0; c < moves->bytes; c++) {
-        const lc_word *curve = origins[c].curve < 0 ? NULL : curves[origins[c].curve];
-        for (int level = 0; level < LC_CURVE_LEVELS; level++)
-            moves->tables[c][level] = curve ? (int)lc_float(curve[level]) : level;
-        moves->tables_agree &= memcmp(moves->tables[c], moves->tables[0], LC_CURVE_LEVELS) == 0;
+    for (int c = 0; c < moves->bytes / moves->size; c++) {
+        const void *values = origins[c].curve < 0 ? (const void *)levels : curves[origins[c].curve];
+        LC_BEST(lc_loops)->store[type](moves->tables[c], &values, 1, LC_CURVE_LEVELS);
+        moves->tables_agree &=
+            memcmp(moves->tables[c], moves->tables[0], LC_CURVE_LEVELS * moves->size) == 0;
+        moves->from[c] = origins[c].input.arg[1];
     }
 }
 
@@ -83,14 +90,15 @@ bool lc_mover_init(lc_mover *mover, const lc_stage *stage, const lc_curve_values
     moves->has_tables = stage->curves.output_count > 0;
     if ((moves->has_tables && !curves) || !find_origins(stage, skeleton_result, origins))
         return false;
-    int size = lc_types[stage->type].size;
+    int size = moves->size = lc_types[stage->type].size;
     mover->load = origins[0].input.arg[0];
     moves->source_bytes = lc_pixel_size(stage->loads[mover->load].image->shape);
     moves->bytes = stage->expr.output_count * size;
-    for (int i = 0; i < moves->bytes; i++)
-        moves->from[i] = origins[i / size].input.arg[1] * size + i % size;
     if (moves->has_tables)
-        fill_tables(moves, origins, curves);
+        fill_tables(moves, stage->type, origins, curves);
+    else
+        for (int i = 0; i < moves->bytes; i++)
+            moves->from[i] = origins[i / size].input.arg[1] * size + i % size;
     lc_mover_set_source(mover, lc_load_source(&stage->loads[mover->load]));
     return true;
 }
@@ -100,8 +108,9 @@ void lc_mover_set_source(lc_mover *mover, lc_source source)
     lc_byte_moves *moves = &mover->moves;
     mover->source = source;
     moves->step = (ptrdiff_t)source.map.dx * moves->source_bytes;
-    moves->keeps_order = source.map.dx == 1 && moves->source_bytes == moves->bytes;
-    for (int i = 0; i < moves->bytes; i++)
+    moves->keeps_order = source.map.dx == 1 && moves->source_bytes == moves->bytes &&
+                         (!moves->has_tables || moves->size == 1);
+    for (int i = 0; moves->keeps_order && i < moves->bytes; i++)
         moves->keeps_order &= moves->from[i] == i;
 }
 

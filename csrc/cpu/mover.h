@@ -1,6 +1,6 @@
-/* A short cut for a stage that only moves the samples of one image, perhaps through tables of
- * bytes: a copy, flip, split or swizzle, or a tone curve from u8 to u8. Its bytes go straight from
- * memory to memory, and never become planes of floats. */
+/* A short cut for a stage that only moves the samples of one image, perhaps through tables: a copy,
+ * flip, split or swizzle, or a tone curve of u8 samples. Its bytes go straight from memory to
+ * memory, and never become planes. */
 #ifndef LC_CPU_MOVER_H
 #define LC_CPU_MOVER_H
 

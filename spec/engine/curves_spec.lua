@@ -91,6 +91,24 @@ describe("tables of 256", function()
     assert.equal(0, tables_of(image:cast("u16"):compute():gamma(2)))
   end)
 
+  it("give each type of sample, beside a channel that is only copied", function()
+    support.using("cpu", function()
+      for _, type in ipairs(reference.types) do
+        for channels = 1, 4 do
+          local image = every_level(channels)
+          local function chain(input)
+            return ((input - 9):sqrt() * 300):cast(type):flip("horizontal")
+          end
+          check(chain, image, channels)
+          if channels == 4 and type ~= "i32" then
+            local toned = image:gamma(2, { type = type }):compute()
+            reference.same(toned:swizzle("a"), image:swizzle("a"):to_table())
+          end
+        end
+      end
+    end)
+  end)
+
   it("leave the curves for which there is no room to be computed", function()
     support.using("cpu", function()
       check(function(image)

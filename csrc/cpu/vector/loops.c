@@ -143,31 +143,50 @@ static void read_curve(lc_word *out, const float *levels, const lc_word *table, 
         out[i] = table[lc_bits(levels[i] + 0x1p23f) % LC_CURVE_LEVELS];
 }
 
-LC_INLINE void move_through_tables(uint8_t *restrict out, const uint8_t *restrict in,
-                                   const lc_byte_moves *restrict moves, int channels, int n)
+/* The stores are volatile, because the compiler's way to vectorise them is slower. */
+LC_INLINE void look_up_samples(uint8_t *restrict out, const uint8_t *restrict in,
+                               const lc_byte_moves *restrict moves, int size, int channels, int n)
 {
     ptrdiff_t from[LC_MAX_CHANNELS], step = moves->step;
     for (int c = 0; c < channels; c++)
         from[c] = moves->from[c];
-#pragma GCC unroll 4
-    for (; n > 0; n--, in += step, out += channels)
-        for (int c = 0; c < channels; c++)
-            ((volatile uint8_t *)out)[c] =
-                moves->tables[c][in[from[c]]]; /* vectors would be slower */
+#pragma GCC unroll 2
+    for (; n > 0; n--, in += step, out += channels * size) {
+        for (int c = 0; c < channels; c++) {
+            const lc_word *table = moves->tables[c];
+            if (size == 1)
+                ((volatile uint8_t *)out)[c] = ((const uint8_t *)table)[in[from[c]]];
+            else if (size == 2)
+                ((volatile uint16_t *)out)[c] = ((const uint16_t *)table)[in[from[c]]];
+            else
+                ((volatile lc_word *)out)[c] = table[in[from[c]]];
+        }
+    }
+}
+
+/* Makes the number of channels a constant. */
+LC_INLINE void look_up_pixels(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int size,
+                              int n)
+{
+    switch (moves->bytes / size) {
+    case 1: look_up_samples(out, in, moves, size, 1, n); break;
+    case 2: look_up_samples(out, in, moves, size, 2, n); break;
+    case 3: look_up_samples(out, in, moves, size, 3, n); break;
+    default: look_up_samples(out, in, moves, size, 4, n);
+    }
 }
 
 static void move_with_tables(uint8_t *out, const uint8_t *in, const lc_byte_moves *moves, int n)
 {
-    int bytes = moves->bytes;
-    int done = moves->keeps_order && moves->tables_agree
-                   ? lc_look_up_bytes(out, in, moves->tables[0], n * bytes) / bytes
-                   : 0;
-    out += done * bytes, in += done * bytes, n -= done;
-    switch (bytes) {
-    case 1: move_through_tables(out, in, moves, 1, n); break;
-    case 2: move_through_tables(out, in, moves, 2, n); break;
-    case 3: move_through_tables(out, in, moves, 3, n); break;
-    default: move_through_tables(out, in, moves, 4, n);
+    if (moves->keeps_order && moves->tables_agree) {
+        int bytes = moves->bytes;
+        int done = lc_look_up_bytes(out, in, (const uint8_t *)moves->tables[0], n * bytes) / bytes;
+        out += done * bytes, in += done * bytes, n -= done;
+    }
+    switch (moves->size) {
+    case 1: look_up_pixels(out, in, moves, 1, n); break;
+    case 2: look_up_pixels(out, in, moves, 2, n); break;
+    default: look_up_pixels(out, in, moves, 4, n);
     }
 }
 
