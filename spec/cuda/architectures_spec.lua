@@ -44,6 +44,7 @@ local CHAINS = {
   { "a:convolve(matrix(3))", "u8x3" },
   { "a:convolve(matrix(7))", "u8x3" },
   { "a:convolve(matrix(31, 0.001))", "u8x1" },
+  { "a:convolve(matrix(75))", "u8x4" },
   { "a:convolve(matrix(9))", "f32x1" },
   { "a:median(1)", "u8x3" },
   { "a:median(2)", "u8x1" },
