@@ -1,159 +1,132 @@
 /* Sampling at computed coordinates: warps, rotations, remapping, and the nearest-pixel resize.
  *
- * Access   The limit is the number of cache lines that each load of a warp touches. So a warp
- *          samples a compact 8x4 rectangle of results, and each lane reads its rows of taps as
- *          aligned words. The block's 64x32 results then go through shared memory, to be
- *          stored in rows.
+ * Traffic  The input and the result once. The patches of neighbouring tiles overlap, in the cache.
+ * Access   A block makes a tile that is step.band rows high, and 64 pixels wide if that is over 32,
+ *          or else 32. It first copies the patch of input under the tile to shared memory, through
+ *          the stage before the skeleton and the border rule. Each thread then samples down one
+ *          column of the tile. If the patch would not fit, as in a steep reduction, threads read
+ *          their taps straight from the input.
  * Launch   Any grid; blocks of THREADS x 1. */
-#include "filters/combine.cuh"
-#include "geometry/sampling.h"
-#include "stage/border.cuh"
+#include "geometry/gather_direct.cuh"
 #include "stage/cover.cuh"
 
-constexpr int C = Before::channels, TILE_WIDTH = 64, TILE_HEIGHT = 32;
-typedef Before::Value Value; /* float, unless TAPS is 1 */
-typedef Combine<LC_SUM, FINITE> Taps;
+constexpr int LONGEST_SIDE = 64;
+typedef Terms<GEOMETRY> Line;
 
-/* Reads one tap, which may lie in the border. */
-template <typename Out>
-LC_INLINE void read_tap(const Before &before, const lc_border &border, int x, int y, Out (&v)[C])
-{
-    if (border.mode == LC_CONSTANT &&
-        ((unsigned)x >= (unsigned)border.width || (unsigned)y >= (unsigned)border.height))
-        paint_outside<1, C>(border, x, y, v);
-    else
-        evaluate<1>(before, lc_border_index(border.mode, x, border.width),
-                    lc_border_index(border.mode, y, border.height), nullptr, v);
-}
+/* A rectangle of the result. */
+struct Tile {
+    int left, top, width, height;
+};
 
-/* Rotates `values` down by one, and returns the one that was first. A loop that is not unrolled can
- * thus go through them with no run-time index, which would move them to local memory. */
-LC_INLINE float rotate(float (&values)[TAPS])
+/* Finds a tile's patch from the places of an 8x4 grid of its pixels, one for each lane of the warp
+ * that calls this. The corners bound an affine map exactly. Any other map is given a margin, and
+ * may still have pixels that sample outside the patch. */
+LC_INLINE Patch find_patch(const lc_step_args &step, const double *matrix, const Tile &tile)
 {
-    float first = values[0];
+    constexpr int margin = GEOMETRY == LC_REMAP ? 2 : 0;
+    Line column, row;
+    column.find(step, matrix, 0, tile.left + lane_index() % 8 * (tile.width - 1) / 7);
+    row.find(step, matrix, 1, tile.top + lane_index() / 8 * (tile.height - 1) / 3);
+    Place at = column.with(step, row);
+    int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
+    int2 least = {x - margin, y - margin}, greatest = {x + margin, y + margin};
 #pragma unroll
-    for (int i = 0; i < TAPS; i++)
-        values[i] = i + 1 < TAPS ? values[(i + 1) % TAPS] : first;
-    return first;
+    for (int lanes = 1; lanes < 32; lanes *= 2) {
+        least.x = min(least.x, __shfl_xor_sync(ALL_LANES, least.x, lanes));
+        least.y = min(least.y, __shfl_xor_sync(ALL_LANES, least.y, lanes));
+        greatest.x = max(greatest.x, __shfl_xor_sync(ALL_LANES, greatest.x, lanes));
+        greatest.y = max(greatest.y, __shfl_xor_sync(ALL_LANES, greatest.y, lanes));
+    }
+    /* From the left of the tile to its right, whether just one of x and y falls. */
+    int signs = (__shfl_xor_sync(ALL_LANES, x, 7) - x) ^ (__shfl_xor_sync(ALL_LANES, y, 7) - y);
+    return patch_around(least, greatest, signs < 0);
 }
 
-LC_INLINE void add(float (&total)[C], float weight, const float *v)
+/* Samples a pixel of an affine map. A patch is under 512 pixels each way, so within it the wrapped
+ * terms are enough, and a coordinate costs one addition. */
+template <int Geometry>
+LC_INLINE void sample_affine(const Planes &planes, const Patch &patch,
+                             const Terms<Geometry> &column, const Terms<Geometry> &row,
+                             Value (&out)[C])
 {
-#pragma unroll
-    for (int c = 0; c < C; c++)
-        total[c] = Taps::add(total[c], weight, v[c]);
-}
-
-/* The weighted sum of TAPS x TAPS pixels. A window that lies wholly Inside the image is read two
- * pixels at a time. */
-template <bool Inside, typename Out>
-LC_INLINE void sum_window(const Before &before, const lc_border &border, lc_position at_x,
-                          lc_position at_y, Out (&out)[C])
-{
-    int x = lc_first_tap(at_x, TAPS), y = lc_first_tap(at_y, TAPS);
-    float along[TAPS], down[TAPS];
-    lc_tap_weights(at_x.fraction, TAPS, along);
-    lc_tap_weights(at_y.fraction, TAPS, down);
-#pragma unroll(Inside &&TAPS == 2 ? 2 : 1)
-    for (int j = 0; j < TAPS; j++) {
-        Out row[C] = {};
-#pragma unroll(Inside ? TAPS / 2 : 1)
-        for (int i = 0; i < TAPS; i += 1 + Inside) {
-            Out v[(1 + Inside) * C];
-            if constexpr (Inside)
-                evaluate<2>(before, x + i, y + j, nullptr, v);
-            else
-                read_tap(before, border, x + i, y + j, v);
-            add(row, rotate(along), v);
-            if constexpr (Inside)
-                add(row, rotate(along), v + C);
-        }
-        add(out, rotate(down), row);
+    if constexpr (Geometry == LC_AFFINE) {
+        constexpr unsigned pixel = 1 << LC_FRACTION_BITS;
+        constexpr unsigned to_first_tap = TAPS == 1 ? pixel / 2 : (1 - TAPS / 2) * pixel;
+        unsigned x = column.wrapped[0] + to_first_tap - patch.left * pixel + row.wrapped[0];
+        unsigned y = column.wrapped[1] + to_first_tap - patch.top * pixel + row.wrapped[1];
+        sample_patch(planes, patch, x / pixel, y / pixel, x, y, out);
     }
 }
 
-/* Converts a position in the whole input to one in the part that starts at `origin`. */
-LC_INLINE lc_position in_part(lc_position at, int origin)
+/* Runs the last stage on one pixel for each lane, and stores the warp's 32 adjacent pixels. */
+template <typename Stage>
+LC_INLINE void store_pixel(const Stage &after, const lc_target &target, int x, int y,
+                           const Value (&sampled)[C])
 {
-    return {at.pixel - (CROPPED ? origin : 0), at.fraction};
-}
-
-template <typename Out>
-LC_INLINE void sample(const Before &before, const lc_step_args &step, double x, double y,
-                      Out (&out)[C])
-{
-    const lc_border &border = step.border;
-    lc_position at_x = in_part(lc_locate_unchecked(x), step.input_x);
-    lc_position at_y = in_part(lc_locate_unchecked(y), step.input_y);
-    int left = lc_first_tap(at_x, TAPS), top = lc_first_tap(at_y, TAPS);
-    bool inside = lc_fits_fixed(x) & lc_fits_fixed(y) &
-                  (unsigned)left < (unsigned)max(border.width - TAPS + 1, 0) &
-                  (unsigned)top < (unsigned)max(border.height - TAPS + 1, 0);
-    if (inside) {
-        if constexpr (TAPS == 1)
-            evaluate<1>(before, left, top, nullptr, out);
-        else
-            sum_window<true>(before, border, at_x, at_y, out);
+    if constexpr (sizeof(typename Stage::Type) == 1 && Stage::channels == 3) {
+        /* Three lanes in four each store a word, with bytes from the next lane. */
+        float value[3];
+        evaluate<1>(after, x, y, sampled, value);
+        const float padded[] = {value[0], value[1], value[2], 0};
+        unsigned own = Sample<u8>::pack(padded), next = __shfl_down_sync(ALL_LANES, own, 1);
+        int k = x & 3, offset = 3 * x + k;
+        unsigned word = __byte_perm(own, next, k == 0 ? 0x4210 : k == 1 ? 0x5421 : 0x6542);
+        if (k < 3 && offset < target.end)
+            *(unsigned *)row_address(target.address + offset, target.pitch, y) = word;
     } else {
-        at_x = in_part(lc_locate(x), step.input_x);
-        at_y = in_part(lc_locate(y), step.input_y);
-        if constexpr (TAPS == 1)
-            read_tap(before, border, lc_first_tap(at_x, 1), lc_first_tap(at_y, 1), out);
-        else
-            sum_window<false>(before, border, at_x, at_y, out);
+        evaluate_and_store<1, 32>(after, target, x, y, sampled);
     }
-}
-
-/* The input coordinate, along one axis, that result pixel (x, y) samples. */
-LC_INLINE double locate(const lc_step_args &step, const lc_sampling &sampling, int axis, int x,
-                        int y)
-{
-    if constexpr (GEOMETRY == LC_REMAP)
-        return __ldg((const float *)source_row<false>(step.images[axis], y) + x);
-    else if constexpr (CROPPED)
-        return lc_project(&sampling, GEOMETRY, axis, x + step.result_x, y + step.result_y);
-    else
-        return lc_project(&sampling, GEOMETRY, axis, x, y);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_gather(const After after, const lc_target target, const lc_work_size work,
-                  const Before before, const lc_step_args step, const lc_gather gather)
+                  const Before before, const lc_step_args step,
+                  const LC_GRID_CONSTANT lc_gather gather)
 {
-    __shared__ uint4 tile[C][TILE_HEIGHT][TILE_WIDTH / 4 + 2];
-    for_each_tile(work, [&](int column, int row) {
-        int across = threadIdx.x / 32 * 8 + threadIdx.x % 8;
-        int x = min(column * TILE_WIDTH + across, target.width - 1);
-#pragma unroll 1
-        for (int round = 0; round < TILE_HEIGHT / 4; round++) {
-            int down = round * 4 + lane_index() / 8,
-                y = min(row * TILE_HEIGHT + down, target.height - 1);
-            Value out[C] = {};
-            sample(before, step, locate(step, gather.sampling, 0, x, y),
-                   locate(step, gather.sampling, 1, x, y), out);
-#pragma unroll
-            for (int c = 0; c < C; c++)
-                ((unsigned *)tile[c][down])[across] = to_bits(out[c]);
+    __shared__ Planes planes;
+    __shared__ Line lines[2][LONGEST_SIDE]; /* the tile's columns, and its rows */
+    __shared__ Patch found;
+    for_each_tile(work, [&](int tile_x, int tile_y) {
+        int shift = step.band > 32 ? 6 : 5, left = tile_x << shift, top = tile_y * step.band;
+        const Tile tile = {left, top, min(1 << shift, target.width - left),
+                           min(step.band, target.height - top)};
+        const double *matrix = gather.sampling.matrix;
+        int thread = threadIdx.x, index = thread % LONGEST_SIDE;
+        if (thread < LONGEST_SIDE) {
+            lines[0][index].find(step, matrix, 0, left + min(index, tile.width - 1));
+        } else if (thread < 2 * LONGEST_SIDE) {
+            lines[1][index].find(step, matrix, 1, top + index);
+        } else if (thread < 2 * LONGEST_SIDE + 32) {
+            Patch patch = find_patch(step, matrix, tile);
+            if (index == 0)
+                found = patch;
         }
         __syncthreads();
+        const Patch patch = found;
+        fill_patch(planes, patch, before, step.border);
+        __syncthreads();
 
-#pragma unroll 1
-        for (int down = threadIdx.x / (TILE_WIDTH / 4); down < TILE_HEIGHT;
-             down += THREADS / (TILE_WIDTH / 4)) {
-            int quad = threadIdx.x % (TILE_WIDTH / 4), y = row * TILE_HEIGHT + down;
-            Value out[4 * C];
-#pragma unroll
-            for (int c = 0; c < C; c++) {
-                uint4 four = tile[c][down][quad];
-                const unsigned bits[] = {four.x, four.y, four.z, four.w};
-#pragma unroll
-                for (int i = 0; i < 4; i++)
-                    from_bits(bits[i], out[i * C + c]);
+        int across = thread & ((1 << shift) - 1), down = thread >> shift, stride = THREADS >> shift;
+        const Line column = lines[0][across];
+        if (GEOMETRY == LC_AFFINE && patch.width > 0) {
+#pragma unroll(UNROLL)
+            for (; down < tile.height; down += stride) {
+                Value out[C] = {};
+                sample_affine(planes, patch, column, lines[1][down], out);
+                store_pixel(after, target, left + across, top + down, out);
             }
-            lc_target part = target;
-            part.end = y < target.height ? target.end : 0;
-            evaluate_and_store<4, TILE_WIDTH / 4>(after, part, column * TILE_WIDTH + 4 * quad,
-                                                  min(y, target.height - 1), out);
+        }
+#pragma unroll 1
+        for (; down < tile.height; down += stride) {
+            Place at = column.with(step, lines[1][down]);
+            int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
+            Value out[C] = {};
+            if (GEOMETRY != LC_AFFINE && patch.has_window(x, y))
+                sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction,
+                             at.y.fraction, out);
+            else
+                sample_directly(before, step.border, at, out);
+            store_pixel(after, target, left + across, top + down, out);
         }
     });
 }

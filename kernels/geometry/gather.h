@@ -9,12 +9,13 @@ typedef enum { LC_AFFINE, LC_PROJECTIVE, LC_REMAP } lc_geometry;
 typedef struct {
     int geometry;     /* an lc_geometry */
     int taps;         /* each way: 1 is nearest, 2 bilinear, 4 bicubic, 6 Lanczos */
-    double matrix[9]; /* from the result to the input */
+    double matrix[9]; /* from the result to the input; LC_AFFINE ignores the last row */
 } lc_sampling;
 
 typedef struct {
-    lc_sampling sampling;
-    int finite; /* as in lc_window */
+    lc_sampling sampling; /* with a matrix in the range that geometry/coordinates.h asks for */
+    int finite;           /* the input cannot hold an infinity or a NaN */
+    int fits_u16;         /* its samples are whole numbers below 65536, although they are f32 */
 } lc_gather;
 
 #endif

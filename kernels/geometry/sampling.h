@@ -1,92 +1,51 @@
-/* Where `gather` samples, and with what weights. Both back ends compile this. */
+/* The weights with which `gather` interpolates. Both back ends compile this. */
 #ifndef LC_KERNELS_GEOMETRY_SAMPLING_H
 #define LC_KERNELS_GEOMETRY_SAMPLING_H
 
-#include "geometry/gather.h"
-#include "math/arith.h"
+#include "geometry/coordinates.h"
 
-/* A coordinate along one axis: a pixel, and how far past that pixel's centre, from 0 to 1. */
-typedef struct {
-    int pixel;
-    float fraction;
-} lc_position;
-
-/* A coordinate in fixed point. If it is within 2^28 of 0, adding 1.5 * 2^29 gives a double with a
- * known exponent, whose mantissa is coordinate + 2^28 with 23 bits after the point. */
-LC_INLINE unsigned long long lc_fixed(double coordinate)
+/* c0 + c1 * u + ... + c4 * u^4. */
+LC_INLINE float lc_quartic(float u, float c0, float c1, float c2, float c3, float c4)
 {
-    return lc_double_bits(coordinate + 0x1.8p29);
+    return fmaf(fmaf(fmaf(fmaf(c4, u, c3), u, c2), u, c1), u, c0);
 }
 
-/* Whether the coordinate is in that range, as the sum's sign and exponent show. */
-LC_INLINE int lc_fits_fixed(double coordinate)
+/* The weights of the 2, 4 or 6 taps around a position, times `scale`, which is a power of two. Only
+ * the low 23 bits of `fraction` count.
+ *
+ * With the position at f between two pixels, and g = 1 - f, each weight is the bilinear one plus
+ * f * g times a polynomial. So at a pixel's centre every other pixel's weight is exactly 0. */
+LC_INLINE void lc_tap_weights(int fraction, int taps, float scale, float *weights)
 {
-    return (unsigned)(lc_fixed(coordinate) >> 32) - 0x41c00000u < 0x100000u;
-}
-
-/* Splits a coordinate that passes lc_fits_fixed into its pixel and its fraction. */
-LC_INLINE lc_position lc_locate_unchecked(double coordinate)
-{
-    unsigned long long fixed = lc_fixed(coordinate);
-    lc_position position = {(int)((unsigned)(fixed >> 23) - 0x90000000u),
-                            lc_float(((unsigned)fixed & 0x7fffff) | 0x3f800000) - 1};
-    return position;
-}
-
-/* The same for any coordinate. One that is out of range, or NaN, becomes +-2^27, which is
- * outside every image. */
-LC_INLINE lc_position lc_locate(double coordinate)
-{
-    return lc_locate_unchecked(lc_fits_fixed(coordinate) ? coordinate
-                               : coordinate > 0          ? 0x1p27
-                                                         : -0x1p27);
-}
-
-LC_INLINE double lc_matrix_row(const double *row, int x, int y)
-{
-    return fma(row[1], (double)y, fma(row[0], (double)x, row[2]));
-}
-
-/* Where a result's pixel (x, y) lies in the input, along one axis. */
-LC_INLINE double lc_project(const lc_sampling *sampling, int geometry, int axis, int x, int y)
-{
-    double along = lc_matrix_row(sampling->matrix + 3 * axis, x, y);
-    return geometry == LC_AFFINE ? along : along / lc_matrix_row(sampling->matrix + 6, x, y);
-}
-
-/* The first of the `taps` pixels around a position. */
-LC_INLINE int lc_first_tap(lc_position at, int taps)
-{
-    return taps == 1 ? at.pixel + (at.fraction >= 0.5f) : at.pixel - taps / 2 + 1;
-}
-
-/* Keys's cubic with a = -1/2, and the Lanczos-3 kernel, at a distance d >= 0. */
-LC_INLINE float lc_cubic(float d)
-{
-    return d < 1 ? fmaf(fmaf(1.5f, d, -2.5f), d * d, 1)
-                 : fmaf(fmaf(fmaf(-0.5f, d, 2.5f), d, -4), d, 2);
-}
-
-LC_INLINE float lc_lanczos(float d)
-{
-    float angle = d * 0x1.0c1524p0f, s = lc_sin(angle); /* a third of pi d */
-    return d == 0 ? 1 : d == floorf(d) ? 0 : fmaf(-4 * s, s, 3) * (s * s) / (3 * angle * angle);
-}
-
-/* The weights of the 2, 4 or 6 taps around a position. */
-LC_INLINE void lc_tap_weights(float fraction, int taps, float *weights)
-{
-    float total = 0;
-    for (int i = 0; i < taps; i++) {
-        int offset = i - taps / 2 + 1;
-        float d = fabsf((float)offset - fraction);
-        weights[i] = taps == 2   ? (i ? fraction : 1 - fraction)
-                     : taps == 4 ? lc_cubic(d)
-                                 : lc_lanczos(d);
-        total += weights[i];
+    float one_plus_f = lc_float(((unsigned)fraction & LC_FRACTION_MASK) | 0x3f800000u);
+    float scaled_f = fmaf(one_plus_f, scale, -scale), scaled_g = scale - scaled_f;
+    float f = one_plus_f - 1, both = f * scaled_g;
+    if (taps == 2) {
+        weights[0] = scaled_g;
+        weights[1] = scaled_f;
+    } else if (taps == 4) { /* Keys's cubic with a = -1/2 */
+        weights[0] = both * fmaf(0.5f, f, -0.5f);
+        weights[1] = fmaf(both, fmaf(-1.5f, f, 1), scaled_g);
+        weights[2] = fmaf(both, fmaf(1.5f, f, -0.5f), scaled_f);
+        weights[3] = both * (-0.5f * f);
+    } else {
+        /* Lanczos-3, divided by the sum of the six. The polynomials, in t = f - 1/2, are least-
+         * squares fits that give each weight to within 1e-8. Taps i and 5 - i mirror each other,
+         * so they share the even powers of t and differ in the sign of the odd ones. */
+        float t = one_plus_f - 1.5f, u = t * t;
+        const float even[] = {
+            lc_quartic(u, 0.0978260934f, 0.0388196297f, -0.0727333277f, 0.02785378f, -0.011885233f),
+            lc_quartic(u, -0.543478251f, 0.10916651f, -0.0204763673f, 0.043434959f, -0.021335417f),
+            lc_quartic(u, 0.445652157f, -0.147986144f, 0.0932096913f, -0.07128874f, 0.033220652f)};
+        const float odd[] = {
+            lc_quartic(u, -0.255697697f, 0.217211321f, -0.0996760577f, 0.06433037f, -0.033060025f),
+            lc_quartic(u, 0.724637508f, -0.467601627f, 0.234721109f, -0.157840818f, 0.078002863f),
+            lc_quartic(u, -1.34668601f, 0.794577181f, -0.466634303f, 0.305045187f, -0.145351186f)};
+        for (int i = 0; i < 3; i++) {
+            weights[i] = fmaf(both, fmaf(t, odd[i], even[i]), i == 2 ? scaled_g : 0);
+            weights[5 - i] = fmaf(both, fmaf(-t, odd[i], even[i]), i == 2 ? scaled_f : 0);
+        }
     }
-    for (int i = 0; taps == 6 && i < taps; i++)
-        weights[i] /= total;
 }
 
 #endif

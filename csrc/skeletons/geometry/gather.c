@@ -1,7 +1,19 @@
-#include "geometry/sampling.h"
+#include "geometry/coordinates.h"
 #include "skeletons/parts.h"
 
 extern const lc_cpu_skeleton lc_cpu_gather;
+
+static double row_at(const double *row, int x, int y)
+{
+    return row[0] * x + row[1] * y + row[2];
+}
+
+/* Where a result's pixel (x, y) lies in the input, along one axis, but for rounding. */
+static double project(const lc_sampling *sampling, int axis, int x, int y)
+{
+    double along = row_at(sampling->matrix + 3 * axis, x, y);
+    return sampling->geometry == LC_AFFINE ? along : along / row_at(sampling->matrix + 6, x, y);
+}
 
 /* The sum of the magnitudes of a matrix row's terms, which bounds that row's rounding error. */
 static double row_size(const double *row, int x, int y)
@@ -14,10 +26,10 @@ static double row_size(const double *row, int x, int y)
  * by a pixel. */
 static bool is_clear_of_horizon(const double *matrix, lc_rect result, int x, int y)
 {
-    double divisor = lc_matrix_row(matrix + 6, x, y);
+    double divisor = row_at(matrix + 6, x, y);
     int far_x = result.x + result.width, far_y = result.y + result.height;
-    return divisor * lc_matrix_row(matrix + 6, result.x, result.y) > 0 &&
-           row_size(matrix + 6, far_x, far_y) < 0x1p20 * fabs(divisor) &&
+    return divisor * row_at(matrix + 6, result.x, result.y) > 0 && fabs(divisor) > 0x1p-60 &&
+           row_size(matrix + 6, far_x, far_y) < 0x1p16 * fabs(divisor) &&
            row_size(matrix, far_x, far_y) + row_size(matrix + 3, far_x, far_y) <
                0x1p40 * fabs(divisor);
 }
@@ -38,7 +50,7 @@ static lc_rect footprint(const lc_task *task, lc_rect result)
             !is_clear_of_horizon(sampling->matrix, result, x, y))
             return whole;
         for (int axis = 0; axis < 2; axis++) {
-            double place = lc_project(sampling, sampling->geometry, axis, x, y);
+            double place = project(sampling, axis, x, y);
             if (!isfinite(place))
                 return whole;
             place = LC_MAX(-0x1p26, LC_MIN(place, 0x1p26)); /* far outside any image either way */
@@ -51,26 +63,92 @@ static lc_rect footprint(const lc_task *task, lc_rect result)
                      greatest[1] - least[1] + 1 + 2 * margin};
 }
 
-enum { SPARE_REGISTERS = 40 }; /* for addresses, counters and the like */
+enum {
+    THREADS = 256,
+    SPARE_REGISTERS = 32, /* for addresses, counters and the like */
+    SPARE_SHARED = 3200,  /* bytes, for the terms of a tile's columns and rows */
+};
+
+/* The bytes in which the kernel holds a sample in shared memory. A pixel takes at least a word, so
+ * a lone sample might as well be a float. */
+static int held_bytes(const lc_pass *pass)
+{
+    const lc_stage *before = lc_pass_before(pass);
+    const lc_gather *gather = lc_pass_params(pass);
+    return before->expr.output_count == 1 ? 4 : gather->fits_u16 ? 2 : lc_types[before->type].size;
+}
+
+static int tile_width(int height)
+{
+    return height > 32 ? 64 : 32;
+}
+
+/* About how many input pixels, along one axis, lie under a tile in the middle of the result. A
+ * remap is taken to be a mild distortion. */
+static double patch_side(const lc_task *task, int axis, int width, int height)
+{
+    const lc_sampling *sampling = &((const lc_gather *)task->params)->sampling;
+    if (sampling->geometry == LC_REMAP)
+        return 1.2 * (axis ? height : width) + 4 + sampling->taps;
+    int x = task->area.x + task->area.width / 2, y = task->area.y + task->area.height / 2;
+    double corner = project(sampling, axis, x, y);
+    double side = fabs(project(sampling, axis, x + width - 1, y) - corner) +
+                  fabs(project(sampling, axis, x, y + height - 1) - corner);
+    return ceil(sampling->geometry == LC_AFFINE ? side : 1.15 * side) + sampling->taps;
+}
+
+/* The height of the largest tile whose patch fits in `cells`: see gather_patch.cuh. If none does,
+ * the kernel reads the input directly, and large tiles are best again. */
+static int tile_height(const lc_task *task, int cells)
+{
+    static const int heights[] = {64, 48, 40, 32, 24, 16};
+    for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
+        int width = tile_width(heights[i]);
+        double across = patch_side(task, 0, width, heights[i]) + 3; /* to align its left edge */
+        double down = patch_side(task, 1, width, heights[i]);
+        if ((16 * ceil(across / 16) + 1) * down <= cells && LC_MAX(across, down) <= 256)
+            return heights[i];
+    }
+    return heights[0];
+}
+
+static int knob(const char *name, int usual)
+{
+    return getenv(name) ? atoi(getenv(name)) : usual;
+}
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    enum { THREADS = 256 };
     const lc_gather *gather = lc_pass_params(pass);
-    config->item_bytes = 4 * lc_stored_bytes(pass);
+    const lc_stage *before = lc_pass_before(pass);
+    int taps = gather->sampling.taps, held = held_bytes(pass);
+    int words = LC_DIV_UP(before->expr.output_count * held, 4);
+    /* While it fills a patch, a thread keeps several runs of loads in flight. While it samples, it
+     * needs weights and sums, and the last stage's loads. */
+    int run = lc_load_registers(before, 4) + 2;
+    int loads = knob("W_LOADS", lc_cost_of(before).instructions > LC_SHORT_STAGE ? 1 : LC_MAX(LC_MIN(36 / run, 3), 1));
+    int sampling = 4 * taps + 2 * lc_load_registers(before, 2) + lc_load_registers(&pass->after, 1);
+    int registers = SPARE_REGISTERS + LC_MAX(loads * run - 20, sampling - 8);
+    /* Shared memory is divided among enough blocks to keep five eighths of an SM's threads busy. */
+    int blocks = LC_MIN(card->threads_per_sm * 5 / 8 / THREADS,
+                        lc_blocks_per_sm(card, THREADS, LC_MIN(registers, 256), 0));
+    blocks = knob("W_BLOCKS", LC_MAX(blocks, 1));
+    int cells = (LC_MIN(lc_shared_budget(card, blocks), 48 << 10) - SPARE_SHARED) / (4 * words);
+    bool is_short = taps <= 2 && lc_cost_of(&pass->after).instructions <= LC_SHORT_STAGE;
+
+    config->item_bytes = lc_stored_bytes(pass);
+    config->band = knob("W_BAND", tile_height(lc_pass_last_task(pass), cells));
     lc_config_set(config, "GEOMETRY", gather->sampling.geometry);
-    lc_config_set(config, "TAPS", gather->sampling.taps);
+    lc_config_set(config, "TAPS", taps);
     lc_config_set(config, "FINITE", gather->finite);
-    lc_config_set(config, "CROPPED", lc_pass_last_task(pass)->is_cropped);
-    /* Registers: four for each tap along one axis, for the weights and their working values; two
-     * loads of two pixels in flight; and the last stage's loads. */
-    lc_config_resident(config, card, THREADS,
-                       SPARE_REGISTERS + 4 * gather->sampling.taps +
-                           2 * lc_load_registers(lc_pass_before(pass), 2) +
-                           lc_load_registers(&pass->after, 4));
-    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, 64),
-                           LC_DIV_UP(pass->after.height, 32), THREADS, err);
+    lc_config_set(config, "HELD_BYTES", held);
+    lc_config_set(config, "CELLS", cells);
+    lc_config_set(config, "LOADS", loads);
+    lc_config_set(config, "UNROLL", knob("W_UNROLL", is_short ? 2 : 1));
+    lc_config_set(config, "RESIDENT", blocks);
+    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, tile_width(config->band)),
+                           LC_DIV_UP(pass->after.height, config->band), THREADS, err);
 }
 
 const lc_skeleton lc_skeleton_gather = {

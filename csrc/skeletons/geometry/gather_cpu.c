@@ -1,75 +1,158 @@
-/* The CPU version of gather.cuh. It takes one tap at a time for a whole run of result pixels. */
+/* The CPU version of gather.cuh. It makes a block of results at a time, from the patch of input
+ * under that block. The patch is the stored image itself where that will do, or else a copy made
+ * through the stage and the border rule. If a copy would be too large, each window is copied. */
 #include "cpu/job.h"
 #include "cpu/warp.h"
 
-enum { TAP = 0, ROW = LC_MAX_CHANNELS, TOTAL = 2 * LC_MAX_CHANNELS, PLANES = 3 * LC_MAX_CHANNELS };
+enum {
+    RUN = LC_WARP_RUN, /* a block's width */
+    ROWS = 32,         /* and its height */
+    TILE_WIDTH = 16 * RUN,
+    PLANE_LENGTH = RUN * LC_WARP_TAPS,
+    COPY_BYTES = 96 << 10,
+};
+
+/* The scratch has a plane for each channel, and then this. */
+typedef struct {
+    lc_column_terms columns;
+    lc_places places[ROWS];
+    uint8_t copy[COPY_BYTES + LC_PATCH_OVERRUN];
+} workspace;
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
     (void)pass;
-    return (lc_tiling){LC_WARP_RUN, LC_WARP_RUN, PLANES, LC_WARP_RUN};
+    int planes = LC_MAX_CHANNELS + LC_DIV_UP(sizeof(workspace), PLANE_LENGTH * sizeof(lc_word));
+    return (lc_tiling){TILE_WIDTH, ROWS, planes, PLANE_LENGTH};
 }
 
-static void read_tap(const lc_worker *worker, const lc_axis_taps taps[2], int i, int j, int n)
+static workspace *workspace_of(const lc_worker *worker)
 {
-    const void *const *values =
-        lc_interpret_at(worker->before, taps[0].index[i], taps[1].index[j], n);
-    for (int c = 0; c < worker->channels; c++) {
-        const lc_word *in = values[c], border = worker->step.border.value[c];
-        lc_word *restrict out = lc_plane(worker, TAP + c);
-        for (int k = 0; k < n; k++) {
-            lc_word value = in[k];
-            out[k] = taps[0].outside[i][k] | taps[1].outside[j][k] ? border : value;
-        }
-    }
+    return lc_plane(worker, LC_MAX_CHANNELS);
 }
 
-static void clear(const lc_worker *worker, int first_plane)
+static int pixel_size(const lc_worker *worker)
 {
-    memset(lc_plane(worker, first_plane), 0, worker->channels * worker->stride * sizeof(lc_word));
+    return worker->channels * lc_types[worker->input->type].size;
 }
 
-static void add(const lc_worker *worker, int to, const float *weights, int from, int n)
+/* Finds a rectangle of the input in the stored image, if it lies there as it is wanted. */
+static bool find_in_place(const lc_worker *worker, lc_rect rect, lc_patch *patch)
 {
+    const lc_border *border = &worker->step.border;
+    int pixel = pixel_size(worker), bottom = rect.y + rect.height - 1;
+    if (rect.x < 0 || rect.y < 0 || bottom >= border->height ||
+        rect.x + rect.width + LC_DIV_UP(LC_PATCH_OVERRUN, pixel) > border->width ||
+        !lc_stage_is_verbatim(worker->input))
+        return false;
+    lc_source source = lc_load_source(worker->input->loads);
+    int64_t pitch = source.map.dy * (int64_t)source.pitch;
+    if ((source.map.jump && rect.y < source.map.cut && source.map.cut <= bottom) ||
+        llabs(pitch) > INT32_MAX / (rect.height + 1))
+        return false;
+    uintptr_t first = source.address + lc_map_y(source.map, rect.y) * source.pitch +
+                      (size_t)lc_map_x(source.map, rect.x) * pixel;
+    *patch = (lc_patch){(const uint8_t *)first, (int)pitch, rect.x, rect.y};
+    return true;
+}
+
+/* Interleaves n pixels of the scratch planes into the copy, from this offset. */
+static void store_in_copy(const lc_worker *worker, int offset, int n)
+{
+    const void *planes[LC_MAX_CHANNELS];
     for (int c = 0; c < worker->channels; c++)
-        LC_BEST(lc_warp_loops)
-            ->add(lc_plane(worker, to + c), weights, lc_plane(worker, from + c), n);
+        planes[c] = lc_plane(worker, c);
+    worker->loops->store[worker->input->type](workspace_of(worker)->copy + offset, planes,
+                                              worker->channels, n);
 }
 
-/* Samples a run of n pixels, and returns the index of the first plane that holds them. */
-static int sample(const lc_worker *worker, const lc_axis_taps taps[2], int n)
+/* Copies a rectangle of the input and its border, if there is room. */
+static bool copy_patch(const lc_worker *worker, lc_rect rect, lc_patch *patch)
 {
-    int count = ((const lc_gather *)worker->params)->sampling.taps;
-    if (count == 1) {
-        read_tap(worker, taps, 0, 0, n);
-        return TAP;
+    int width = LC_ROUND_UP(rect.width, 8); /* whole vectors are quicker */
+    if (width > PLANE_LENGTH || rect.height > COPY_BYTES / (width * pixel_size(worker)))
+        return false;
+    *patch = (lc_patch){workspace_of(worker)->copy, width * pixel_size(worker), rect.x, rect.y};
+    for (int y = 0; y < rect.height; y++) {
+        lc_read_planes(worker, rect.x, rect.y + y, width, 0);
+        store_in_copy(worker, y * patch->pitch, width);
     }
-    clear(worker, TOTAL);
-    for (int j = 0; j < count; j++) {
-        clear(worker, ROW);
-        for (int i = 0; i < count; i++) {
-            read_tap(worker, taps, i, j, n);
-            add(worker, ROW, taps[0].weight[i], TAP, n);
+    return true;
+}
+
+/* Copies the windows of a run side by side, and changes its places to those in the copy. */
+static lc_patch copy_windows(const lc_worker *worker, lc_places *places, int taps)
+{
+    const lc_border *border = &worker->step.border;
+    int n = RUN * taps, xs[PLANE_LENGTH], ys[PLANE_LENGTH];
+    lc_patch patch = {workspace_of(worker)->copy, n * pixel_size(worker)};
+    bool is_outside[PLANE_LENGTH];
+    for (int j = 0; j < taps; j++) {
+        for (int i = 0, k = 0; i < RUN; i++) {
+            int y = places->first_tap[1][i] + j;
+            int row = lc_border_index(border->mode, y, border->height);
+            for (int x = places->first_tap[0][i]; k < (i + 1) * taps; x++, k++) {
+                xs[k] = lc_border_index(border->mode, x, border->width);
+                ys[k] = row;
+                is_outside[k] = border->mode == LC_CONSTANT && (xs[k] != x || row != y);
+            }
         }
-        add(worker, TOTAL, taps[1].weight[j], ROW, n);
+        const void *const *values = lc_interpret_at(worker->before, xs, ys, n);
+        for (int c = 0; c < worker->channels; c++) {
+            lc_word *restrict plane = lc_plane(worker, c), constant = border->value[c];
+            for (int k = 0; k < n; k++) {
+                lc_word value = ((const lc_word *)values[c])[k];
+                plane[k] = is_outside[k] ? constant : value;
+            }
+        }
+        store_in_copy(worker, j * patch.pitch, n);
     }
-    return TOTAL;
+    for (int i = 0; i < RUN; i++) {
+        places->first_tap[0][i] = i * taps;
+        places->first_tap[1][i] = 0;
+    }
+    return patch;
+}
+
+static void make_block(const lc_worker *worker, lc_rect block)
+{
+    const lc_warp_loops *loops = LC_BEST(lc_warp_loops);
+    const lc_sampling *sampling = &((const lc_gather *)worker->params)->sampling;
+    const lc_step_args *step = &worker->step;
+    workspace *work = workspace_of(worker);
+    int taps = sampling->taps;
+    loops->find_columns(&work->columns, step, sampling, block.x, block.width);
+
+    /* The first and last rows bound an affine map. Its places are cheaper to find than to keep. */
+    bool is_affine = sampling->geometry == LC_AFFINE;
+    lc_tap_bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+    for (int y = 0; y < block.height; y += is_affine ? LC_MAX(block.height - 1, 1) : 1) {
+        lc_places *places = &work->places[is_affine ? 0 : y];
+        loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y, block.width);
+        loops->widen_bounds(&bounds, places);
+    }
+    lc_rect under = {bounds.least[0], bounds.least[1], bounds.greatest[0] - bounds.least[0] + taps,
+                     bounds.greatest[1] - bounds.least[1] + taps};
+    lc_patch patch;
+    bool has_patch = find_in_place(worker, under, &patch) || copy_patch(worker, under, &patch);
+
+    lc_sample_loop *sample =
+        loops->sample[lc_types[worker->input->type].size / 2][worker->channels - 1][taps / 2];
+    for (int y = 0; y < block.height; y++) {
+        lc_places *places = &work->places[is_affine ? 0 : y];
+        if (is_affine)
+            loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y, block.width);
+        if (!has_patch)
+            patch = copy_windows(worker, places, taps);
+        sample(worker->scratch, worker->stride, &patch, places);
+        lc_store_planes(worker, block.x, block.y + y, block.width, 0);
+    }
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    for (int y = tile.y; y < tile.y + tile.height; y++) {
-        lc_axis_taps taps[2];
-        for (int axis = 0; axis < 2; axis++) {
-            lc_source image = worker->step.images[axis];
-            const float *coordinates =
-                image.address ? (const float *)(image.address + y * image.pitch) + tile.x : NULL;
-            LC_BEST(lc_warp_loops)
-                ->find_taps(&taps[axis], &worker->step, worker->params, axis, coordinates, tile.x,
-                            y, tile.width);
-        }
-        lc_store_planes(worker, tile.x, y, tile.width, sample(worker, taps, tile.width));
-    }
+    for (int x = 0; x < tile.width; x += RUN)
+        make_block(worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height});
 }
 
 const lc_cpu_skeleton lc_cpu_gather = {choose_tiling, run};
