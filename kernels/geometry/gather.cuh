@@ -21,7 +21,7 @@ struct Tile {
 /* Finds a tile's patch from the places of an 8x4 grid of its pixels, one for each lane of the warp
  * that calls this. The corners bound an affine map exactly. Any other map is given a margin, and
  * may still have pixels that sample outside the patch. */
-LC_INLINE Patch find_patch(const lc_step_args &step, const double *matrix, const Tile &tile)
+LC_INLINE Patch find_patch(const Before &before, const lc_step_args &step, const double *matrix, const Tile &tile)
 {
     constexpr int margin = GEOMETRY == LC_REMAP ? 2 : 0;
     Line column, row;
@@ -39,7 +39,7 @@ LC_INLINE Patch find_patch(const lc_step_args &step, const double *matrix, const
     }
     /* From the left of the tile to its right, whether just one of x and y falls. */
     int signs = (__shfl_xor_sync(ALL_LANES, x, 7) - x) ^ (__shfl_xor_sync(ALL_LANES, y, 7) - y);
-    return patch_around(least, greatest, signs < 0);
+    return patch_around(before, least, greatest, signs < 0);
 }
 
 /* Samples a pixel of an affine map. A patch is under 512 pixels each way, so within it the wrapped
@@ -58,21 +58,35 @@ LC_INLINE void sample_affine(const Planes &planes, const Patch &patch,
     }
 }
 
-/* Runs the last stage on one pixel for each lane, and stores the warp's 32 adjacent pixels. */
+LC_INLINE void sample_anywhere(const Planes &planes, const Patch &patch, const Before &before,
+                               const lc_border &border, Place at, Value (&out)[C])
+{
+    int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
+    if (GEOMETRY != LC_AFFINE && patch.has_window(x, y))
+        sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction, at.y.fraction, out);
+    else
+        sample_directly(before, border, at, out);
+}
+
+/* Runs the last stage on one pixel for each lane, and stores the warp's 32 adjacent pixels. Rows
+ * from `bottom` on are not stored. */
 template <typename Stage>
-LC_INLINE void store_pixel(const Stage &after, const lc_target &target, int x, int y,
+LC_INLINE void store_pixel(const Stage &after, lc_target target, int x, int y, int bottom,
                            const Value (&sampled)[C])
 {
+    target.end = y < bottom ? target.end : 0;
+    y = min(y, bottom - 1);
     if constexpr (sizeof(typename Stage::Type) == 1 && Stage::channels == 3) {
         /* Three lanes in four each store a word, with bytes from the next lane. */
         float value[3];
         evaluate<1>(after, x, y, sampled, value);
-        const float padded[] = {value[0], value[1], value[2], 0};
+        const float padded[] = {value[0], value[1], value[2], value[2]};
         unsigned own = Sample<u8>::pack(padded), next = __shfl_down_sync(ALL_LANES, own, 1);
         int k = x & 3, offset = 3 * x + k;
         unsigned word = __byte_perm(own, next, k == 0 ? 0x4210 : k == 1 ? 0x5421 : 0x6542);
-        if (k < 3 && offset < target.end)
-            *(unsigned *)row_address(target.address + offset, target.pitch, y) = word;
+        unsigned *at = (unsigned *)row_address(target.address + offset, target.pitch, y);
+        if (k < 3 & offset < target.end)
+            *at = word;
     } else {
         evaluate_and_store<1, 32>(after, target, x, y, sampled);
     }
@@ -91,13 +105,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         const Tile tile = {left, top, min(1 << shift, target.width - left),
                            min(step.band, target.height - top)};
         const double *matrix = gather.sampling.matrix;
-        int thread = threadIdx.x, index = thread % LONGEST_SIDE;
+        int thread = threadIdx.x, index = threadIdx.x % LONGEST_SIDE;
         if (thread < LONGEST_SIDE) {
             lines[0][index].find(step, matrix, 0, left + min(index, tile.width - 1));
         } else if (thread < 2 * LONGEST_SIDE) {
-            lines[1][index].find(step, matrix, 1, top + index);
+            lines[1][index].find(step, matrix, 1, top + min(index, tile.height - 1));
         } else if (thread < 2 * LONGEST_SIDE + 32) {
-            Patch patch = find_patch(step, matrix, tile);
+            Patch patch = find_patch(before, step, matrix, tile);
             if (index == 0)
                 found = patch;
         }
@@ -107,26 +121,27 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         __syncthreads();
 
         int across = thread & ((1 << shift) - 1), down = thread >> shift, stride = THREADS >> shift;
-        const Line column = lines[0][across];
+        int x = left + across, bottom = top + tile.height;
         if (GEOMETRY == LC_AFFINE && patch.width > 0) {
-#pragma unroll(UNROLL)
-            for (; down < tile.height; down += stride) {
-                Value out[C] = {};
-                sample_affine(planes, patch, column, lines[1][down], out);
-                store_pixel(after, target, left + across, top + down, out);
-            }
-        }
+            const Line column = lines[0][across];
 #pragma unroll 1
-        for (; down < tile.height; down += stride) {
-            Place at = column.with(step, lines[1][down]);
-            int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
-            Value out[C] = {};
-            if (GEOMETRY != LC_AFFINE && patch.has_window(x, y))
-                sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction,
-                             at.y.fraction, out);
-            else
-                sample_directly(before, step.border, at, out);
-            store_pixel(after, target, left + across, top + down, out);
+            for (int first = 0; first < tile.height; first += ROWS * stride) {
+                Value out[ROWS][C] = {};
+#pragma unroll
+                for (int k = 0; k < ROWS; k++)
+                    sample_affine(planes, patch, column, lines[1][first + ROWS * down + k], out[k]);
+#pragma unroll
+                for (int k = 0; k < ROWS; k++)
+                    store_pixel(after, target, x, top + first + ROWS * down + k, bottom, out[k]);
+            }
+        } else {
+#pragma unroll 1
+            for (int first = 0; first < tile.height; first += stride) {
+                Value out[C] = {};
+                sample_anywhere(planes, patch, before, step.border,
+                                lines[0][across].with(step, lines[1][first + down]), out);
+                store_pixel(after, target, x, top + first + down, bottom, out);
+            }
         }
     });
 }

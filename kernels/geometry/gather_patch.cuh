@@ -9,7 +9,6 @@
 #include "filters/combine.cuh"
 #include "geometry/sampling.h"
 #include "stage/border.cuh"
-#include "stage/packed.cuh"
 
 constexpr int C = Before::channels;
 typedef Before::Value Value; /* float, unless TAPS is 1 */
@@ -22,7 +21,7 @@ typedef unsigned Planes[WORDS][CELLS];
 
 struct alignas(16) Patch {
     int left, top;
-    int width, height; /* both 0 if there is no patch; the width is a multiple of 4 */
+    int width, height; /* multiples of 4; both 0 if there is no patch */
     int origin, pitch; /* its pixel (x, y) is in cell origin + y * pitch + x */
     unsigned reciprocal; /* of the width, times 2^24 and rounded up */
 
@@ -33,11 +32,17 @@ struct alignas(16) Patch {
     }
 };
 
-/* The patch that has the windows whose first taps lie between these bounds, if it has room. */
-LC_INLINE Patch patch_around(int2 least, int2 greatest, bool reversed)
+/* Whether the stored image's bytes can go into a patch as they are. */
+constexpr bool COPIES = Before::verbatim && (C == 1 || HELD_BYTES == sizeof(Before::Type));
+
+/* The patch that has the windows whose first taps lie between these bounds, if it has room. Its
+ * left edge is moved so that runs of 4 pixels start at whole vectors of the first source. */
+LC_INLINE Patch patch_around(const Before &before, int2 least, int2 greatest, bool reversed)
 {
-    int left = least.x & (WORDS < 4 ? -4 : -1); /* so that loads are aligned, where that helps */
-    int width = (greatest.x - left + TAPS + 3) & -4, height = greatest.y - least.y + TAPS;
+    constexpr int pixel = C * sizeof(Before::Type), step = access_width(4 * pixel) / (pixel & -pixel);
+    int left = least.x - (least.x + before.source[0].map.x0 & (COPIES ? step - 1 : 3));
+    int width = (greatest.x - left + TAPS + 3) & -4;
+    int height = (greatest.y - least.y + TAPS + 3) & -4;
     int pitch = ((width + 15) & -16) + 1;
     if (width > 256 || height > 256 || pitch * height > CELLS)
         return {};
@@ -68,30 +73,51 @@ LC_INLINE void hold(Planes &planes, int cell, const Value (&value)[4 * C])
     }
 }
 
-/* Likewise, from the loads of a stage. */
-template <typename Stage>
-LC_INLINE void hold_loaded(Planes &planes, int cell, const Stage &before,
-                           typename Stage::template Raw<4> &raw, int x, int y)
-{
-    if constexpr (Stage::verbatim && HELD_BYTES == sizeof(typename Stage::Type)) {
-        constexpr int words = packed_words<4, Stage>;
-        unsigned word[words];
-        evaluate_packed<4>(before, raw, x, y, word);
-#pragma unroll
-        for (int k = 0; k < 4 * WORDS; k++) {
-            int byte = k / WORDS * C * HELD_BYTES + k % WORDS * 4;
-            planes[k % WORDS][cell + k / WORDS] = __funnelshift_r(
-                word[byte / 4], word[min(byte / 4 + 1, words - 1)], byte % 4 * 8);
-        }
-    } else {
+/* A run of 4 pixels inside the input, on its way from memory to the planes. */
+template <bool Copies, typename Stage = Before>
+struct Run {
+    typename Stage::template Raw<4> raw;
+
+    LC_METHOD void fetch(const Stage &before, int x, int y) { before.fetch(raw, x, y); }
+
+    LC_METHOD void put(Planes &planes, int cell, const Stage &before, int x, int y)
+    {
         Value value[4 * C];
         before.eval(raw, x, y, nullptr, value);
         hold(planes, cell, value);
     }
-}
+};
+
+template <typename Stage>
+struct Run<true, Stage> {
+    typedef typename Stage::Type Type;
+    static constexpr int pixel = C * sizeof(Type), unit = access_width(4 * pixel);
+    unsigned word[pixel + 1];
+
+    LC_METHOD void fetch(const Stage &before, int x, int y)
+    {
+        const lc_source &source = before.source[0];
+        const u8 *at = source_row<true>(source, y) + (unsigned)(source.map.x0 + x) * pixel;
+#pragma unroll
+        for (int k = 0; k < 4 * pixel; k += unit)
+            load_words<unit>(word + k / 4, at + k, true);
+        word[pixel] = 0;
+    }
+
+    LC_METHOD void put(Planes &planes, int cell, const Stage &, int, int)
+    {
+#pragma unroll
+        for (int k = 0; k < 4 * WORDS; k++) {
+            int byte = k / WORDS * pixel + k % WORDS * 4;
+            planes[k % WORDS][cell + k / WORDS] =
+                C == 1 ? to_bits(Sample<Type>::unpack(word[byte / 4], byte % 4 / pixel))
+                       : __funnelshift_r(word[byte / 4], word[byte / 4 + 1], byte % 4 * 8);
+        }
+    }
+};
 
 /* A patch is filled 4 pixels at a time. Consecutive runs go down 4 rows and then across, so those
- * of a warp fall in different banks. This gives the (x, y) of a run, which may be below the patch. */
+ * of a warp fall in different banks. This gives the (x, y) of a run. */
 LC_INLINE int2 run_in(const Patch &patch, int run)
 {
     int fours = (unsigned)run * patch.reciprocal >> 24;
@@ -102,23 +128,22 @@ LC_INLINE int2 run_in(const Patch &patch, int run)
 LC_INLINE void fill_patch(Planes &planes, const Patch &patch, const Before &before,
                           const lc_border &border)
 {
-    int runs = patch.width * ((patch.height + 3) / 4);
+    int runs = patch.width * patch.height >> 2;
     bool is_inside = patch.left >= 0 && patch.left + patch.width <= border.width &&
                      patch.top >= 0 && patch.top + patch.height <= border.height;
 #pragma unroll 1
     for (int first = threadIdx.x; is_inside && first < runs; first += LOADS * THREADS) {
-        Before::Raw<4> raw[LOADS];
+        Run<COPIES> run[LOADS];
         int2 at[LOADS];
 #pragma unroll
         for (int k = 0; k < LOADS; k++) {
-            at[k] = run_in(patch, first + k * THREADS);
-            if (at[k].y < patch.height)
-                before.fetch(raw[k], patch.left + at[k].x, patch.top + at[k].y);
+            /* Past the end, repeat the first run: a branch would keep the loads apart. */
+            at[k] = run_in(patch, first + k * THREADS < runs ? first + k * THREADS : first);
+            run[k].fetch(before, patch.left + at[k].x, patch.top + at[k].y);
         }
 #pragma unroll
         for (int k = 0; k < LOADS; k++)
-            if (at[k].y < patch.height)
-                hold_loaded(planes, patch.origin + at[k].y * patch.pitch + at[k].x, before, raw[k],
+                run[k].put(planes, patch.origin + at[k].y * patch.pitch + at[k].x, before,
                             patch.left + at[k].x, patch.top + at[k].y);
     }
 #pragma unroll 1
@@ -127,7 +152,6 @@ LC_INLINE void fill_patch(Planes &planes, const Patch &patch, const Before &befo
         Value value[4 * C];
         evaluate_bordered<4>(before, border.mode, border, patch.left + at.x, patch.top + at.y,
                              value);
-        if (at.y < patch.height)
             hold(planes, patch.origin + at.y * patch.pitch + at.x, value);
     }
 }

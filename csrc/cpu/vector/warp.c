@@ -152,7 +152,7 @@ LC_INLINE __m256 sample_of(__m256 word, int size, int byte)
     lc_ints picks = pick + (size == 1 ? 1 : 0x101) * (lc_ints){0, 4, 8, 12, 0, 4, 8, 12};
     __m256i bits = (__m256i)word;
     return _mm256_cvtepi32_ps(byte + size == 4 ? _mm256_srli_epi32(bits, 8 * byte)
-                              : byte == 0 ? bits & _mm256_set1_epi32((1 << 8 * size) - 1)
+                              : byte == 0 ? _mm256_and_si256(bits, _mm256_set1_epi32(size == 1 ? 255 : 65535))
                                           : _mm256_shuffle_epi8(bits, (__m256i)picks));
 }
 

@@ -1,3 +1,4 @@
+#include "cuda/occupancy.h"
 #include "geometry/coordinates.h"
 #include "skeletons/parts.h"
 
@@ -105,7 +106,7 @@ static int tile_height(const lc_task *task, int cells)
     for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
         int width = tile_width(heights[i]);
         double across = patch_side(task, 0, width, heights[i]) + 3; /* to align its left edge */
-        double down = patch_side(task, 1, width, heights[i]);
+        double down = 4 * ceil(patch_side(task, 1, width, heights[i]) / 4);
         if ((16 * ceil(across / 16) + 1) * down <= cells && LC_MAX(across, down) <= 256)
             return heights[i];
     }
@@ -145,7 +146,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_config_set(config, "HELD_BYTES", held);
     lc_config_set(config, "CELLS", cells);
     lc_config_set(config, "LOADS", loads);
-    lc_config_set(config, "UNROLL", knob("W_UNROLL", is_short ? 2 : 1));
+    lc_config_set(config, "ROWS", knob("W_ROWS", is_short ? 2 : 1));
     lc_config_set(config, "RESIDENT", blocks);
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, tile_width(config->band)),
                            LC_DIV_UP(pass->after.height, config->band), THREADS, err);
