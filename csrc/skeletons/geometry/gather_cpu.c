@@ -1,13 +1,13 @@
 /* The CPU version of gather.cuh. It makes a block of results at a time, from the patch of input
  * under that block. The patch is the stored image itself where that will do, or else a copy made
  * through the stage and the border rule. If a copy would be too large, each window is copied. */
-#include "cpu/job.h"
+#include "cpu/prefetch.h"
 #include "cpu/warp.h"
 
 enum {
     RUN = LC_WARP_RUN, /* a block's width */
     ROWS = 32,         /* and its height */
-    TILE_WIDTH = 16 * RUN,
+    TILE_WIDTH = 32 * RUN,
     PLANE_LENGTH = RUN * LC_WARP_TAPS,
     COPY_BYTES = 96 << 10,
 };
@@ -56,14 +56,13 @@ static bool find_in_place(const lc_worker *worker, lc_rect rect, lc_patch *patch
     return true;
 }
 
-/* Interleaves n pixels of the scratch planes into the copy, from this offset. */
-static void store_in_copy(const lc_worker *worker, int offset, int n)
+/* Rounds n pixels of the scratch planes to a type, and interleaves them. */
+static void store_as(const lc_worker *worker, lc_type type, void *out, int n)
 {
     const void *planes[LC_MAX_CHANNELS];
     for (int c = 0; c < worker->channels; c++)
         planes[c] = lc_plane(worker, c);
-    worker->loops->store[worker->input->type](workspace_of(worker)->copy + offset, planes,
-                                              worker->channels, n);
+    worker->loops->store[type](out, planes, worker->channels, n);
 }
 
 /* Copies a rectangle of the input and its border, if there is room. */
@@ -73,9 +72,15 @@ static bool copy_patch(const lc_worker *worker, lc_rect rect, lc_patch *patch)
     if (width > PLANE_LENGTH || rect.height > COPY_BYTES / (width * pixel_size(worker)))
         return false;
     *patch = (lc_patch){workspace_of(worker)->copy, width * pixel_size(worker), rect.x, rect.y};
-    for (int y = 0; y < rect.height; y++) {
-        lc_read_planes(worker, rect.x, rect.y + y, width, 0);
-        store_in_copy(worker, y * patch->pitch, width);
+    const lc_border *border = &worker->step.border;
+    uint8_t *row = workspace_of(worker)->copy;
+    for (int y = rect.y; y < rect.y + rect.height; y++, row += patch->pitch) {
+        if (rect.x >= 0 && rect.x + width <= border->width && y >= 0 && y < border->height) {
+            lc_interpret_into(worker->before, rect.x, y, width, row);
+        } else {
+            lc_read_planes(worker, rect.x, y, width, 0);
+            store_as(worker, worker->input->type, row, width);
+        }
     }
     return true;
 }
@@ -105,7 +110,7 @@ static lc_patch copy_windows(const lc_worker *worker, lc_places *places, int tap
                 plane[k] = is_outside[k] ? constant : value;
             }
         }
-        store_in_copy(worker, j * patch.pitch, n);
+        store_as(worker, worker->input->type, workspace_of(worker)->copy + j * patch.pitch, n);
     }
     for (int i = 0; i < RUN; i++) {
         places->first_tap[0][i] = i * taps;
@@ -114,7 +119,28 @@ static lc_patch copy_windows(const lc_worker *worker, lc_places *places, int tap
     return patch;
 }
 
-static void make_block(const lc_worker *worker, lc_rect block)
+/* Whether the last stage leaves nothing to do but the rounding that a store does anyway. */
+static bool only_rounds(const lc_worker *worker)
+{
+    const lc_expr *expr = &worker->pass->after.expr;
+    for (int c = 0; c < expr->output_count; c++) {
+        lc_instruction instruction = expr->code[expr->outputs[c]];
+        if (instruction.opcode != LC_SKELETON_RESULT || instruction.arg[1] != c)
+            return false;
+    }
+    return expr->output_count == worker->channels;
+}
+
+/* Guesses the next block's patch from the last two. It is empty if a patch is so large that most of
+ * it is not read. */
+static lc_rect next_patch(lc_rect last, lc_rect now)
+{
+    bool is_dense = (int64_t)now.width * now.height <= 8 * RUN * ROWS;
+    return last.width && is_dense ? (lc_rect){2 * now.x - last.x, 2 * now.y - last.y, now.width, now.height} : (lc_rect){0};
+}
+
+/* Returns the rectangle of the input under the block. `last` is that of the block to its left. */
+static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
 {
     const lc_warp_loops *loops = LC_BEST(lc_warp_loops);
     const lc_sampling *sampling = &((const lc_gather *)worker->params)->sampling;
@@ -136,23 +162,33 @@ static void make_block(const lc_worker *worker, lc_rect block)
     lc_patch patch;
     bool has_patch = find_in_place(worker, under, &patch) || copy_patch(worker, under, &patch);
 
+    lc_rect next = next_patch(last, under);
+    int share = LC_DIV_UP(next.height, block.height);
+    bool stores_directly = only_rounds(worker);
     lc_sample_loop *sample =
         loops->sample[lc_types[worker->input->type].size / 2][worker->channels - 1][taps / 2];
     for (int y = 0; y < block.height; y++) {
         lc_places *places = &work->places[is_affine ? 0 : y];
         if (is_affine)
             loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y, block.width);
+        lc_prefetch_input(worker, (lc_rect){next.x, next.y + y * share, next.width, LC_MIN(share, next.height - y * share)});
+        lc_prefetch_result(worker, block.x + RUN, block.y + y, RUN);
         if (!has_patch)
             patch = copy_windows(worker, places, taps);
         sample(worker->scratch, worker->stride, &patch, places);
-        lc_store_planes(worker, block.x, block.y + y, block.width, 0);
+        if (stores_directly)
+            store_as(worker, worker->pass->after.type, lc_result_pixel(worker, block.x, block.y + y), block.width);
+        else
+            lc_store_planes(worker, block.x, block.y + y, block.width, 0);
     }
+    return under;
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
+    lc_rect under = {0};
     for (int x = 0; x < tile.width; x += RUN)
-        make_block(worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height});
+        under = make_block(worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height}, under);
 }
 
 const lc_cpu_skeleton lc_cpu_gather = {choose_tiling, run};

@@ -1,5 +1,7 @@
 #include "skeletons/parts.h"
 
+extern const lc_cpu_skeleton lc_cpu_transpose;
+
 static lc_rect footprint(const lc_task *task, lc_rect result)
 {
     (void)task;
@@ -37,32 +39,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
                            LC_DIV_UP(pass->after.height, BREADTH), THREADS, err);
 }
 
-enum { SIDE = 64 };
-
-static lc_tiling choose_tiling(const lc_pass *pass)
-{
-    return (lc_tiling){SIDE, 4 * SIDE, (SIDE + 1) * lc_pass_before(pass)->expr.output_count,
-                       4 * SIDE};
-}
-
-static void run(const lc_worker *worker, lc_rect tile)
-{
-    int channels = worker->channels;
-    for (int x = 0; x < tile.width; x++)
-        lc_read_planes(worker, tile.y, tile.x + x, tile.height, (x + 1) * channels);
-    for (int y = 0; y < tile.height; y++) {
-        for (int c = 0; c < channels; c++) {
-            lc_word *out = lc_plane(worker, c);
-            const lc_word *column = (const lc_word *)lc_plane(worker, channels + c) + y;
-            for (int x = 0; x < tile.width; x++)
-                out[x] = column[x * channels * worker->stride];
-        }
-        lc_store_planes(worker, tile.x, tile.y + y, tile.width, 0);
-    }
-}
-
 const lc_skeleton lc_skeleton_transpose = {
     .footprint = footprint,
     .cuda = &(const lc_cuda_skeleton){"geometry/transpose", configure},
-    .cpu = &(const lc_cpu_skeleton){choose_tiling, run},
+    .cpu = &lc_cpu_transpose,
 };

@@ -1,0 +1,49 @@
+/* For skeletons that take short pieces of many rows, which the processor does not fetch ahead. */
+#ifndef LC_CPU_PREFETCH_H
+#define LC_CPU_PREFETCH_H
+
+#include "cpu/job.h"
+
+#include <stdlib.h>
+static inline int knob(int bit)
+{
+    static int value = -1;
+    if (value < 0)
+        value = getenv("W_OFF") ? atoi(getenv("W_OFF")) : 0;
+    return value & bit;
+}
+
+/* Starts bringing these bytes into the L2 cache. Any address will do, as a prefetch never faults. */
+static inline void lc_prefetch(uintptr_t first, ptrdiff_t size)
+{
+    enum { LINE = 64 };
+    for (uintptr_t at = first / LINE * LINE; at < first + size; at += LINE)
+        __builtin_prefetch((const void *)at, 0, 2);
+}
+
+/* Likewise for n pixels from (x, y) of the last stage. */
+static inline void lc_prefetch_result(const lc_worker *worker, int x, int y, int n)
+{
+    const lc_stage *after = &worker->pass->after;
+    if (y < after->height && x < after->width && !knob(1))
+        lc_prefetch((uintptr_t)lc_result_pixel(worker, x, y),
+                    n * after->expr.output_count * lc_types[after->type].size);
+}
+
+/* Likewise for what the stage before the skeleton reads from its first image. */
+static inline void lc_prefetch_input(const lc_worker *worker, lc_rect rect)
+{
+    const lc_stage *stage = worker->input;
+    const lc_load *load = stage->loads;
+    if (stage->load_count == 0 || !load->image || load->is_lookup || abs(load->map.dx) > 1 ||
+        rect.x < 0 || rect.x >= stage->width || knob(2))
+        return;
+    lc_source source = lc_load_source(load);
+    ptrdiff_t pixel = (ptrdiff_t)lc_pixel_size(load->image->shape);
+    int left = lc_map_x(source.map, source.map.dx < 0 ? rect.x + rect.width - 1 : rect.x);
+    for (int y = LC_MAX(rect.y, 0); y < LC_MIN(rect.y + rect.height, stage->height); y++)
+        lc_prefetch(source.address + lc_map_y(source.map, y) * source.pitch + left * pixel,
+                    rect.width * pixel);
+}
+
+#endif
