@@ -13,7 +13,8 @@ static inline int knob(int bit)
     return value & bit;
 }
 
-/* Starts bringing these bytes into the L2 cache. Any address will do, as a prefetch never faults. */
+/* Starts bringing these bytes into the L2 cache. Any address will do, as a prefetch never faults.
+ */
 static inline void lc_prefetch(uintptr_t first, ptrdiff_t size)
 {
     enum { LINE = 64 };

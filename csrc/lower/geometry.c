@@ -41,7 +41,8 @@ static lc_sampling in_range(lc_sampling sampling, lc_shape result)
 {
     double *m = sampling.matrix, reach = 0, largest = 0;
     for (const double *row = m; row < m + 6; row += 3)
-        reach = fmax(reach, fabs(row[0]) * (result.width - 1) + fabs(row[1]) * (result.height - 1) + fabs(row[2]));
+        reach = fmax(reach, fabs(row[0]) * (result.width - 1) + fabs(row[1]) * (result.height - 1) +
+                                fabs(row[2]));
     if (sampling.geometry == LC_AFFINE && reach >= LC_AFFINE_RANGE) {
         sampling.geometry = LC_PROJECTIVE;
         m[6] = m[7] = 0;
@@ -61,7 +62,7 @@ lc_task *lc_add_warp(const lc_lowering *lowering, const lc_warp *warp)
     lc_summand summand = sums ? lc_prepare_sums(lowering, warp->border, warp->by_alpha)
                               : (lc_summand){lowering->inputs[0], warp->border};
     lc_gather gather = {in_range(warp->sampling, node->shape), summand.finite,
- summand.by_alpha && summand.type == LC_U8};
+                        summand.by_alpha && summand.type == LC_U8};
     lc_skeleton_use use = {&lc_skeleton_gather, node->shape, {summand.input},
                            summand.border,      &gather,     sizeof gather};
     use.shape.type = sums ? LC_F32 : lowering->inputs[0]->shape.type;

@@ -21,7 +21,8 @@ struct Tile {
 /* Finds a tile's patch from the places of an 8x4 grid of its pixels, one for each lane of the warp
  * that calls this. The corners bound an affine map exactly. Any other map is given a margin, and
  * may still have pixels that sample outside the patch. */
-LC_INLINE Patch find_patch(const Before &before, const lc_step_args &step, const double *matrix, const Tile &tile)
+LC_INLINE Patch find_patch(const Before &before, const lc_step_args &step, const double *matrix,
+                           const Tile &tile)
 {
     constexpr int margin = GEOMETRY == LC_REMAP ? 2 : 0;
     Line column, row;
@@ -63,7 +64,8 @@ LC_INLINE void sample_anywhere(const Planes &planes, const Patch &patch, const B
 {
     int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
     if (GEOMETRY != LC_AFFINE && patch.has_window(x, y))
-        sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction, at.y.fraction, out);
+        sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction, at.y.fraction,
+                     out);
     else
         sample_directly(before, border, at, out);
 }

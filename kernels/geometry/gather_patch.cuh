@@ -21,8 +21,8 @@ typedef unsigned Planes[WORDS][CELLS];
 
 struct alignas(16) Patch {
     int left, top;
-    int width, height; /* multiples of 4; both 0 if there is no patch */
-    int origin, pitch; /* its pixel (x, y) is in cell origin + y * pitch + x */
+    int width, height;   /* multiples of 4; both 0 if there is no patch */
+    int origin, pitch;   /* its pixel (x, y) is in cell origin + y * pitch + x */
     unsigned reciprocal; /* of the width, times 2^24 and rounded up */
 
     LC_METHOD bool has_window(int x, int y) const
@@ -39,7 +39,8 @@ constexpr bool COPIES = Before::verbatim && (C == 1 || HELD_BYTES == sizeof(Befo
  * left edge is moved so that runs of 4 pixels start at whole vectors of the first source. */
 LC_INLINE Patch patch_around(const Before &before, int2 least, int2 greatest, bool reversed)
 {
-    constexpr int pixel = C * sizeof(Before::Type), step = access_width(4 * pixel) / (pixel & -pixel);
+    constexpr int pixel = C * sizeof(Before::Type),
+                  step = access_width(4 * pixel) / (pixel & -pixel);
     int left = least.x - (least.x + before.source[0].map.x0 & (COPIES ? step - 1 : 3));
     int width = (greatest.x - left + TAPS + 3) & -4;
     int height = (greatest.y - least.y + TAPS + 3) & -4;
@@ -143,8 +144,8 @@ LC_INLINE void fill_patch(Planes &planes, const Patch &patch, const Before &befo
         }
 #pragma unroll
         for (int k = 0; k < LOADS; k++)
-                run[k].put(planes, patch.origin + at[k].y * patch.pitch + at[k].x, before,
-                            patch.left + at[k].x, patch.top + at[k].y);
+            run[k].put(planes, patch.origin + at[k].y * patch.pitch + at[k].x, before,
+                       patch.left + at[k].x, patch.top + at[k].y);
     }
 #pragma unroll 1
     for (int run = threadIdx.x; !is_inside && run < runs; run += THREADS) {
@@ -152,7 +153,7 @@ LC_INLINE void fill_patch(Planes &planes, const Patch &patch, const Before &befo
         Value value[4 * C];
         evaluate_bordered<4>(before, border.mode, border, patch.left + at.x, patch.top + at.y,
                              value);
-            hold(planes, patch.origin + at.y * patch.pitch + at.x, value);
+        hold(planes, patch.origin + at.y * patch.pitch + at.x, value);
     }
 }
 

@@ -135,8 +135,9 @@ LC_INLINE void load_words(__m256 *words, int count, const uint8_t *base, const p
     for (int i = 0; i < 4; i++)
         two[i] = (__m256)_mm256_loadu2_m128i((const void *)(base + offsets[i + 4]),
                                              (const void *)(base + offsets[i]));
-    __m256 pair[] = {_mm256_shuffle_ps(two[0], two[1], 0x44), _mm256_shuffle_ps(two[2], two[3], 0x44),
-                     _mm256_shuffle_ps(two[0], two[1], 0xee), _mm256_shuffle_ps(two[2], two[3], 0xee)};
+    __m256 pair[] = {
+        _mm256_shuffle_ps(two[0], two[1], 0x44), _mm256_shuffle_ps(two[2], two[3], 0x44),
+        _mm256_shuffle_ps(two[0], two[1], 0xee), _mm256_shuffle_ps(two[2], two[3], 0xee)};
     for (int k = 0; k < 4; k += 2) {
         words[k] = _mm256_shuffle_ps(pair[k], pair[k + 1], 0x88);
         words[k + 1] = _mm256_shuffle_ps(pair[k], pair[k + 1], 0xdd);
@@ -151,9 +152,10 @@ LC_INLINE __m256 sample_of(__m256 word, int size, int byte)
     int pick = (int)(size == 1 ? 0x80808000u + byte : 0x80800100u + 0x101 * byte);
     lc_ints picks = pick + (size == 1 ? 1 : 0x101) * (lc_ints){0, 4, 8, 12, 0, 4, 8, 12};
     __m256i bits = (__m256i)word;
-    return _mm256_cvtepi32_ps(byte + size == 4 ? _mm256_srli_epi32(bits, 8 * byte)
-                              : byte == 0 ? _mm256_and_si256(bits, _mm256_set1_epi32(size == 1 ? 255 : 65535))
-                                          : _mm256_shuffle_epi8(bits, (__m256i)picks));
+    return _mm256_cvtepi32_ps(
+        byte + size == 4 ? _mm256_srli_epi32(bits, 8 * byte)
+        : byte == 0      ? _mm256_and_si256(bits, _mm256_set1_epi32(size == 1 ? 255 : 65535))
+                         : _mm256_shuffle_epi8(bits, (__m256i)picks));
 }
 
 /* total + weight * value. If `may_be_wild`, the value may be infinite or NaN, and a weight of 0
@@ -189,7 +191,8 @@ LC_INLINE void sample_lanes(lc_word *planes, size_t stride, const uint8_t *first
                                : add_tap(row[c], weights[0][k / channels] + at, value, size == 4);
         }
         for (int c = 0; c < channels; c++)
-            total[c] = taps == 1 ? row[c] : add_tap(total[c], weights[1][j] + at, row[c], size == 4);
+            total[c] =
+                taps == 1 ? row[c] : add_tap(total[c], weights[1][j] + at, row[c], size == 4);
     }
     for (int c = 0; c < channels; c++)
         _mm256_storeu_ps((float *)planes + c * stride + at, total[c]);
@@ -253,17 +256,20 @@ LC_INLINE void sample(lc_word *planes, size_t stride, const lc_patch *patch,
 
 /* Each layout and filter has its own copy of the loop, in which they are constants. */
 #define LOOP(size, channels, taps)                                                                 \
-    static void sample_##size##_##channels##_##taps(lc_word *planes, size_t stride,                \
-                                                    const lc_patch *patch, const lc_places *places) \
+    static void sample_##size##_##channels##_##taps(                                               \
+        lc_word *planes, size_t stride, const lc_patch *patch, const lc_places *places)            \
     {                                                                                              \
         sample(planes, stride, patch, places, size, channels, taps);                               \
     }
 #define ENTRY(size, channels, taps)                                                                \
     [(size) / 2][(channels)-1][(taps) / 2] = sample_##size##_##channels##_##taps,
-#define FILTERS(X, size, channels) X(size, channels, 1) X(size, channels, 2) X(size, channels, 4) X(size, channels, 6)
-#define CHANNELS(X, size) FILTERS(X, size, 1) FILTERS(X, size, 2) FILTERS(X, size, 3) FILTERS(X, size, 4)
+#define FILTERS(X, size, channels)                                                                 \
+    X(size, channels, 1) X(size, channels, 2) X(size, channels, 4) X(size, channels, 6)
+#define CHANNELS(X, size)                                                                          \
+    FILTERS(X, size, 1) FILTERS(X, size, 2) FILTERS(X, size, 3) FILTERS(X, size, 4)
 #define LAYOUTS(X) CHANNELS(X, 1) CHANNELS(X, 2) CHANNELS(X, 4)
 
 LAYOUTS(LOOP)
 
-const lc_warp_loops LC_VARIANT(lc_warp_loops) = {find_columns, find_places, widen_bounds, {LAYOUTS(ENTRY)}};
+const lc_warp_loops LC_VARIANT(lc_warp_loops) = {
+    find_columns, find_places, widen_bounds, {LAYOUTS(ENTRY)}};

@@ -128,7 +128,9 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     /* While it fills a patch, a thread keeps several runs of loads in flight. While it samples, it
      * needs weights and sums, and the last stage's loads. */
     int run = lc_load_registers(before, 4) + 2;
-    int loads = knob("W_LOADS", lc_cost_of(before).instructions > LC_SHORT_STAGE ? 1 : LC_MAX(LC_MIN(36 / run, 3), 1));
+    int loads =
+        knob("W_LOADS",
+             lc_cost_of(before).instructions > LC_SHORT_STAGE ? 1 : LC_MAX(LC_MIN(36 / run, 3), 1));
     int sampling = 4 * taps + 2 * lc_load_registers(before, 2) + lc_load_registers(&pass->after, 1);
     int registers = SPARE_REGISTERS + LC_MAX(loads * run - 20, sampling - 8);
     /* Shared memory is divided among enough blocks to keep five eighths of an SM's threads busy. */

@@ -136,7 +136,9 @@ static bool only_rounds(const lc_worker *worker)
 static lc_rect next_patch(lc_rect last, lc_rect now)
 {
     bool is_dense = (int64_t)now.width * now.height <= 8 * RUN * ROWS;
-    return last.width && is_dense ? (lc_rect){2 * now.x - last.x, 2 * now.y - last.y, now.width, now.height} : (lc_rect){0};
+    return last.width && is_dense
+               ? (lc_rect){2 * now.x - last.x, 2 * now.y - last.y, now.width, now.height}
+               : (lc_rect){0};
 }
 
 /* Returns the rectangle of the input under the block. `last` is that of the block to its left. */
@@ -154,7 +156,8 @@ static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
     lc_tap_bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
     for (int y = 0; y < block.height; y += is_affine ? LC_MAX(block.height - 1, 1) : 1) {
         lc_places *places = &work->places[is_affine ? 0 : y];
-        loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y, block.width);
+        loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y,
+                           block.width);
         loops->widen_bounds(&bounds, places);
     }
     lc_rect under = {bounds.least[0], bounds.least[1], bounds.greatest[0] - bounds.least[0] + taps,
@@ -170,14 +173,17 @@ static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
     for (int y = 0; y < block.height; y++) {
         lc_places *places = &work->places[is_affine ? 0 : y];
         if (is_affine)
-            loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y, block.width);
-        lc_prefetch_input(worker, (lc_rect){next.x, next.y + y * share, next.width, LC_MIN(share, next.height - y * share)});
+            loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y,
+                               block.width);
+        lc_prefetch_input(worker, (lc_rect){next.x, next.y + y * share, next.width,
+                                            LC_MIN(share, next.height - y * share)});
         lc_prefetch_result(worker, block.x + RUN, block.y + y, RUN);
         if (!has_patch)
             patch = copy_windows(worker, places, taps);
         sample(worker->scratch, worker->stride, &patch, places);
         if (stores_directly)
-            store_as(worker, worker->pass->after.type, lc_result_pixel(worker, block.x, block.y + y), block.width);
+            store_as(worker, worker->pass->after.type,
+                     lc_result_pixel(worker, block.x, block.y + y), block.width);
         else
             lc_store_planes(worker, block.x, block.y + y, block.width, 0);
     }
@@ -188,7 +194,8 @@ static void run(const lc_worker *worker, lc_rect tile)
 {
     lc_rect under = {0};
     for (int x = 0; x < tile.width; x += RUN)
-        under = make_block(worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height}, under);
+        under = make_block(
+            worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height}, under);
 }
 
 const lc_cpu_skeleton lc_cpu_gather = {choose_tiling, run};

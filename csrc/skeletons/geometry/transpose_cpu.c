@@ -16,7 +16,8 @@ static lc_tiling choose_tiling(const lc_pass *pass)
 {
     int size = pixel_size(lc_pass_before(pass)), side = (size <= 4 ? 256 : 128) >> !!knob(4);
     int words = LC_MAX(side * size / 4, side);
-    return (lc_tiling){side, side, LC_MAX_CHANNELS + COLUMNS + LC_MIN(side, pass->after.width), words};
+    return (lc_tiling){side, side, LC_MAX_CHANNELS + COLUMNS + LC_MIN(side, pass->after.width),
+                       words};
 }
 
 /* Runs the last stage on a turned row, and stores it. */
