@@ -4,15 +4,6 @@
 
 #include "cpu/job.h"
 
-#include <stdlib.h>
-static inline int knob(int bit)
-{
-    static int value = -1;
-    if (value < 0)
-        value = getenv("W_OFF") ? atoi(getenv("W_OFF")) : 0;
-    return value & bit;
-}
-
 /* Starts bringing these bytes into the L2 cache. Any address will do, as a prefetch never faults.
  */
 static inline void lc_prefetch(uintptr_t first, ptrdiff_t size)
@@ -26,7 +17,7 @@ static inline void lc_prefetch(uintptr_t first, ptrdiff_t size)
 static inline void lc_prefetch_result(const lc_worker *worker, int x, int y, int n)
 {
     const lc_stage *after = &worker->pass->after;
-    if (y < after->height && x < after->width && !knob(1))
+    if (y < after->height && x < after->width)
         lc_prefetch((uintptr_t)lc_result_pixel(worker, x, y),
                     n * after->expr.output_count * lc_types[after->type].size);
 }
@@ -37,7 +28,7 @@ static inline void lc_prefetch_input(const lc_worker *worker, lc_rect rect)
     const lc_stage *stage = worker->input;
     const lc_load *load = stage->loads;
     if (stage->load_count == 0 || !load->image || load->is_lookup || abs(load->map.dx) > 1 ||
-        rect.x < 0 || rect.x >= stage->width || knob(2))
+        rect.x < 0 || rect.x >= stage->width)
         return;
     lc_source source = lc_load_source(load);
     ptrdiff_t pixel = (ptrdiff_t)lc_pixel_size(load->image->shape);

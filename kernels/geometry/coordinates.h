@@ -31,6 +31,14 @@ LC_INLINE int lc_first_tap(lc_position at, int taps)
     return at.pixel + (taps == 1 ? at.fraction >> (LC_FRACTION_BITS - 1) : 1 - taps / 2);
 }
 
+/* Whether each row of the result only copies pixels of one row of the input, and is no longer.
+ * A copy of that row in shared memory would then be wasted. */
+LC_INLINE int lc_picks_along_rows(const lc_sampling *sampling)
+{
+    return sampling->taps == 1 && sampling->geometry == LC_AFFINE && sampling->matrix[3] == 0 &&
+           fabs(sampling->matrix[0]) >= 1;
+}
+
 /* The term of a matrix's row for the column x = `index` if `axis` is 0, or else for the row
  * y = `index`. The constant goes with x in the first row and with y in the second. A plain scaling
  * is then rounded once, so a coordinate that is halfway between two pixels stays so. */

@@ -28,8 +28,8 @@ LC_INLINE Patch find_patch(const Before &before, const lc_step_args &step, const
     Line column, row;
     column.find(step, matrix, 0, tile.left + lane_index() % 8 * (tile.width - 1) / 7);
     row.find(step, matrix, 1, tile.top + lane_index() / 8 * (tile.height - 1) / 3);
-    Place at = column.with(step, row);
-    int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
+    Window at = column.with(step, row);
+    int x = at.x, y = at.y;
     int2 least = {x - margin, y - margin}, greatest = {x + margin, y + margin};
 #pragma unroll
     for (int lanes = 1; lanes < 32; lanes *= 2) {
@@ -38,46 +38,34 @@ LC_INLINE Patch find_patch(const Before &before, const lc_step_args &step, const
         greatest.x = max(greatest.x, __shfl_xor_sync(ALL_LANES, greatest.x, lanes));
         greatest.y = max(greatest.y, __shfl_xor_sync(ALL_LANES, greatest.y, lanes));
     }
-    /* From the left of the tile to its right, whether just one of x and y falls. */
-    int signs = (__shfl_xor_sync(ALL_LANES, x, 7) - x) ^ (__shfl_xor_sync(ALL_LANES, y, 7) - y);
-    return patch_around(before, least, greatest, signs < 0);
+    /* The change from the left of the tile to its right. */
+    int dx = __shfl_xor_sync(ALL_LANES, x, 7) - x, dy = __shfl_xor_sync(ALL_LANES, y, 7) - y;
+    return patch_around(before, least, greatest, (dx ^ dy) < 0);
 }
 
-/* Samples a pixel of an affine map. A patch is under 512 pixels each way, so within it the wrapped
- * terms are enough, and a coordinate costs one addition. */
+/* The window of a pixel, counted from the patch's corner. A patch is under 512 pixels each way, so
+ * for an affine map the wrapped terms are enough, and a coordinate costs one addition. */
 template <int Geometry>
-LC_INLINE void sample_affine(const Planes &planes, const Patch &patch,
-                             const Terms<Geometry> &column, const Terms<Geometry> &row,
-                             Value (&out)[C])
+LC_INLINE Window window_in_patch(const lc_step_args &step, const Patch &patch,
+                                 const Terms<Geometry> &column, const Terms<Geometry> &row)
 {
     if constexpr (Geometry == LC_AFFINE) {
         constexpr unsigned pixel = 1 << LC_FRACTION_BITS;
         constexpr unsigned to_first_tap = TAPS == 1 ? pixel / 2 : (1 - TAPS / 2) * pixel;
         unsigned x = column.wrapped[0] + to_first_tap - patch.left * pixel + row.wrapped[0];
         unsigned y = column.wrapped[1] + to_first_tap - patch.top * pixel + row.wrapped[1];
-        sample_patch(planes, patch, x / pixel, y / pixel, x, y, out);
+        return {(int)(x / pixel), (int)(y / pixel), (int)x, (int)y};
+    } else {
+        Window at = column.with(step, row);
+        return {at.x - patch.left, at.y - patch.top, at.x_fraction, at.y_fraction};
     }
 }
 
-LC_INLINE void sample_anywhere(const Planes &planes, const Patch &patch, const Before &before,
-                               const lc_border &border, Place at, Value (&out)[C])
-{
-    int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
-    if (GEOMETRY != LC_AFFINE && patch.has_window(x, y))
-        sample_patch(planes, patch, x - patch.left, y - patch.top, at.x.fraction, at.y.fraction,
-                     out);
-    else
-        sample_directly(before, border, at, out);
-}
-
-/* Runs the last stage on one pixel for each lane, and stores the warp's 32 adjacent pixels. Rows
- * from `bottom` on are not stored. */
+/* Runs the last stage on one pixel for each lane, and stores the warp's 32 adjacent pixels. */
 template <typename Stage>
-LC_INLINE void store_pixel(const Stage &after, lc_target target, int x, int y, int bottom,
+LC_INLINE void store_pixel(const Stage &after, const lc_target &target, int x, int y,
                            const Value (&sampled)[C])
 {
-    target.end = y < bottom ? target.end : 0;
-    y = min(y, bottom - 1);
     if constexpr (sizeof(typename Stage::Type) == 1 && Stage::channels == 3) {
         /* Three lanes in four each store a word, with bytes from the next lane. */
         float value[3];
@@ -92,6 +80,83 @@ LC_INLINE void store_pixel(const Stage &after, lc_target target, int x, int y, i
     } else {
         evaluate_and_store<1, 32>(after, target, x, y, sampled);
     }
+}
+
+/* A thread's work in a tile: every stride-th row of one column. Below the tile's last row, it
+ * repeats that row, which costs less than a branch. */
+struct Column {
+    const After &after;
+    const lc_target &target;
+    const Tile &tile;
+    const Line &terms, *rows;
+    int x, down, stride;
+
+    /* Makes Rows pixels at a time, from the windows that locate(column, row) gives. Stops, for the
+     * whole warp, at the first of those that `accepts` refuses. */
+    template <int Rows, typename Locate, typename Accepts, typename Sampler>
+    LC_METHOD void make(Locate locate, Accepts accepts, Sampler sample)
+    {
+        const Line column = terms;
+#pragma unroll 1
+        for (; down < tile.height; down += Rows * stride) {
+            Window at[Rows];
+            Value out[Rows][C] = {};
+#pragma unroll
+            for (int k = 0; k < Rows; k++)
+                at[k] = locate(column, rows[down + k * stride]);
+            if (!accepts(at))
+                return;
+#pragma unroll
+            for (int k = 0; k < Rows; k++)
+                sample(at[k], out[k]);
+#pragma unroll
+            for (int k = 0; k < Rows; k++)
+                store_pixel(after, target, x, tile.top + min(down + k * stride, tile.height - 1),
+                            out[k]);
+        }
+    }
+};
+
+/* Whether all these windows, in all the warp's lanes, lie in a rectangle at (0, 0). */
+template <int N>
+LC_INLINE bool all_within(const Window (&at)[N], int width, int height)
+{
+    bool within = true;
+#pragma unroll
+    for (int k = 0; k < N; k++)
+        within &= at[k].is_within(width, height);
+    return __all_sync(ALL_LANES, within);
+}
+
+/* Takes the quickest way that suits a warp's windows, and then one that suits any. */
+LC_INLINE void make_column(Column column, const Planes &planes, const Patch &patch,
+                           const Before &before, const lc_step_args &step)
+{
+    const lc_border &border = step.border;
+    auto in_input = [&](const Line &x, const Line &y) { return x.with(step, y); };
+    if (patch.width > 0) {
+        column.make<ROWS>(
+            [&](const Line &x, const Line &y) { return window_in_patch(step, patch, x, y); },
+            [&](auto &at) {
+                return GEOMETRY == LC_AFFINE || all_within(at, patch.width, patch.height);
+            },
+            [&](Window at, auto &out) { sample_patch(planes, patch, at, out); });
+    } else if (DIRECT_ROWS > 1) {
+        column.make<DIRECT_ROWS>(
+            in_input, [&](auto &at) { return all_within(at, border.width, border.height); },
+            [&](Window at, auto &out) { sample_directly<true>(before, border, at, out); });
+    }
+    column.make<1>(
+        in_input, [](auto &) { return true; },
+        [&](Window at, auto &out) {
+            Window inner = {at.x - patch.left, at.y - patch.top, at.x_fraction, at.y_fraction};
+            if (GEOMETRY != LC_AFFINE && inner.is_within(patch.width, patch.height))
+                sample_patch(planes, patch, inner, out);
+            else if (TAPS > 1 && at.is_within(border.width, border.height))
+                sample_directly<true>(before, border, at, out);
+            else
+                sample_directly<false>(before, border, at, out);
+        });
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
@@ -113,7 +178,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         } else if (thread < 2 * LONGEST_SIDE) {
             lines[1][index].find(step, matrix, 1, top + min(index, tile.height - 1));
         } else if (thread < 2 * LONGEST_SIDE + 32) {
-            Patch patch = find_patch(before, step, matrix, tile);
+            bool needs_none = TAPS == 1 && lc_picks_along_rows(&gather.sampling);
+            Patch patch = needs_none ? Patch{} : find_patch(before, step, matrix, tile);
             if (index == 0)
                 found = patch;
         }
@@ -122,28 +188,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         fill_patch(planes, patch, before, step.border);
         __syncthreads();
 
-        int across = thread & ((1 << shift) - 1), down = thread >> shift, stride = THREADS >> shift;
-        int x = left + across, bottom = top + tile.height;
-        if (GEOMETRY == LC_AFFINE && patch.width > 0) {
-            const Line column = lines[0][across];
-#pragma unroll 1
-            for (int first = 0; first < tile.height; first += ROWS * stride) {
-                Value out[ROWS][C] = {};
-#pragma unroll
-                for (int k = 0; k < ROWS; k++)
-                    sample_affine(planes, patch, column, lines[1][first + ROWS * down + k], out[k]);
-#pragma unroll
-                for (int k = 0; k < ROWS; k++)
-                    store_pixel(after, target, x, top + first + ROWS * down + k, bottom, out[k]);
-            }
-        } else {
-#pragma unroll 1
-            for (int first = 0; first < tile.height; first += stride) {
-                Value out[C] = {};
-                sample_anywhere(planes, patch, before, step.border,
-                                lines[0][across].with(step, lines[1][first + down]), out);
-                store_pixel(after, target, x, top + first + down, bottom, out);
-            }
-        }
+        int across = thread & ((1 << shift) - 1);
+        make_column({after, target, tile, lines[0][across], lines[1], left + across,
+                     thread >> shift, THREADS >> shift},
+                    planes, patch, before, step);
     });
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "geometry/gather_patch.cuh"
-#include "geometry/gather_place.cuh"
 
 /* Reads one tap, which may lie in the border. */
 template <typename Out>
@@ -38,12 +37,11 @@ LC_INLINE void add(float (&total)[C], float weight, const float *v)
 /* The weighted sum of TAPS x TAPS pixels. A window that lies wholly Inside the image is read two
  * pixels at a time. */
 template <bool Inside, typename Out>
-LC_INLINE void sum_window(const Before &before, const lc_border &border, Place at, Out (&out)[C])
+LC_INLINE void sum_window(const Before &before, const lc_border &border, Window at, Out (&out)[C])
 {
-    int x = lc_first_tap(at.x, TAPS), y = lc_first_tap(at.y, TAPS);
     float along[TAPS], down[TAPS];
-    lc_tap_weights(at.x.fraction, TAPS, 1, along);
-    lc_tap_weights(at.y.fraction, TAPS, 1, down);
+    lc_tap_weights(at.x_fraction, TAPS, 1, along);
+    lc_tap_weights(at.y_fraction, TAPS, 1, down);
 #pragma unroll(Inside &&TAPS == 2 ? 2 : 1)
     for (int j = 0; j < TAPS; j++) {
         Out row[C] = {};
@@ -51,9 +49,9 @@ LC_INLINE void sum_window(const Before &before, const lc_border &border, Place a
         for (int i = 0; i < TAPS; i += 1 + Inside) {
             Out v[(1 + Inside) * C];
             if constexpr (Inside)
-                evaluate<2>(before, x + i, y + j, nullptr, v);
+                evaluate<2>(before, at.x + i, at.y + j, nullptr, v);
             else
-                read_tap(before, border, x + i, y + j, v);
+                read_tap(before, border, at.x + i, at.y + j, v);
             add(row, rotate(along), v);
             if constexpr (Inside)
                 add(row, rotate(along), v + C);
@@ -62,16 +60,14 @@ LC_INLINE void sum_window(const Before &before, const lc_border &border, Place a
     }
 }
 
-template <typename Out>
-LC_INLINE void sample_directly(const Before &before, const lc_border &border, Place at,
+template <bool Inside, typename Out>
+LC_INLINE void sample_directly(const Before &before, const lc_border &border, Window at,
                                Out (&out)[C])
 {
-    int left = lc_first_tap(at.x, TAPS), top = lc_first_tap(at.y, TAPS);
-    if constexpr (TAPS == 1)
-        read_tap(before, border, left, top, out);
-    else if ((unsigned)left < (unsigned)max(border.width - TAPS + 1, 0) &
-             (unsigned)top < (unsigned)max(border.height - TAPS + 1, 0))
-        sum_window<true>(before, border, at, out);
+    if constexpr (TAPS > 1)
+        sum_window<Inside>(before, border, at, out);
+    else if constexpr (Inside)
+        evaluate<1>(before, at.x, at.y, nullptr, out);
     else
-        sum_window<false>(before, border, at, out);
+        read_tap(before, border, at.x, at.y, out);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "filters/combine.cuh"
+#include "geometry/gather_place.cuh"
 #include "geometry/sampling.h"
 #include "stage/border.cuh"
 
@@ -24,12 +25,6 @@ struct alignas(16) Patch {
     int width, height;   /* multiples of 4; both 0 if there is no patch */
     int origin, pitch;   /* its pixel (x, y) is in cell origin + y * pitch + x */
     unsigned reciprocal; /* of the width, times 2^24 and rounded up */
-
-    LC_METHOD bool has_window(int x, int y) const
-    {
-        return (unsigned)(x - left) < (unsigned)max(width - TAPS + 1, 0) &
-               (unsigned)(y - top) < (unsigned)max(height - TAPS + 1, 0);
-    }
 };
 
 /* Whether the stored image's bytes can go into a patch as they are. */
@@ -167,12 +162,11 @@ LC_INLINE float held_sample(const unsigned (&word)[WORDS], int c)
                                       : __byte_perm(bits, 0, 0x4440 + c));
 }
 
-/* Samples the window whose first tap is the patch's pixel (x, y). */
+/* Samples a window that is counted from the patch's corner. */
 template <typename Out>
-LC_INLINE void sample_patch(const Planes &planes, const Patch &patch, int x, int y, int x_fraction,
-                            int y_fraction, Out (&out)[C])
+LC_INLINE void sample_patch(const Planes &planes, const Patch &patch, Window at, Out (&out)[C])
 {
-    const unsigned *first = planes[0] + patch.origin + y * patch.pitch + x;
+    const unsigned *first = planes[0] + patch.origin + at.y * patch.pitch + at.x;
     if constexpr (TAPS == 1) {
 #pragma unroll
         for (int c = 0; c < C; c++)
@@ -182,8 +176,8 @@ LC_INLINE void sample_patch(const Planes &planes, const Patch &patch, int x, int
                 out[c] = Sample<Narrow>::unpack(first[c / PER_WORD * CELLS], c % PER_WORD);
     } else {
         float along[TAPS], down[TAPS];
-        lc_tap_weights(x_fraction, TAPS, HELD_BYTES < 4 ? 0x1p120f : 1, along);
-        lc_tap_weights(y_fraction, TAPS, HELD_BYTES < 4 ? 0x1p29f : 1, down);
+        lc_tap_weights(at.x_fraction, TAPS, HELD_BYTES < 4 ? 0x1p120f : 1, along);
+        lc_tap_weights(at.y_fraction, TAPS, HELD_BYTES < 4 ? 0x1p29f : 1, down);
 #pragma unroll
         for (int j = 0; j < TAPS; j++) {
             float row[C] = {};

@@ -4,13 +4,25 @@
 #include "geometry/coordinates.h"
 #include "stage/stage.cuh"
 
-/* A position along each axis, in the part of the input that the pass has. */
-struct Place {
-    lc_position x, y;
+/* The TAPS x TAPS pixels that are sampled. */
+struct Window {
+    int x, y;                   /* the first tap, in the part of the input that the pass has */
+    int x_fraction, y_fraction; /* as in lc_position; higher bits are ignored */
+
+    LC_METHOD bool is_within(int width, int height) const
+    {
+        return (unsigned)x < (unsigned)max(width - TAPS + 1, 0) &
+               (unsigned)y < (unsigned)max(height - TAPS + 1, 0);
+    }
 };
 
+LC_INLINE Window window_at(lc_position x, lc_position y)
+{
+    return {lc_first_tap(x, TAPS), lc_first_tap(y, TAPS), x.fraction, y.fraction};
+}
+
 /* What a column of the result (`axis` 0) or a row of it (1) adds to the places of its pixels. A
- * pixel's place is column.with(row). */
+ * pixel's window is column.with(row). */
 template <int Geometry>
 struct Terms;
 
@@ -36,9 +48,9 @@ struct alignas(16) Terms<LC_AFFINE> {
         return {pixel[row], (int)(wrapped[row] & LC_FRACTION_MASK)};
     }
 
-    LC_METHOD Place with(const lc_step_args &, const Terms &row) const
+    LC_METHOD Window with(const lc_step_args &, const Terms &row) const
     {
-        return {lc_add_fixed(term(0), row.term(0)), lc_add_fixed(term(1), row.term(1))};
+        return window_at(lc_add_fixed(term(0), row.term(0)), lc_add_fixed(term(1), row.term(1)));
     }
 };
 
@@ -54,12 +66,13 @@ struct alignas(8) Terms<LC_PROJECTIVE> {
             term[row] = lc_split_term(lc_term(matrix, row, axis, index));
     }
 
-    LC_METHOD Place with(const lc_step_args &step, const Terms &row) const
+    LC_METHOD Window with(const lc_step_args &step, const Terms &row) const
     {
         lc_split divisor = lc_add_split(term[2], row.term[2]);
         lc_position x = lc_locate_quotient(lc_add_split(term[0], row.term[0]), divisor);
         lc_position y = lc_locate_quotient(lc_add_split(term[1], row.term[1]), divisor);
-        return {{x.pixel - step.input_x, x.fraction}, {y.pixel - step.input_y, y.fraction}};
+        return window_at({x.pixel - step.input_x, x.fraction},
+                         {y.pixel - step.input_y, y.fraction});
     }
 };
 
@@ -75,8 +88,8 @@ struct Terms<LC_REMAP> {
         return lc_locate_float(__ldg((const float *)source_row<false>(coordinates, y) + index));
     }
 
-    LC_METHOD Place with(const lc_step_args &step, const Terms &row) const
+    LC_METHOD Window with(const lc_step_args &step, const Terms &row) const
     {
-        return {read(step.images[0], row.index), read(step.images[1], row.index)};
+        return window_at(read(step.images[0], row.index), read(step.images[1], row.index));
     }
 };

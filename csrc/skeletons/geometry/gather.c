@@ -66,7 +66,7 @@ static lc_rect footprint(const lc_task *task, lc_rect result)
 
 enum {
     THREADS = 256,
-    SPARE_REGISTERS = 32, /* for addresses, counters and the like */
+    SPARE_REGISTERS = 12, /* for addresses, counters and the like */
     SPARE_SHARED = 3200,  /* bytes, for the terms of a tile's columns and rows */
 };
 
@@ -98,11 +98,13 @@ static double patch_side(const lc_task *task, int axis, int width, int height)
     return ceil(sampling->geometry == LC_AFFINE ? side : 1.15 * side) + sampling->taps;
 }
 
-/* The height of the largest tile whose patch fits in `cells`: see gather_patch.cuh. If none does,
- * the kernel reads the input directly, and large tiles are best again. */
-static int tile_height(const lc_task *task, int cells)
+/* The height of the largest tile whose patch fits in `cells` (see gather_patch.cuh), or else 0. */
+static int tallest_with_patch(const lc_task *task, int cells)
 {
     static const int heights[] = {64, 48, 40, 32, 24, 16};
+    const lc_sampling *sampling = &((const lc_gather *)task->params)->sampling;
+    if (lc_picks_along_rows(sampling))
+        return 0;
     for (size_t i = 0; i < sizeof heights / sizeof *heights; i++) {
         int width = tile_width(heights[i]);
         double across = patch_side(task, 0, width, heights[i]) + 3; /* to align its left edge */
@@ -110,12 +112,27 @@ static int tile_height(const lc_task *task, int cells)
         if ((16 * ceil(across / 16) + 1) * down <= cells && LC_MAX(across, down) <= 256)
             return heights[i];
     }
-    return heights[0];
+    return 0;
 }
 
-static int knob(const char *name, int usual)
+/* Setting a tile up takes as long as sampling a thousand pixels, so tiles are as large as can be.
+ * But those that read the input directly mostly wait, and need to be many. */
+static int tile_height(const lc_task *task, int cells, int blocks_at_once)
 {
-    return getenv(name) ? atoi(getenv(name)) : usual;
+    int tallest = tallest_with_patch(task, cells);
+    int64_t tiles = (int64_t)LC_DIV_UP(task->area.width, 64) * LC_DIV_UP(task->area.height, 64);
+    return tallest ? tallest : tiles > 4 * blocks_at_once ? 64 : 32;
+}
+
+/* The registers that a thread needs: to keep its loads in flight while it fills a patch, or else
+ * for coordinates, weights, sums and both stages' loads while it samples. */
+static int registers_for(const lc_pass *pass, int loading)
+{
+    const lc_sampling *sampling = &((const lc_gather *)lc_pass_params(pass))->sampling;
+    int coordinates = sampling->geometry == LC_PROJECTIVE ? 24 : 12;
+    return SPARE_REGISTERS + LC_MAX(loading, coordinates + 4 * sampling->taps +
+                                                 2 * lc_load_registers(lc_pass_before(pass), 2) +
+                                                 lc_load_registers(&pass->after, 1));
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
@@ -125,30 +142,30 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     const lc_stage *before = lc_pass_before(pass);
     int taps = gather->sampling.taps, held = held_bytes(pass);
     int words = LC_DIV_UP(before->expr.output_count * held, 4);
-    /* While it fills a patch, a thread keeps several runs of loads in flight. While it samples, it
-     * needs weights and sums, and the last stage's loads. */
+    /* Short stages are unrolled, for several runs of 4 pixels or several rows at once. */
+    bool is_short_before = lc_cost_of(before).instructions <= LC_SHORT_STAGE;
+    bool is_short_after = lc_cost_of(&pass->after).instructions <= LC_SHORT_STAGE;
     int run = lc_load_registers(before, 4) + 2;
-    int loads =
-        knob("W_LOADS",
-             lc_cost_of(before).instructions > LC_SHORT_STAGE ? 1 : LC_MAX(LC_MIN(36 / run, 3), 1));
-    int sampling = 4 * taps + 2 * lc_load_registers(before, 2) + lc_load_registers(&pass->after, 1);
-    int registers = SPARE_REGISTERS + LC_MAX(loads * run - 20, sampling - 8);
-    /* Shared memory is divided among enough blocks to keep five eighths of an SM's threads busy. */
-    int blocks = LC_MIN(card->threads_per_sm * 5 / 8 / THREADS,
-                        lc_blocks_per_sm(card, THREADS, LC_MIN(registers, 256), 0));
-    blocks = knob("W_BLOCKS", LC_MAX(blocks, 1));
+    int loads = is_short_before ? LC_MAX(LC_MIN(36 / run, 3), 1) : 1;
+    int rows = taps > 2 || !is_short_after                                ? 1
+               : words == 1 && gather->sampling.geometry != LC_PROJECTIVE ? 4
+                                                                          : 2;
+    int direct_rows = taps == 1 && is_short_before && words == 1 ? rows : 1;
+    /* Shared memory is divided among enough blocks to keep half of an SM's threads busy. */
+    int fitting = lc_blocks_per_sm(card, THREADS, LC_MIN(registers_for(pass, loads * run), 256), 0);
+    int blocks = LC_MAX(LC_MIN(card->threads_per_sm / 2 / THREADS, fitting), 1);
     int cells = (LC_MIN(lc_shared_budget(card, blocks), 48 << 10) - SPARE_SHARED) / (4 * words);
-    bool is_short = taps <= 2 && lc_cost_of(&pass->after).instructions <= LC_SHORT_STAGE;
 
     config->item_bytes = lc_stored_bytes(pass);
-    config->band = knob("W_BAND", tile_height(lc_pass_last_task(pass), cells));
+    config->band = tile_height(lc_pass_last_task(pass), cells, blocks * card->sms);
     lc_config_set(config, "GEOMETRY", gather->sampling.geometry);
     lc_config_set(config, "TAPS", taps);
     lc_config_set(config, "FINITE", gather->finite);
     lc_config_set(config, "HELD_BYTES", held);
     lc_config_set(config, "CELLS", cells);
     lc_config_set(config, "LOADS", loads);
-    lc_config_set(config, "ROWS", knob("W_ROWS", is_short ? 2 : 1));
+    lc_config_set(config, "ROWS", rows);
+    lc_config_set(config, "DIRECT_ROWS", direct_rows);
     lc_config_set(config, "RESIDENT", blocks);
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, tile_width(config->band)),
                            LC_DIV_UP(pass->after.height, config->band), THREADS, err);

@@ -178,6 +178,10 @@ static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
         lc_prefetch_input(worker, (lc_rect){next.x, next.y + y * share, next.width,
                                             LC_MIN(share, next.height - y * share)});
         lc_prefetch_result(worker, block.x + RUN, block.y + y, RUN);
+        for (int axis = 0; axis < 2 && sampling->geometry == LC_REMAP; axis++)
+            lc_prefetch(step->images[axis].address + (block.y + y) * step->images[axis].pitch +
+                            (block.x + RUN) * sizeof(float),
+                        RUN * sizeof(float));
         if (!has_patch)
             patch = copy_windows(worker, places, taps);
         sample(worker->scratch, worker->stride, &patch, places);

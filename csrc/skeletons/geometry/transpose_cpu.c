@@ -4,7 +4,7 @@
 #include "cpu/prefetch.h"
 #include "cpu/transpose.h"
 
-enum { COLUMNS = LC_TRANSPOSE_COLUMNS, AHEAD = 8 /* rows to prefetch */ };
+enum { SIDE = 128, COLUMNS = LC_TRANSPOSE_COLUMNS, AHEAD = 8 /* rows to prefetch */ };
 
 static int pixel_size(const lc_stage *stage)
 {
@@ -14,9 +14,8 @@ static int pixel_size(const lc_stage *stage)
 /* The scratch has a plane for each channel, then COLUMNS turned rows, and then the tile. */
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    int size = pixel_size(lc_pass_before(pass)), side = (size <= 4 ? 256 : 128) >> !!knob(4);
-    int words = LC_MAX(side * size / 4, side);
-    return (lc_tiling){side, side, LC_MAX_CHANNELS + COLUMNS + LC_MIN(side, pass->after.width),
+    int words = LC_MAX(SIDE * pixel_size(lc_pass_before(pass)) / 4, SIDE);
+    return (lc_tiling){SIDE, SIDE, LC_MAX_CHANNELS + COLUMNS + LC_MIN(SIDE, pass->after.width),
                        words};
 }
 
