@@ -58,12 +58,17 @@ static lc_value colour_above(lc_point *p, lc_node *layer, const lc_node *base, i
     bool is_colour = layer->shape.channels > 2;
     lc_value v = is_colour && base->shape.channels <= 2 ? lc_weighted_sum(p, layer, lc_bt601, 3)
                                                         : lc_sample(p, layer, is_colour ? c : 0);
-    return lc_emit2(p->e, LC_MUL, v, lc_param(p->e, lc_white(base) / lc_white(layer)));
+    double scale = lc_white(base) / lc_white(layer);
+    return scale == 1 ? lc_as_float(p->e, v) : lc_emit2(p->e, LC_MUL, v, lc_param(p->e, scale));
 }
 
 /* Adds channel c: `value` where the overlay `shows`, else the base's sample untouched. */
 static void put_where(lc_point *p, lc_value shows, lc_value value, lc_node *base, int c)
 {
+    if (!lc_types[p->type].computes_as_int) { /* then one rounding after the choice serves both */
+        lc_put_channel(p, lc_emit3(p->e, LC_SELECT, shows, value, lc_sample(p, base, c)));
+        return;
+    }
     lc_value changed = lc_round_to_type(p, value), kept = lc_sample_as_type(p, base, c);
     lc_add_output(p->e, lc_choose(p, shows, changed, kept));
 }
