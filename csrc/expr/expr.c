@@ -21,6 +21,7 @@ bool lc_is_slow(lc_opcode opcode)
     case LC_POW:
     case LC_ATAN2:
     case LC_CBRT:
+    case LC_SRGB_POWER:
     case LC_EXP:
     case LC_LOG:
     case LC_SIN:

@@ -10,16 +10,15 @@
 
 constexpr int C = Before::channels, PART = PIXELS < 4 ? PIXELS : 4;
 
-/* Where some adjacent pixels lie. Unless the border is constant, the rows above and below the input
- * count as inside, because they are rows of it. */
-enum Place { INSIDE, CONSTANT, MIXED };
-
-LC_INLINE Place place_of(const lc_border &border, int x, int y, int pixels)
+LC_INLINE bool is_all_constant(const lc_border &border, int x, int y, int pixels)
 {
-    bool no_row = (unsigned)y >= (unsigned)border.height;
-    if (BORDER == LC_CONSTANT && (no_row || x + pixels <= 0 || x >= border.width))
-        return CONSTANT;
-    return x >= 0 && x + pixels <= border.width ? INSIDE : MIXED;
+    return BORDER == LC_CONSTANT &&
+           ((unsigned)y >= (unsigned)border.height || x + pixels <= 0 || x >= border.width);
+}
+
+LC_INLINE bool has_no_side_margin(const lc_border &border, int x, int pixels)
+{
+    return x >= 0 && x + pixels <= border.width;
 }
 
 extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
@@ -30,18 +29,18 @@ extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
     int dx = lc_shift_x(&step) - margin.left, dy = lc_shift_y(&step) - margin.top;
     for_each_item(work, [&](int column, int y) {
         int x = column * PIXELS, warp_x = x - lane_index() * PIXELS;
-        Place place = place_of(border, x + dx, y + dy, PIXELS);
         bool together = warp_is_contiguous(work, column) &&
-                        place_of(border, warp_x + dx, y + dy, 32 * PIXELS) != MIXED;
+                        (is_all_constant(border, warp_x + dx, y + dy, 32 * PIXELS) ||
+                         has_no_side_margin(border, warp_x + dx, 32 * PIXELS));
         Before::Value run[PIXELS * C];
-        if (place == INSIDE) {
-            evaluate<PIXELS>(before, x + dx, lc_border_index(BORDER, y + dy, border.height),
-                             nullptr, run);
-            evaluate_and_store<PIXELS, 32>(after, target, x, y, run, together);
-        } else if (place == CONSTANT) {
+        if (is_all_constant(border, x + dx, y + dy, PIXELS)) {
 #pragma unroll
             for (int k = 0; k < PIXELS * C; k++)
                 from_bits(border.value[k % C], run[k]);
+            evaluate_and_store<PIXELS, 32>(after, target, x, y, run, together);
+        } else if (has_no_side_margin(border, x + dx, PIXELS)) {
+            int row = lc_border_index(BORDER, y + dy, border.height);
+            evaluate<PIXELS>(before, x + dx, row, nullptr, run);
             evaluate_and_store<PIXELS, 32>(after, target, x, y, run, together);
         } else {
 #pragma unroll 1

@@ -152,6 +152,7 @@ LC_INLINE int lc_hash(int a, int b)
     UNARY(ABS, lc_abs, float, float)                                                               \
     UNARY(SQRT, lc_sqrt, float, float)                                                             \
     UNARY(CBRT, lc_cbrt, float, float)                                                             \
+    UNARY(SRGB_POWER, lc_srgb_power, float, float)                                                 \
     UNARY(FLOOR, lc_floor, float, float)                                                           \
     UNARY(ROUND, lc_round, float, float)                                                           \
     UNARY(EXP, lc_exp, float, float)                                                               \

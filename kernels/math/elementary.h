@@ -1,4 +1,4 @@
-/* exp, log, pow, sin, cos, atan2 and cbrt, with the same bits on the CPU and the GPU.
+/* exp, log, pow, sin, cos, atan2, cbrt and sRGB's power, with the same bits on the CPU and the GPU.
  *
  * Special cases are C99's, except that a NaN result may be any NaN. Errors are measured against
  * double precision, in units in the last place (ulp) of the true result. Each polynomial is a
@@ -250,6 +250,27 @@ LC_GPU_NOINLINE float lc_cbrt(float x)
     float residual = fmaf(fmaf(-root, root, square), root, fmaf(-square, root, a));
     root = fmaf(residual, r * r * (1.0f / 3), root) * (tiny ? 0x1p-32f : 1.0f);
     return ((a > 0.0f) & (a < LC_INFINITY)) ? lc_flip_sign(root, lc_bits(x)) : x;
+}
+
+LC_INLINE float lc_sixth_power(float x)
+{
+    float cube = x * x * x;
+    return cube * cube;
+}
+
+/* x^(5/12), the power in sRGB's curve, within 1.5 ulp; x is NaN or at least 2^-126. It takes a
+ * third of lc_pow's instructions, so it is inlined, and a GPU thread can overlap several. */
+LC_INLINE float lc_srgb_power(float x)
+{
+    /* r is x^(-1/12): to within 3% from the bits of x, and then to 0.05% by a parabola. */
+    float r = lc_float(0x44c44000u - lc_bits(x) / 12), r6 = lc_sixth_power(r);
+    float nearly_one = x * r6 * r6;
+    r *= fmaf(fmaf(0.04169162f, nearly_one, -0.16936884f), nearly_one, 1.1278521f);
+    /* The power is x r^7 (1 - e)^(-7/12). Most of the error in r6 cancels between its two uses. */
+    r6 = lc_sixth_power(r);
+    float root = x * r6, e = fmaf(-root, r6, 1.0f);
+    float series = e * fmaf(fmaf(4123.0f / 10368, e, 133.0f / 288), e, 7.0f / 12);
+    return x < LC_INFINITY ? fmaf(root, r, root * r * series) : x;
 }
 
 #endif

@@ -22,6 +22,12 @@ LC_INLINE void store_words(u8 *at, const unsigned *word)
         *(unsigned *)at = word[0];
 }
 
+/* n / 3 for n from 0 to 127, without the wide multiplication that the compiler would use. */
+LC_INLINE int third_of(int n)
+{
+    return n * 43 >> 7;
+}
+
 /* With three channels a lane has three adjacent vectors to store. Each store of a warp would then
  * fill only a third of every cache line that it touches, which costs RGB 40% of its speed. So each
  * `Lanes` neighbouring lanes exchange vectors, until slot j of lane l holds vector number j * Lanes
@@ -37,11 +43,14 @@ template <int Lanes, int Words>
 LC_INLINE void shuffle_to_coalesce(unsigned (&word)[3 * Words])
 {
     constexpr int inverse = Lanes % 3; /* of Lanes, modulo 3 */
-    int lane = lane_index() % Lanes, residue = lane % 3;
+    int lane = lane_index() % Lanes, residue = lane - 3 * third_of(lane);
     unsigned got[3][Words];
 #pragma unroll
     for (int r = 0; r < 3; r++) {
-        int from = ((r + 3 - residue) * inverse % 3 * Lanes + lane) / 3;
+        int first = residue == 0   ? r * inverse % 3 * Lanes
+                    : residue == 1 ? (r + 2) * inverse % 3 * Lanes
+                                   : (r + 1) * inverse % 3 * Lanes;
+        int from = third_of(first + lane);
 #pragma unroll
         for (int k = 0; k < Words; k++)
             got[r][k] = __shfl_sync(ALL_LANES, word[r * Words + k], from, Lanes);

@@ -56,6 +56,19 @@ local function in_space(picture, space)
 end
 
 describe("colourspace", function()
+  support.on_each_device("is precise from linear light to sRGB, even far past white", function()
+    local random, values = support.random(3), { 1, math.huge }
+    for i = 3, 2000 do
+      values[i] = reference.f32(2 ^ (random(-8000, i % 2 == 0 and 0 or 127000) / 1000))
+    end
+    local got = lc.from_table({ values }, "f32"):colourspace("linear", "srgb"):to_table()[1]
+    assert.same({ 1, math.huge }, { got[1], got[2] })
+    for i = 3, #values do
+      local wanted = 1.055 * values[i] ^ (1 / 2.4) - 0.055
+      assert.near(wanted, got[i], 3 * reference.ulp(math.max(wanted, 0.5)))
+    end
+  end)
+
   -- Row 0 is dark, where the curves are lines.
   local colours = reference.map_samples(reference.noise(61, 4, 3, "u8"), "u8", function(v, _, _, y)
     return y == 0 and v / 12 or v

@@ -60,7 +60,7 @@ static colour linear_to_srgb(lc_expr *e, colour in)
 {
     for (lc_value *v = in.v; v < in.v + 3; v++) {
         lc_value curve =
-            affine(e, with_const(e, LC_SUB, with_const(e, LC_POW, *v, 1 / 2.4), 1), 1.055, 1);
+            affine(e, with_const(e, LC_SUB, lc_emit1(e, LC_SRGB_POWER, *v), 1), 1.055, 1);
         *v = piecewise(e, *v, 0.0031308, with_const(e, LC_MUL, *v, 12.92), curve);
     }
     return in;
