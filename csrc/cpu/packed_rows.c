@@ -14,13 +14,17 @@ lc_packed_rows lc_packed_rows_of(const lc_worker *worker)
     return rows;
 }
 
+static void repeat_pixel(const uint8_t *pixel, int size, int n, uint8_t *out)
+{
+    if (n > 0)
+        memcpy(out, pixel, size);
+    for (int done = size; done < n * size; done *= 2)
+        memcpy(out + done, out, LC_MIN(done, n * size - done));
+}
+
 void lc_fill_border(const lc_packed_rows *rows, int n, uint8_t *out)
 {
-    int size = n * rows->pixel_size;
-    if (n > 0)
-        memcpy(out, rows->constant, rows->pixel_size);
-    for (int done = rows->pixel_size; done < size; done *= 2)
-        memcpy(out + done, out, LC_MIN(done, size - done));
+    repeat_pixel(rows->constant, rows->pixel_size, n, out);
 }
 
 const uint8_t *lc_read_packed(const lc_packed_rows *rows, int x, int y, int n, uint8_t *buffer)
@@ -38,9 +42,10 @@ const uint8_t *lc_read_packed(const lc_packed_rows *rows, int x, int y, int n, u
 
     if (first < end)
         lc_interpret_into(rows->worker->before, x + first, row, end - first, buffer + first * size);
-    if (is_constant) {
-        lc_fill_border(rows, first, buffer);
-        lc_fill_border(rows, n - end, buffer + end * size);
+    if (is_constant || (border->mode == LC_REPLICATE && first < end)) {
+        uint8_t *right = buffer + end * size;
+        repeat_pixel(is_constant ? rows->constant : buffer + first * size, size, first, buffer);
+        repeat_pixel(is_constant ? rows->constant : right - size, size, n - end, right);
         return buffer;
     }
     for (int i = first > 0 ? 0 : end; i < n; i = i + 1 == first ? end : i + 1) {
@@ -78,8 +83,9 @@ void lc_run_between(const lc_packed_rows *rows, int x, int y, int n, const uint8
     chunk unpacked;
     for (int done = 0; done < n; done += LC_CHUNK) {
         int count = LC_MIN(n - done, LC_CHUNK);
-        const void *const *planes = lc_interpret(worker->before, x + done, y, count,
-                                                 unpack(&unpacked, worker->earlier, made, done, count));
+        const void *const *planes =
+            lc_interpret(worker->before, x + done, y, count,
+                         unpack(&unpacked, worker->earlier, made, done, count));
         worker->loops->store[worker->input->type](out + done * rows->pixel_size, planes,
                                                   worker->channels, count);
     }

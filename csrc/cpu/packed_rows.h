@@ -10,7 +10,7 @@ typedef struct {
     const lc_worker *worker;
     int pixel_size;
     bool verbatim_input, verbatim_result;
-    lc_source source;                        /* of a verbatim first stage */
+    lc_source source;                      /* of a verbatim first stage */
     uint8_t constant[4 * LC_MAX_CHANNELS]; /* the pixel of a constant border */
 } lc_packed_rows;
 

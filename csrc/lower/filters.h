@@ -4,6 +4,7 @@
 #define LC_LOWER_FILTERS_H
 
 #include "lower/lower.h"
+#include "rank/rank.h"
 
 /* A Gaussian that is cut off at `radius`; an infinite sigma makes a box. */
 typedef struct {
@@ -37,7 +38,7 @@ typedef struct {
 /* The least, the median or the greatest sample in a square window. */
 typedef struct {
     lc_border border;
-    enum { LC_RANK_LEAST, LC_RANK_MEDIAN, LC_RANK_GREATEST } rank;
+    lc_rank rank;
     int radius; /* at least 1 */
 } lc_rank_filter;
 

@@ -130,3 +130,13 @@ LC_INLINE int dot_bytes(unsigned a, unsigned b, int total)
 #endif
     return total;
 }
+
+/* Any function of three words, bit by bit. Bit 4a + 2b + c of Table is its value for the bits a, b
+ * and c. */
+template <int Table>
+LC_INLINE unsigned bitwise(unsigned a, unsigned b, unsigned c)
+{
+    unsigned result;
+    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(Table));
+    return result;
+}

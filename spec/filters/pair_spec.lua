@@ -12,9 +12,9 @@ local trial = require "spec.filters.trial"
 local PAIRS = {
   { "between(img:greyscale():blur(1, {radius = 2, border = a.border})):sobel(b):threshold(40)", 3 },
   { "between(img:erode(2, a)):dilate(2, b)", 1 },
-  { "between(img:median(1, a):invert()):box_blur(1, b)", 1 },
+  { "between(img:median(1, a):invert()):box_blur(1, b)", 1, "f32" },
   { "between(img:box_blur(1, a):swizzle('bg')):erode(1, b)", 3, "f32" },
-  { "between(img:box_blur(1, a)):median(1, b)", 1 },
+  { "between(img:box_blur(1, a)):median(1, b)", 1, "f32" },
   { "between(img:convolve({{1, 2, -4}}, a)):convolve({{1}, {-2}, {2}}, b)", 2 },
   { "between(img:sobel{axis = 'x', border = a.border} * 3):box_blur(1, b)", 1, "f32" },
   { "between(img:dilate(1, a)):erode(3, b)", 1, "f32" },
@@ -62,7 +62,7 @@ describe("two filters in a row", function()
   end)
 
   support.on_each_device("replicate the edge of the image between, not of the input", function()
-    local picture = reference.noise(19, 11, 1, "u8")
+    local picture = reference.noise(19, 11, 1, "f32")
     local shift = { { 0, 0, 0 }, { 0, 0, 0 }, { 0, 0, 1 } }
     local expected = define.erode(define.convolve(picture, shift, {}), 1, {})
     trial.near(reference.image(picture):convolve(shift):erode(1), expected, {})
@@ -72,11 +72,11 @@ describe("two filters in a row", function()
     local grey, rgb = lc.noise(40, 30):compute(), lc.noise(40, 30, 3):compute()
     local shared = grey:blur(1)
     for _, chain in ipairs {
-      grey:erode(1):dilate(1, { border = "mirror" }),
+      grey:sobel():sobel { border = "mirror" },
       grey:erode(1):dilate(1, { border = "wrap" }),
       (grey:blur(1) + grey):sobel(),
       rgb:blur(2):blur(2),
-      grey:erode(5):dilate(5),
+      grey:erode(7):dilate(7),
       shared:sobel() + shared,
     } do
       assert.equal(2, trial.passes(chain))

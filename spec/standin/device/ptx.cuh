@@ -39,3 +39,11 @@ template <bool SignedA, bool SignedB> int dot_bytes(unsigned a, unsigned b, int 
                  (SignedB ? (signed char)(b >> k) : (unsigned char)(b >> k));
     return total;
 }
+
+template <int Table> static inline unsigned bitwise(unsigned a, unsigned b, unsigned c)
+{
+    unsigned result = 0;
+    for (int i = 0; i < 8; i++)
+        result |= Table >> i & 1 ? (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c) : 0;
+    return result;
+}
