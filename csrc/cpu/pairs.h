@@ -71,6 +71,8 @@ typedef struct {
     void (*make_columns)(lc_word *columns, size_t stride, const uint8_t *const *rows, int channels,
                          int n);
     void (*blur_across)(const lc_pairs_across *across, const lc_pair_blur *blur);
+    /* Makes a middle of the samples themselves, from column `first` on. */
+    void (*copy_across)(const lc_pairs_across *across, int first);
     /* Does all the channels, which have an entry each in `across`. */
     void (*resize_across)(const lc_pairs_across *across, int channels,
                           const lc_pair_resize *resize);

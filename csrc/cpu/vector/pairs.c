@@ -109,6 +109,21 @@ static void blur_across(const lc_pairs_across *across, const lc_pair_blur *blur)
     (blur->is_flat ? slide_across : weigh_across)(*across, *blur);
 }
 
+static void copy_across(const lc_pairs_across *from, int first)
+{
+    lc_pairs_across across = *from;
+    const lc_ints *columns = (const lc_ints *)across.columns + first / 2;
+    across.shift = 0;
+    for (int x = 0; x < across.n; x += 4, columns += 2) {
+        lc_ints samples[5] = {columns[0] & 0xffff, columns[0] >> 16, columns[1] & 0xffff,
+                              columns[1] >> 16, columns[2] & 0xffff};
+        if (first % 2)
+            lc_store_middle(&across, x, samples + 1);
+        else
+            lc_store_middle(&across, x, samples);
+    }
+}
+
 /* Up to three channels share each load of weights. More would not leave enough registers. */
 LC_INLINE void resize_channels(const lc_pairs_across *each, int channels,
                                const lc_pair_resize resize)
@@ -242,6 +257,7 @@ static void interleave(uint8_t *out, const uint8_t *in, size_t stride, int chann
 const lc_pair_loops LC_VARIANT(lc_pair_loops) = {
     .make_columns = make_columns,
     .blur_across = blur_across,
+    .copy_across = copy_across,
     .resize_across = resize_across,
     .blur_down = blur_down,
     .resize_down = resize_down,

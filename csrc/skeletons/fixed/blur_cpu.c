@@ -4,8 +4,8 @@
  *     result 2j        (w0, w1) (w2, w3) (w4, 0)
  *     result 2j + 1    (0, w0)  (w1, w2) (w3, w4)
  *
- * Sharpening also needs each result's own sample. Those go across under a filter that changes
- * nothing, into further planes of the middle. */
+ * Sharpening also needs each result's own sample. Those are copied into further planes of the
+ * middle. */
 #include "skeletons/fixed/tile_cpu.h"
 
 /* Running sums take about as long as weighing this many pairs. */
@@ -43,13 +43,6 @@ static lc_pair_blur pair_up(const int16_t *weights, int radius, lc_word *out)
     for (int k = 0; out && k < 2 * blur.pairs; k++)
         out[k] = pair_at(weights, radius, 2 * (blur.first + k / 2) - k % 2);
     return blur;
-}
-
-/* The filter that gives each result the sample under the middle of its window. */
-static lc_pair_blur identity(int radius)
-{
-    static const lc_word even[] = {1, 1 << 16}, odd[] = {1 << 16, 0, 0, 1};
-    return (lc_pair_blur){radius / 2, 1 + radius % 2, false, radius % 2 ? odd : even};
 }
 
 /* The extra words hold each channel's running sums, and then the weights. */
@@ -106,16 +99,13 @@ static void set_up(tile_state *t, const lc_worker *worker, lc_rect rect)
 static void filter_across(tile_state *t)
 {
     lc_fixed_tile *tile = &t->tile;
-    lc_pair_blur unchanged = identity(tile->params->radius);
     lc_pairs_across across[LC_MAX_CHANNELS];
     lc_fixed_read_rows(tile, across);
     for (int c = 0; c < tile->worker->channels; c++) {
         tile->loops->blur_across(&across[c], &t->blurs[c][ACROSS]);
         if (tile->params->sharpens) {
             across[c].middle += t->own_offset;
-            across[c].shift = 0;
-            across[c].ahead = (lc_lines_ahead){0};
-            tile->loops->blur_across(&across[c], &unchanged);
+            tile->loops->copy_across(&across[c], tile->params->radius);
         }
     }
 }
