@@ -35,6 +35,9 @@ CODE_FLAGS = -O3 -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-
   -fvisibility=hidden -pthread
 # Exactly the extensions that LC_BEST, in csrc/cpu/loops.h, looks for at run time.
 AVX2_FLAGS = -mavx2 -mfma -mbmi2 -DLC_BUILD_V3
+# Likewise for lc_best_pair_loops, in csrc/cpu/pairs.h.
+AVX512_FLAGS = $(AVX2_FLAGS) -mavx512bw -mavx512vl -mavx512vbmi -mavx512vnni \
+  -mprefer-vector-width=256 -DLC_BUILD_AVX512
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(CODE_FLAGS) -MMD -MP -c -o $@ $<
 
 # $(call files_in,FOLDER,PATTERN) lists the matching files at any depth, except hidden ones.
@@ -52,6 +55,7 @@ OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter-out csrc/bind/%,$(S
   $(patsubst csrc/%.c,$(LUA_BUILD)/%.o,$(filter csrc/bind/%,$(SOURCES)))
 ifeq ($(shell uname -m),x86_64)
 OBJECTS += $(VECTOR_SOURCES:csrc/%.c=$(BUILD)/objects/%.v3.o)
+OBJECTS += $(patsubst csrc/%.c,$(BUILD)/objects/%.avx512.o,$(filter %/pairs.c,$(VECTOR_SOURCES)))
 endif
 
 .PHONY: all always libraries deps clean
@@ -75,6 +79,11 @@ $(BUILD)/objects/%.v3.o: csrc/%.c
 	@mkdir -p $(@D)
 	$(call announce,CC,'$< (AVX2)')
 	$(COMPILE) $(AVX2_FLAGS)
+
+$(BUILD)/objects/%.avx512.o: csrc/%.c
+	@mkdir -p $(@D)
+	$(call announce,CC,'$< (AVX-512)')
+	$(COMPILE) $(AVX512_FLAGS)
 
 $(LUA_BUILD)/bind/%.o: csrc/bind/%.c
 	@mkdir -p $(@D)

@@ -5,8 +5,8 @@
  * So that a vector never needs values from its other lanes, the lanes lie at right angles to the
  * filter, and each channel is by itself:
  *
- *     columns   what is filtered across   word [j][i]: pixels 2j and 2j + 1 of row i, for 8 rows
- *     middle    what is filtered down     word [j][x]: rows 2j and 2j + 1 of column x
+ *     columns   what is filtered across   word [j][i]: pixels 2j and 2j + 1 of row i, one in each
+ * lane middle    what is filtered down     word [j][x]: rows 2j and 2j + 1 of column x
  *
  * A window that starts on the second value of a pair gives the first a weight of 0. */
 #ifndef LC_CPU_PAIRS_H
@@ -15,11 +15,11 @@
 #include "cpu/loops.h"
 #include "fixed/separable.h"
 
-/* The rows that are filtered across at once. They make half as many rows of pairs. */
-#define LC_PAIR_ROWS 8
+/* The most lanes that a vector has. */
+#define LC_MOST_PAIR_LANES 16
 
-/* The loops run on past `n` results, up to the next multiple of this. */
-#define LC_PAIR_BLOCK 32
+/* The loops may run on past `n` results, up to the next multiple of this. */
+#define LC_PAIR_BLOCK (4 * LC_MOST_PAIR_LANES)
 
 /* A blur's weights for two neighbouring results, which read the same pairs. */
 typedef struct {
@@ -35,15 +35,15 @@ typedef struct {
     const lc_word *weights; /* [results / 4][pairs][4 results] */
 } lc_pair_resize;
 
-/* Cache lines of the next LC_PAIR_ROWS input rows, which a loop asks for a few at a time so that
- * they arrive while it computes. Line k is line k / LC_PAIR_ROWS of row k % LC_PAIR_ROWS. */
+/* Cache lines of the next batch of input rows, which a loop asks for a few at a time so that
+ * they arrive while it computes. Line k is line k / lanes of row k % lanes. */
 typedef struct {
     uintptr_t address;
     ptrdiff_t pitch;
     unsigned next, end;
 } lc_lines_ahead;
 
-/* One channel's way across, from its columns to LC_PAIR_ROWS / 2 rows of the middle. */
+/* One channel's way across, from its columns to lanes / 2 rows of the middle. */
 typedef struct {
     const lc_word *columns;
     lc_word *middle;
@@ -66,7 +66,8 @@ typedef struct {
 } lc_pairs_down;
 
 typedef struct {
-    /* Makes columns, with the channels `stride` words apart, from n pixels of LC_PAIR_ROWS rows.
+    int lanes; /* of a vector, and so the input rows in a batch, which go across together */
+    /* Makes columns, with the channels `stride` words apart, from n pixels of `lanes` rows.
      * n is a multiple of 16, and with 3 channels the rows must have 2 pixels more. */
     void (*make_columns)(lc_word *columns, size_t stride, const uint8_t *const *rows, int channels,
                          int n);
@@ -86,5 +87,18 @@ typedef struct {
 } lc_pair_loops;
 
 LC_VARIANTS(lc_pair_loops, lc_pair_loops);
+
+/* These loops are bound by arithmetic, so they have a third copy, for AVX-512. */
+extern const lc_pair_loops lc_pair_loops_avx512;
+
+static inline const lc_pair_loops *lc_best_pair_loops(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vnni"))
+        return &lc_pair_loops_avx512;
+#endif
+    return LC_BEST(lc_pair_loops);
+}
 
 #endif

@@ -2,13 +2,13 @@
  * copies its arguments, because a store of words or bytes might otherwise change them. */
 #include "cpu/vector/pair_lanes.h"
 
-enum { VECTORS = LC_PAIR_BLOCK / LC_LANES };
+enum { VECTORS = 4, BLOCK = VECTORS * LC_PAIR_LANES };
 
 LC_INLINE void make_columns_of(lc_word *columns, size_t stride, const uint8_t *const *from,
                                int channels, int n)
 {
-    const uint8_t *rows[LC_PAIR_ROWS];
-    for (int i = 0; i < LC_PAIR_ROWS; i++)
+    const uint8_t *rows[LC_PAIR_LANES];
+    for (int i = 0; i < LC_PAIR_LANES; i++)
         rows[i] = from[i];
     for (int x = 0; x < n;)
         x += lc_make_some_columns(columns, stride, rows, channels, x);
@@ -40,19 +40,19 @@ LC_INLINE unsigned lines_per_step(const lc_pairs_across *across, int step)
 LC_INLINE void prefetch_lines(lc_lines_ahead *ahead, unsigned count)
 {
     for (unsigned end = LC_MIN(ahead->next + count, ahead->end); ahead->next < end; ahead->next++)
-        __builtin_prefetch((const void *)(ahead->address + ahead->next / LC_PAIR_ROWS * 64 +
-                                          ahead->next % LC_PAIR_ROWS * ahead->pitch),
+        __builtin_prefetch((const void *)(ahead->address + ahead->next / LC_PAIR_LANES * 64 +
+                                          ahead->next % LC_PAIR_LANES * ahead->pitch),
                            0, 2);
 }
 
 static void weigh_across(lc_pairs_across across, const lc_pair_blur blur)
 {
-    const lc_ints *columns = (const lc_ints *)across.columns + blur.first;
-    const lc_ints start = (lc_ints){0} + rounding(&across);
+    const lc_pairs *columns = (const lc_pairs *)across.columns + blur.first;
+    const lc_pairs start = (lc_pairs){0} + rounding(&across);
     const unsigned lines = lines_per_step(&across, 8);
     for (int x = 0; x < across.n; x += 8, columns += 4) {
         prefetch_lines(&across.ahead, lines);
-        lc_ints totals[8] = {start, start, start, start, start, start, start, start};
+        lc_pairs totals[8] = {start, start, start, start, start, start, start, start};
         for (int j = 0; j < blur.pairs; j++)
             for (int i = 0; i < 8; i++)
                 lc_add_pairs(&totals[i], &columns[j + i / 2], blur.weights[2 * j + i % 2]);
@@ -75,8 +75,8 @@ LC_INLINE flat_weights flat_weights_of(const lc_pair_blur *blur)
 
 /* Makes the totals of two results from `inner`, which is the total of their window without its two
  * end pairs. Then moves `inner` on to the next window. */
-LC_INLINE void slide(lc_ints *even, lc_ints *odd, lc_ints *inner, const flat_weights *weights,
-                     const lc_ints *first, const lc_ints *second, const lc_ints *last)
+LC_INLINE void slide(lc_pairs *even, lc_pairs *odd, lc_pairs *inner, const flat_weights *weights,
+                     const lc_pairs *first, const lc_pairs *second, const lc_pairs *last)
 {
     *even = *odd = *inner;
     lc_add_pairs(even, first, weights->first[0]);
@@ -89,9 +89,9 @@ LC_INLINE void slide(lc_ints *even, lc_ints *odd, lc_ints *inner, const flat_wei
 
 static void slide_across(lc_pairs_across across, const lc_pair_blur blur)
 {
-    const lc_ints *columns = (const lc_ints *)across.columns + blur.first;
+    const lc_pairs *columns = (const lc_pairs *)across.columns + blur.first;
     const flat_weights weights = flat_weights_of(&blur);
-    lc_ints inner = (lc_ints){0} + rounding(&across), totals[4];
+    lc_pairs inner = (lc_pairs){0} + rounding(&across), totals[4];
     for (int j = 1; j < blur.pairs - 1; j++)
         lc_add_pairs(&inner, &columns[j], weights.inner);
     const unsigned lines = lines_per_step(&across, 4);
@@ -112,11 +112,11 @@ static void blur_across(const lc_pairs_across *across, const lc_pair_blur *blur)
 static void copy_across(const lc_pairs_across *from, int first)
 {
     lc_pairs_across across = *from;
-    const lc_ints *columns = (const lc_ints *)across.columns + first / 2;
+    const lc_pairs *columns = (const lc_pairs *)across.columns + first / 2;
     across.shift = 0;
     for (int x = 0; x < across.n; x += 4, columns += 2) {
-        lc_ints samples[5] = {columns[0] & 0xffff, columns[0] >> 16, columns[1] & 0xffff,
-                              columns[1] >> 16, columns[2] & 0xffff};
+        lc_pairs samples[5] = {columns[0] & 0xffff, columns[0] >> 16, columns[1] & 0xffff,
+                               columns[1] >> 16, columns[2] & 0xffff};
         if (first % 2)
             lc_store_middle(&across, x, samples + 1);
         else
@@ -136,23 +136,23 @@ LC_INLINE void resize_channels(const lc_pairs_across *each, int channels,
     const unsigned lines = lines_per_step(across, 4);
     for (int x = 0; x < across[0].n; x += 4) {
         prefetch_lines(&across[0].ahead, lines);
-        lc_ints totals[3][4];
+        lc_pairs totals[3][4];
         const lc_word *columns[3];
         size_t first[4];
         for (int i = 0; i < 4; i++)
-            first[i] = (size_t)resize.first[x + i] * LC_LANES;
+            first[i] = (size_t)resize.first[x + i] * LC_PAIR_LANES;
         for (int c = 0; c < channels; c++) {
             columns[c] = across[c].columns;
             for (int i = 0; i < 4; i++)
-                totals[c][i] = (lc_ints){0} + rounding(&across[c]);
+                totals[c][i] = (lc_pairs){0} + rounding(&across[c]);
         }
         for (int j = 0; j < resize.pairs; j++, weights += 4) {
             for (int i = 0; i < 4; i++)
                 for (int c = 0; c < channels; c++)
-                    lc_add_pairs(&totals[c][i], (const lc_ints *)(columns[c] + first[i]),
+                    lc_add_pairs(&totals[c][i], (const lc_pairs *)(columns[c] + first[i]),
                                  weights[i]);
             for (int c = 0; c < channels; c++)
-                columns[c] += LC_LANES;
+                columns[c] += LC_PAIR_LANES;
         }
         for (int c = 0; c < channels; c++)
             lc_store_middle(&across[c], x, totals[c]);
@@ -170,12 +170,12 @@ static void resize_across(const lc_pairs_across *across, int channels, const lc_
             resize_channels(across + c, 2, *resize);
 }
 
-LC_INLINE const lc_ints *middle_at(const lc_pairs_down *down, int row, int x)
+LC_INLINE const lc_pairs *middle_at(const lc_pairs_down *down, int row, int x)
 {
-    return (const lc_ints *)(down->rows[row] + (down->offset + x));
+    return (const lc_pairs *)(down->rows[row] + (down->offset + x));
 }
 
-LC_INLINE void finish(const lc_pairs_down *down, int row, int x, const lc_ints *totals)
+LC_INLINE void finish(const lc_pairs_down *down, int row, int x, const lc_pairs *totals)
 {
     __builtin_prefetch((const void *)(down->ahead[row] + x), 1, 2);
     if (down->own[0])
@@ -188,10 +188,10 @@ LC_INLINE void finish(const lc_pairs_down *down, int row, int x, const lc_ints *
 LC_INLINE void weigh_down(const lc_pairs_down down, int results, const lc_word *weights, int first,
                           int pairs)
 {
-    for (int x = 0; x < down.n; x += LC_PAIR_BLOCK) {
-        lc_ints totals[2][VECTORS] = {{{0}}};
+    for (int x = 0; x < down.n; x += BLOCK) {
+        lc_pairs totals[2][VECTORS] = {{{0}}};
         for (int j = 0; j < pairs; j++) {
-            const lc_ints *middle = middle_at(&down, first + j, x);
+            const lc_pairs *middle = middle_at(&down, first + j, x);
             for (int i = 0; i < VECTORS; i++)
                 for (int row = 0; row < results; row++)
                     lc_add_pairs(&totals[row][i], &middle[i], weights[results * j + row]);
@@ -206,15 +206,15 @@ static void slide_down(const lc_pairs_down down, const lc_pair_blur blur, lc_wor
 {
     const flat_weights weights = flat_weights_of(&blur);
     const int first = blur.first, last = first + blur.pairs - 1;
-    for (int x = 0; x < down.n; x += LC_PAIR_BLOCK) {
-        lc_ints *inner = (lc_ints *)(totals + x), even[VECTORS], odd[VECTORS];
+    for (int x = 0; x < down.n; x += BLOCK) {
+        lc_pairs *inner = (lc_pairs *)(totals + x), even[VECTORS], odd[VECTORS];
         for (int i = 0; is_first && i < VECTORS; i++) {
-            inner[i] = (lc_ints){0};
+            inner[i] = (lc_pairs){0};
             for (int j = first + 1; j < last; j++)
                 lc_add_pairs(&inner[i], middle_at(&down, j, x) + i, weights.inner);
         }
-        const lc_ints *rows[] = {middle_at(&down, first, x), middle_at(&down, first + 1, x),
-                                 middle_at(&down, last, x)};
+        const lc_pairs *rows[] = {middle_at(&down, first, x), middle_at(&down, first + 1, x),
+                                  middle_at(&down, last, x)};
         for (int i = 0; i < VECTORS; i++)
             slide(&even[i], &odd[i], &inner[i], &weights, rows[0] + i, rows[1] + i, rows[2] + i);
         finish(&down, 0, x, even);
@@ -254,7 +254,8 @@ static void interleave(uint8_t *out, const uint8_t *in, size_t stride, int chann
     }
 }
 
-const lc_pair_loops LC_VARIANT(lc_pair_loops) = {
+const lc_pair_loops LC_PAIR_LOOPS = {
+    .lanes = LC_PAIR_LANES,
     .make_columns = make_columns,
     .blur_across = blur_across,
     .copy_across = copy_across,

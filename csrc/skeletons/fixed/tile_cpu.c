@@ -1,6 +1,6 @@
 #include "skeletons/fixed/tile_cpu.h"
 
-enum { LINE_WORDS = 16, ROWS_AT_ONCE = LC_PAIR_ROWS / 2, SPARE_PIXELS = 2 };
+enum { LINE_WORDS = 16, SPARE_PIXELS = 2 };
 
 /* At least this many words, in an odd number of cache lines. Rows that are so far apart do not fall
  * into one cache set. */
@@ -20,14 +20,15 @@ static void *take(uintptr_t *next, size_t words)
 /* Shares out the memory from `start` on, and gives the rows of the ring. Returns where it ends. */
 static uintptr_t lay_out(lc_fixed_tile *tile, lc_fixed_needs needs, uintptr_t start, lc_word **rows)
 {
+    int lanes = lc_best_pair_loops()->lanes, batch = lanes / 2;
     tile->span = LC_ROUND_UP(needs.span, 16);
-    tile->slots = LC_ROUND_UP(needs.pairs_down + ROWS_AT_ONCE - 1, ROWS_AT_ONCE);
+    tile->slots = LC_ROUND_UP(needs.pairs_down + batch - 1, batch);
     tile->input_stride = 4 * spread(LC_DIV_UP((tile->span + SPARE_PIXELS) * needs.channels, 4));
-    tile->columns_stride = spread((size_t)(tile->span + LC_PAIR_BLOCK) * ROWS_AT_ONCE);
+    tile->columns_stride = spread((size_t)(tile->span + 16) * batch);
     tile->plane_stride = LC_ROUND_UP(needs.width, LC_PAIR_BLOCK);
     tile->row_stride = spread(needs.planes * tile->plane_stride);
 
-    tile->input = take(&start, LC_PAIR_ROWS * tile->input_stride / 4);
+    tile->input = take(&start, lanes * tile->input_stride / 4);
     tile->bytes = take(&start, 2 * needs.channels * tile->plane_stride / 4);
     tile->pixels = take(&start, needs.channels * tile->plane_stride / 4);
     tile->columns = take(&start, needs.channels * tile->columns_stride);
@@ -48,7 +49,7 @@ void lc_fixed_tile_init(lc_fixed_tile *tile, const lc_worker *worker, lc_rect re
                         int top, lc_fixed_needs needs)
 {
     *tile = (lc_fixed_tile){
-        worker, worker->params, LC_BEST(lc_pair_loops), lc_packed_rows_of(worker), rect, left, top};
+        worker, worker->params, lc_best_pair_loops(), lc_packed_rows_of(worker), rect, left, top};
     lc_word *rows;
     lay_out(tile, needs, (uintptr_t)worker->scratch, &rows);
     for (int j = 0; j < tile->slots; j++)
@@ -77,7 +78,7 @@ static lc_fixed_channel numbers_of(const lc_fixed_tile *tile, int c)
     return tile->params->channel[tile->params->filters > 1 ? c : 0];
 }
 
-/* The lines of LC_PAIR_ROWS rows from y of the first image that the stage before reads, or none. */
+/* The lines of a batch of rows from y of the first image that the stage before reads, or none. */
 static lc_lines_ahead lines_from(const lc_fixed_tile *tile, int y)
 {
     const lc_stage *stage = tile->worker->input;
@@ -91,18 +92,19 @@ static lc_lines_ahead lines_from(const lc_fixed_tile *tile, int y)
     int left = lc_map_x(source.map, source.map.dx < 0 ? end - 1 : first);
     return (lc_lines_ahead){source.address + lc_map_y(source.map, y) * source.pitch + left * pixel,
                             (ptrdiff_t)source.pitch * source.map.dy, 0,
-                            LC_PAIR_ROWS * ((end - first) * pixel / 64 + 2)};
+                            tile->loops->lanes * ((end - first) * pixel / 64 + 2)};
 }
 
 void lc_fixed_read_rows(lc_fixed_tile *tile, lc_pairs_across across[LC_MAX_CHANNELS])
 {
-    int channels = tile->worker->channels, y = tile->top + 2 * tile->rows_made;
-    const uint8_t *rows[LC_PAIR_ROWS];
-    for (int i = 0; i < LC_PAIR_ROWS; i++)
+    int channels = tile->worker->channels, lanes = tile->loops->lanes;
+    int y = tile->top + 2 * tile->rows_made;
+    const uint8_t *rows[LC_MOST_PAIR_LANES];
+    for (int i = 0; i < lanes; i++)
         rows[i] = read_row(tile, y + i, tile->input + i * tile->input_stride);
     tile->loops->make_columns(tile->columns, tile->columns_stride, rows, channels, tile->span);
     lc_word *middle = tile->ring[tile->rows_made % tile->slots];
-    lc_lines_ahead ahead = lines_from(tile, y + LC_PAIR_ROWS);
+    lc_lines_ahead ahead = lines_from(tile, y + lanes);
     for (int c = 0; c < channels; c++) {
         across[c] = (lc_pairs_across){tile->columns + c * tile->columns_stride,
                                       middle + c * tile->plane_stride,
@@ -113,20 +115,20 @@ void lc_fixed_read_rows(lc_fixed_tile *tile, lc_pairs_across across[LC_MAX_CHANN
         across[c].ahead.next = ahead.end * c / channels;
         across[c].ahead.end = ahead.end * (c + 1) / channels;
     }
-    tile->rows_made += ROWS_AT_ONCE;
+    tile->rows_made += lanes / 2;
 }
 
 bool lc_fixed_repeat_rows(lc_fixed_tile *tile)
 {
     const lc_border *border = &tile->worker->step.border;
-    int y = tile->top + 2 * tile->rows_made;
+    int y = tile->top + 2 * tile->rows_made, lanes = tile->loops->lanes;
     if ((border->mode != LC_REPLICATE && border->mode != LC_CONSTANT) || tile->rows_made == 0 ||
-        (y + LC_PAIR_ROWS > 0 && y - LC_PAIR_ROWS < border->height))
+        (y + lanes > 0 && y - lanes < border->height))
         return false;
     memmove(tile->ring[tile->rows_made % tile->slots],
-            tile->ring[(tile->rows_made - ROWS_AT_ONCE) % tile->slots],
-            ROWS_AT_ONCE * tile->row_stride * sizeof(lc_word));
-    tile->rows_made += ROWS_AT_ONCE;
+            tile->ring[(tile->rows_made - lanes / 2) % tile->slots],
+            lanes / 2 * tile->row_stride * sizeof(lc_word));
+    tile->rows_made += lanes / 2;
     return true;
 }
 

@@ -43,11 +43,11 @@ size_t lc_fixed_tile_words(lc_fixed_needs needs);
 void lc_fixed_tile_init(lc_fixed_tile *tile, const lc_worker *worker, lc_rect rect, int left,
                         int top, lc_fixed_needs needs);
 
-/* Turns the next LC_PAIR_ROWS input rows into columns, and gives each channel's way across. The
+/* Turns the next batch of input rows into columns, and gives each channel's way across. The
  * caller must filter them all, which makes the next rows of the middle. */
 void lc_fixed_read_rows(lc_fixed_tile *tile, lc_pairs_across across[LC_MAX_CHANNELS]);
 
-/* If the next LC_PAIR_ROWS input rows are in the border, and the same as those before, makes the
+/* If the next batch of input rows is in the border, and the same as those before, makes the
  * next rows of the middle by copying. Returns whether it did. */
 bool lc_fixed_repeat_rows(lc_fixed_tile *tile);
 

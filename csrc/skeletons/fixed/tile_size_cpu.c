@@ -7,9 +7,9 @@
 
 /* Work is counted in products of one pair, of which a core does about ten in a cycle. */
 enum {
-    READ_WORK = 4,            /* to bring in a sample */
-    ROW_WORK = 2000,          /* to start on an input row */
-    LEAST_TILE_WORK = 1500000 /* that is worth waking a thread for */
+    READ_WORK = 4,           /* to bring in a sample */
+    ROW_WORK = 2000,         /* to start on an input row */
+    LEAST_TILE_WORK = 600000 /* that is worth waking a thread for */
 };
 
 enum { CACHE_BYTES = 256 << 10, MOST_BYTES = 16 << 20, TILES_PER_CORE = 16 };
@@ -23,12 +23,13 @@ static estimate estimate_for(const lc_pass *pass, lc_fixed_costs costs, int widt
 {
     int across = LC_DIV_UP(pass->after.width, width), down = LC_DIV_UP(pass->after.height, height);
     double channels = lc_pass_before(pass)->expr.output_count, count = (double)across * down;
+    double lanes = lc_best_pair_loops()->lanes;
     double span = (width - 1) * costs.x_scale + costs.x_taps;
-    double rows = (height - 1) * costs.y_scale + costs.y_taps + LC_PAIR_ROWS / 2.0;
+    double rows = (height - 1) * costs.y_scale + costs.y_taps + lanes / 2;
     double row_work = ROW_WORK + channels * (span * READ_WORK + (double)width * costs.across_work);
     int padded = LC_ROUND_UP(width, LC_PAIR_BLOCK);
     double down_work = channels * padded * costs.down_work;
-    double bytes = channels * (3.0 * LC_PAIR_ROWS * span + 2.0 * width * (costs.y_taps + 8));
+    double bytes = channels * (3 * lanes * span + 2.0 * width * (costs.y_taps + lanes));
     return (estimate){width, height, count, count * (rows * row_work + height * down_work), bytes};
 }
 
