@@ -168,10 +168,15 @@ LC_INLINE void lc_store_bytes(const lc_pairs_down *down, bool sharpens, int row,
 
 LC_INLINE void lc_add_pairs(lc_pairs *totals, const lc_pairs *pairs, lc_word weights)
 {
-    typedef unsigned words __attribute__((vector_size(sizeof(lc_pairs))));
-    lc_pairs low = (lc_pairs)((words)*pairs << 16) >> 16, high = *pairs >> 16;
-    *totals = (lc_pairs)((words)*totals + (words)(low * (int)(int16_t)weights) +
-                         (words)(high * (int)(int16_t)(weights >> 16)));
+    lc_word *sums = (lc_word *)totals;
+    const lc_word *values = (const lc_word *)pairs;
+    lc_word products[LC_PAIR_LANES];
+#pragma GCC unroll 1 /* left as a loop, this is vectorised with 16-bit products */
+    for (int i = 0; i < LC_PAIR_LANES; i++)
+        products[i] = (lc_word)((int16_t)values[i] * (int16_t)weights) +
+                      (lc_word)((int16_t)(values[i] >> 16) * (int16_t)(weights >> 16));
+    for (int i = 0; i < LC_PAIR_LANES; i++)
+        sums[i] += products[i];
 }
 
 LC_INLINE int lc_make_some_columns(lc_word *columns, size_t stride, const uint8_t *const *rows,
