@@ -1,5 +1,5 @@
 /* The inner loops of the filters on the CPU. They work on scratch planes, and may read and write
- * past `n`, up to the next multiple of LC_LOOP_WIDTH. */
+ * past `n`, by less than LC_LOOP_WIDTH. */
 #ifndef LC_CPU_FILTERS_H
 #define LC_CPU_FILTERS_H
 
@@ -10,9 +10,13 @@
 #define LC_ROWS_AT_ONCE 16
 
 /* Combines `count` taps, each a plane and a weight, into `total`. If `fresh`, the old contents of
- * `total` are ignored. The totals of LC_DOUBLE_SUM are doubles, and take two words each. */
+ * `total` are ignored. The totals of LC_DOUBLE_SUM are doubles, and take two words each. For
+ * LC_CARRIED_SUM they are the low halves. */
 typedef void lc_combine_loop(void *total, const void *const *taps, const float *weights, int count,
                              bool fresh, int n);
+
+/* How many rows of sums down the columns are made at once, so that each load serves several. */
+#define LC_SUMS_AT_ONCE 4
 
 /* The result of a 3x3 filter, from its three rows. */
 typedef void lc_three_rows_loop(void *out, const void *const *rows, int n);
@@ -29,9 +33,16 @@ typedef struct {
 
 typedef struct {
     lc_combine_loop *combine[LC_GREATEST + 1];
+    void (*carry)(float *high, float *low, int n); /* applies lc_carry_sum */
+    /* Row m of `out` is the sum of `count` rows from rows[m] on, each read from word `offset` on.
+     * There are LC_SUMS_AT_ONCE such rows, `stride` words apart. `count` is at least 3. */
+    void (*sum_down)(float *out, size_t stride, const void *const *rows, size_t offset,
+                     const float *weights, int count, int n);
+    /* For kernels/filters/box.h. The first adds whole numbers, times `sign`, into sums. The second
+     * gives the means of `n` boxes, from the sums of n + 2 * radius columns. */
+    void (*add_whole)(int *sums, const float *values, int sign, int n);
+    void (*box_means)(float *means, const int *sums, int radius, int n);
     lc_three_rows_loop *sobel, *median_of_nine;
-    /* The medians of side x side windows, from `side` rows of a u8, u16 or i32 image. */
-    void (*median)(void *out, const void *const *rows, int side, lc_type type, int n);
     /* Resamples LC_ROWS_AT_ONCE rows horizontally. Rows are `stride` words apart in both `in` and
      * `out`. `work` is scratch memory for LC_ROWS_AT_ONCE x how->span floats. */
     void (*across)(float *out, const float *in, size_t stride, const lc_across *how, float *work);

@@ -46,6 +46,19 @@ void lc_flush_taps(lc_tap_queue *taps)
     taps->fresh = false;
 }
 
+void lc_prepare_to_carry(lc_tap_queue *taps, const lc_worker *worker)
+{
+    taps->high = (float *)taps->total + worker->stride;
+    if (taps->fresh)
+        memset(taps->high, 0, taps->n * sizeof *taps->high);
+}
+
+void lc_carry_taps(lc_tap_queue *taps)
+{
+    lc_flush_taps(taps);
+    LC_BEST(lc_filters)->carry(taps->high, taps->total, taps->n);
+}
+
 void lc_store_totals(const lc_worker *worker, int combine, lc_rect tile, int y, int first_plane)
 {
     const void *planes[LC_MAX_CHANNELS] = {NULL};
@@ -57,6 +70,10 @@ void lc_store_totals(const lc_worker *worker, int combine, lc_rect tile, int y, 
             total[i] = lc_bits((float)wide);
         }
         planes[c] = total;
+        if (combine == LC_CARRIED_SUM) { /* a carry leaves the whole value in the high halves */
+            planes[c] = total + worker->stride;
+            LC_BEST(lc_filters)->carry((float *)total + worker->stride, (float *)total, tile.width);
+        }
     }
     lc_store_result(worker, tile.x, y, tile.width, planes);
 }

@@ -29,6 +29,7 @@ const lc_word *lc_line(lc_line_buffer *lines, int y, int c);
 typedef struct {
     lc_combine_loop *loop;
     void *total;
+    float *high; /* of an LC_CARRIED_SUM: in the plane after `total` */
     int n, count;
     bool fresh;
     const void *taps[LC_LOOP_WIDTH];
@@ -49,8 +50,12 @@ static inline void lc_queue_tap(lc_tap_queue *taps, const void *plane, float wei
     taps->weights[taps->count++] = weight;
 }
 
+/* For an LC_CARRIED_SUM. The first follows lc_tap_queue_init; the second flushes and carries. */
+void lc_prepare_to_carry(lc_tap_queue *taps, const lc_worker *worker);
+void lc_carry_taps(lc_tap_queue *taps);
+
 /* lc_store_result for row y of a tile, from planes of totals. Each channel's totals take two
- * planes, to leave room for doubles. */
+ * planes, to leave room for doubles or for high halves. */
 void lc_store_totals(const lc_worker *worker, int combine, lc_rect tile, int y, int first_plane);
 
 /* The words of the skeleton's table. */

@@ -14,7 +14,7 @@
 
 #include "expr/expr.h"
 
-#define LC_MAX_SETTINGS 20
+#define LC_MAX_SETTINGS 24
 #define LC_KEY_STAGES 3
 #define LC_KEY_LOADS 12
 

@@ -5,10 +5,10 @@
 #include "filters/filter.h"
 #include "lower/lower.h"
 
-/* These give f32 for a sum, and the input's type for the least or the greatest. `weights` must last
+/* These give f32 for a sum, and otherwise the input's type. `weights` must last
  * as long as the plan. */
 
-/* A square window with the same weights down the columns and along the rows. */
+/* A square sum with the same symmetric weights down the columns and along the rows. */
 lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border border,
                           lc_window window, const float *weights);
 
@@ -16,7 +16,7 @@ lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border
 lc_task *lc_add_matrix(const lc_lowering *lowering, lc_task *input, lc_border border,
                        lc_window window, const float *weights);
 
-/* The stencil skeleton itself, for its forms that have no weights. */
+/* The stencil skeleton itself, for filters that have no weights. */
 lc_task *lc_add_stencil(const lc_lowering *lowering, lc_task *input, lc_border border,
                         const lc_stencil *stencil);
 

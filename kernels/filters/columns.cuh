@@ -13,9 +13,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_columns(const After after, const lc_target target, const lc_work_size work,
                    const Before before, const lc_step_args step)
 {
-    constexpr bool sums = LC_IS_SUM(COMBINE);
     constexpr int C = Before::channels, N = PIXELS * C, M = LC_TAP_GROUP;
-    typedef Combine<COMBINE, sums && FINITE> Taps;
+    typedef Combine<COMBINE, FINITE> Taps;
     const lc_border &border = step.border;
     __shared__ alignas(16) float weights[THREADS][M];
 
@@ -37,25 +36,57 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         };
         fetch(range.first);
 #pragma unroll 1
-        for (int first = range.first; first < range.end; first += THREADS) {
-            int count = min(range.end - first, THREADS), own = min((int)threadIdx.x, count - 1);
+        for (int first = range.first, count; first < range.end; first += count) {
+            int since_carry =
+                COMBINE == LC_CARRIED_SUM ? (first + step.input_y) & (LC_CARRY_TAPS - 1) : 0;
+#pragma unroll
+            for (int m = 0; m < M; m++)
+                if (since_carry == 0)
+                    carry<COMBINE>(total[m]);
+            count = min(range.end - first, THREADS - since_carry % THREADS);
+            int own = min((int)threadIdx.x, count - 1);
             __syncthreads();
             read_weights(step.table, range.weights + (first - range.first + own) * M,
                          weights[threadIdx.x]);
             __syncthreads();
+            auto add_row = [&](int i, const float(&row)[N]) {
+#pragma unroll
+                for (int k = 0; k < M * N; k++)
+                    total[k / N][k % N] =
+                        Taps::add(total[k / N][k % N], weights[i][k / N], row[k % N]);
+            };
+            int i = 0;
+            /* Away from the border, IN_FLIGHT rows are being loaded at once. */
+            if (IN_FLIGHT > 1 && first >= 0 && first + count + M <= border.height) {
+                Before::Raw<PIXELS> ahead[IN_FLIGHT] = {raw};
+#pragma unroll
+                for (int d = 1; d < IN_FLIGHT; d++)
+                    before.fetch(ahead[d], x, first + d);
 #pragma unroll 1
-            for (int i = 0; i < count; i++) {
-                Before::Value row[N];
+                for (; i + IN_FLIGHT <= count; i += IN_FLIGHT) {
+#pragma unroll
+                    for (int d = 0; d < IN_FLIGHT; d++) {
+                        float row[N];
+                        before.eval(ahead[d], x, first + i + d, nullptr, row);
+                        before.fetch(ahead[d], x, first + i + d + IN_FLIGHT);
+                        if (PREFETCHES)
+                            before.prefetch<PIXELS>(x, first + i + d + M);
+                        add_row(i + d, row);
+                    }
+                }
+                raw = ahead[0];
+                from = first + i;
+            }
+#pragma unroll 1
+            for (; i < count; i++) {
+                float row[N];
                 before.eval(raw, x, from, nullptr, row);
                 if (__builtin_expect(from != first + i, false) && border.mode == LC_CONSTANT)
                     paint_outside<PIXELS, C>(border, x, first + i, row);
                 fetch(first + i + 1);
                 if ((unsigned)(first + i + M) < (unsigned)border.height)
                     before.prefetch<PIXELS>(x, first + i + M);
-#pragma unroll
-                for (int k = 0; k < M * N; k++)
-                    total[k / N][k % N] =
-                        Taps::add(total[k / N][k % N], weights[i][k / N], row[k % N]);
+                add_row(i, row);
             }
         }
 
@@ -63,7 +94,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
          * stay in registers. */
 #pragma unroll 1
         for (int y = group * M; y < min(group * M + M, target.height); y++) {
-            Choose<sums, float, Before::Value>::Type out[N];
+            float out[N];
 #pragma unroll
             for (int k = 0; k < N; k++)
                 Taps::end(total[0][k], out[k]);

@@ -1,5 +1,5 @@
 /* The ways to combine taps into one value: start(), then add() for each tap, then end(). `How` is
- * an lc_combine. Unless Every, a tap whose weight is 0 is skipped. */
+ * an lc_combine. Unless Every, a sum skips a tap whose weight is 0. */
 #pragma once
 
 #include "filters/filter.h"
@@ -12,12 +12,10 @@ struct Combine {
     typedef int Total;
     static LC_METHOD int start() { return How == LC_LEAST ? 0x7fffffff : -0x7fffffff - 1; }
     template <typename Value>
-    static LC_METHOD int add(int total, float weight, Value value)
+    static LC_METHOD int add(int total, float, Value value)
     {
         int bits = (int)to_bits(value);
-        return !Every && weight == 0 ? total
-               : How == LC_LEAST     ? min(total, bits)
-                                     : max(total, bits);
+        return How == LC_LEAST ? min(total, bits) : max(total, bits);
     }
     template <typename Value>
     static LC_METHOD void end(int total, Value &out)
@@ -47,6 +45,29 @@ struct Combine<LC_DOUBLE_SUM, Every> {
     }
     static LC_METHOD void end(double total, float &out) { out = (float)total; }
 };
+
+template <bool Every>
+struct Combine<LC_CARRIED_SUM, Every> {
+    struct Total {
+        float high, low;
+    };
+    static LC_METHOD Total start() { return {0, 0}; }
+    static LC_METHOD Total add(Total total, float weight, float value)
+    {
+        return {total.high, Combine<LC_SUM, Every>::add(total.low, weight, value)};
+    }
+    static LC_METHOD void end(Total total, float &out) { out = total.high + total.low; }
+};
+
+/* Applies lc_carry_sum to each total, if they are of that kind. */
+template <int How, typename Total, int N>
+LC_INLINE void carry(Total (&total)[N])
+{
+    if constexpr (How == LC_CARRIED_SUM)
+#pragma unroll
+        for (int k = 0; k < N; k++)
+            lc_carry_sum(&total[k].high, &total[k].low);
+}
 
 /* Reads N weights of a table, from a word whose index is a multiple of 4. */
 template <int N>

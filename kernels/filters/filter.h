@@ -9,12 +9,44 @@
 #include "stage/layout.h"
 
 /* How taps are combined. The last three compare samples' bits as ints, so they take no f32. */
-typedef enum { LC_SUM, LC_DOUBLE_SUM, LC_LEAST, LC_GREATEST, LC_MEDIAN } lc_combine;
+typedef enum {
+    LC_SUM,
+    LC_DOUBLE_SUM,
+    LC_CARRIED_SUM, /* see lc_carry_sum */
+    LC_LEAST,
+    LC_GREATEST,
+    LC_MEDIAN,
+} lc_combine;
 
-#define LC_IS_SUM(combine) ((combine) == LC_SUM || (combine) == LC_DOUBLE_SUM)
+#define LC_IS_SUM(combine) ((combine) < LC_LEAST)
 
-/* The params of `columns`, `rows` and `median`. The first two skip a tap whose weight is 0, so that
- * an infinity under the padding of their tables cannot make a NaN. */
+/* A carried sum is two floats, and is as precise after any number of taps as an LC_SUM is after
+ * LC_CARRY_TAPS. Taps are added into `low`, which is carried into `high` at least that often:
+ *
+ *   down the columns   before each row of the whole input whose number is a multiple of that
+ *   along the rows     where lc_carries_after says
+ *
+ * The sum's value is high + low. */
+#define LC_CARRY_TAPS 64
+
+/* Knuth's two-sum: `low` is left with exactly what the addition rounded away. So the value does not
+ * change, and a second carry does nothing. */
+LC_INLINE void lc_carry_sum(float *high, float *low)
+{
+    float sum = *high + *low, from_low = sum - *high;
+    *low = (*high - (sum - from_low)) + (*low - from_low);
+    *high = sum;
+}
+
+/* Whether to carry after each LC_CARRY_TAPS taps of this row of a window, and at the row's end. */
+LC_INLINE int lc_carries_after(int row, int x_radius)
+{
+    int rows_together = LC_CARRY_TAPS / (2 * x_radius + 1);
+    return rows_together == 0 || (row + 1) % rows_together == 0;
+}
+
+/* The params of `columns` and `rows`, which take only sums. They skip a tap whose weight is 0, so
+ * that an infinity under the padding of their tables cannot make a NaN. */
 typedef struct {
     int combine; /* an lc_combine */
     int x_radius, y_radius;
@@ -44,7 +76,7 @@ LC_INLINE float lc_smooth(float a, float b, float c)
  * Several filters that were merged into one are `per_channel`. Channel c then has its weights from
  * c * LC_STENCIL_WEIGHTS on, laid out for the whole window. Its own window may be smaller: it
  * leaves out lc_x_inset taps at the left and at the right, and lc_y_inset at the top and bottom. */
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
     lc_window window;
     float weights[4 * LC_STENCIL_WEIGHTS]; /* 8-byte aligned, so that a GPU loads two at once */
     int form;                              /* an lc_stencil_form */
@@ -60,6 +92,17 @@ LC_INLINE int lc_x_inset(int insets, int channel)
 LC_INLINE int lc_y_inset(int insets, int channel)
 {
     return insets >> (8 * channel + 4) & 15;
+}
+
+/* `separable` takes an lc_stencil too, with a radius of up to LC_SEPARABLE_RADIUS. Its tiles are
+ * LC_SEPARABLE_RUN rows high. */
+#define LC_SEPARABLE_RADIUS 64
+#define LC_SEPARABLE_RUN 16
+
+/* The width of a tile of `separable` that is made from so many columns of the input. */
+LC_INLINE int lc_separable_width(int columns, int radius)
+{
+    return (columns - 2 * radius) / LC_SEPARABLE_RUN * LC_SEPARABLE_RUN;
 }
 
 /* `columns` makes this many result rows at once (a group), and `rows` takes this many taps at once.

@@ -14,9 +14,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 {
     typedef TapLayout<X_RADIUS, Y_RADIUS, MERGED, INSETS> Layout;
     typedef StencilWindow<Before, PIXELS, FORM, COMBINE, Layout, FINITE> Window;
-    slide_window<Window, AHEAD, UNROLL, CROPPED>(
+    slide_window<Window, AHEAD, UNROLL, CROPPED, TWO_LOOPS>(
         before, step, shift_of<CROPPED>(step), target.height, stencil, work,
         [&](Place place, int y, bool wanted, const Window::Result *values) {
             store_strip<PIXELS>(after, target, place, y, wanted, values);
-        });
+        },
+        {0, 0, step.border.width, step.border.height});
 }

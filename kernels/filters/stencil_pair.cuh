@@ -71,7 +71,7 @@ struct Pair {
         int left = at.warp_x - params.shift.x;
         bool at_edge =
             left < 0 || left + 32 * PIXELS > border.width || y <= 0 || y >= border.height - 1;
-        if (__builtin_expect(at_edge, false)) {
+        if (!at.clear && __builtin_expect(at_edge, false)) {
             x = hide_from_optimiser(x);
             if (border.mode == LC_CONSTANT)
                 paint_outside<PIXELS, C>(border, x, y, row);
@@ -90,9 +90,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 {
     Shift first = shift_of<CROPPED>(step), second = shift_of<CROPPED>(step_2);
     Pair::Params params = {stencil, stencil_2, between, step_2.border, first};
-    slide_window<Pair, AHEAD, UNROLL, CROPPED>(
+    /* A row of the input gives the intermediate row that is Y_RADIUS above it. The first and last
+     * of those are left out, since Pair::replicate must see them. */
+    int top = first.y + Y_RADIUS;
+    Interior interior = {first.x, top + 1, first.x + step_2.border.width,
+                         min(top + step_2.border.height - 1, step.border.height)};
+    slide_window<Pair, AHEAD, UNROLL, CROPPED, TWO_LOOPS>(
         before, step, {first.x + second.x, first.y + second.y}, target.height, params, work,
         [&](Place place, int y, bool wanted, const Pair::Result *values) {
             store_strip<PIXELS>(after, target, place, y, wanted, values);
-        });
+        },
+        interior);
 }

@@ -96,7 +96,19 @@ struct Place {
 struct RowPlace {
     int x, warp_x; /* the first column of this lane, and of lane 0 */
     int y;
-    bool odd; /* counting from the first row that the Window was given */
+    bool odd;   /* counting from the first row that the Window was given */
+    bool clear; /* the warp's row is in the Interior; known at compile time */
+};
+
+/* A part of the input in which no border matters: columns `left` to `right` and rows `top` to
+ * `bottom`, both exclusive of the second. */
+struct Interior {
+    int left, top, right, bottom;
+};
+
+template <bool Value>
+struct Constant {
+    static constexpr bool value = Value;
 };
 
 /* The offset from result to input coordinates: see lc_shift_x. It is 0 unless Cropped. */
@@ -108,6 +120,22 @@ template <bool Cropped>
 LC_INLINE Shift shift_of(const lc_step_args &step)
 {
     return {Cropped ? lc_shift_x(&step) : 0, Cropped ? lc_shift_y(&step) : 0};
+}
+
+/* Reorders the tiles so that those of the first and the last strip come before all others. They
+ * have the border to apply, so they take longest, and would otherwise hold up the kernel's end. */
+LC_INLINE void put_sides_first(const lc_work_size &work, int &strip, int &band)
+{
+    unsigned tile = band * work.columns + strip, sides = 2 * work.rows;
+    if (work.columns <= 2)
+        return;
+    if (tile < sides) {
+        strip = tile % 2 * (work.columns - 1);
+        band = tile / 2;
+    } else {
+        strip = 1 + (tile - sides) % (work.columns - 2);
+        band = (tile - sides) / (work.columns - 2);
+    }
 }
 
 /* Pushes each row of a band through a Window, with y_radius more rows above and below. Meanwhile
@@ -122,11 +150,14 @@ LC_INLINE Shift shift_of(const lc_step_args &step)
  *                                       y_radius above it
  *
  * Each result row goes to store(place, y, wanted, values), which must write nothing unless
- * `wanted`. The result has `height` rows; unless Cropped, so has the input. */
-template <typename Window, int Ahead, int Unroll, bool Cropped, typename Input, typename Params,
-          typename Store>
+ * `wanted`. The result has `height` rows; unless Cropped, so has the input.
+ *
+ * If TwoLoops, rows in the `interior` have a loop of their own, with no branches for the border. */
+template <typename Window, int Ahead, int Unroll, bool Cropped, bool TwoLoops = false,
+          typename Input, typename Params, typename Store>
 LC_INLINE void slide_window(const Input &input, const lc_step_args &step, Shift shift, int height,
-                            const Params &params, const lc_work_size &work, Store store)
+                            const Params &params, const lc_work_size &work, Store store,
+                            Interior interior = {})
 {
     constexpr int P = Window::pixels, radius = Window::y_radius, C = Input::channels;
     constexpr int halo_lanes = (Window::x_radius + P - 1) / P, stride = (32 - 2 * halo_lanes) * P;
@@ -137,6 +168,7 @@ LC_INLINE void slide_window(const Input &input, const lc_step_args &step, Shift 
         lc_border_index_near(border.mode, outside_index(border.width), border.width);
 
     for_each_tile(work, [&](int strip, int band) {
+        put_sides_first(work, strip, band);
         int left = strip * stride, top = band * step.band;
         Place place = {left + (lane_index() - halo_lanes) * P, left, left + stride};
         int rows = min(step.band, (Cropped ? height : border.height) - top);
@@ -164,28 +196,48 @@ LC_INLINE void slide_window(const Input &input, const lc_step_args &step, Shift 
 #pragma unroll
         for (int d = 1; d < Ahead; d++)
             prefetch_row(centre - radius + d);
-#pragma unroll 1
-        for (int first = centre - radius; first <= last; first += Unroll) {
+        int warp_x = left + shift.x - halo_lanes * P;
+        auto take_rows = [&](int first, auto in_interior) {
+            constexpr bool clear = decltype(in_interior)::value;
 #pragma unroll
             for (int d = 0; d < Unroll; d++) {
                 int y = first + d;
                 Row row;
                 input.eval(next.own, x, next.from, nullptr, row);
-                if (__builtin_expect(at_side || next.from != y, false))
-                    next.template apply_border<Cropped>(input, border, reads_border, border_column,
-                                                        x, y, row);
-                fetch(y + 1);
+                if constexpr (clear) {
+                    input.fetch(next.own, x, next.from = y + 1);
+                } else {
+                    if (__builtin_expect(at_side || next.from != y, false))
+                        next.template apply_border<Cropped>(input, border, reads_border,
+                                                            border_column, x, y, row);
+                    fetch(y + 1);
+                }
                 prefetch_row(y + Ahead);
 
                 /* Result rows outside the band are computed too, but not stored. With a branch
                  * around them, the compiler delays the window's arithmetic, and so needs registers
                  * for its inputs as well. */
                 Results out;
-                window.push(params, row, {x, left + shift.x - halo_lanes * P, y, d % 2 != 0}, out);
+                window.push(params, row, {x, warp_x, y, d % 2 != 0, clear}, out);
 
                 bool wanted = (unsigned)(y - radius - centre) < (unsigned)rows;
                 store(place, wanted ? y - radius - shift.y : top, wanted, out);
             }
+        };
+
+        bool crosses_interior =
+            TwoLoops && warp_x >= interior.left && warp_x + 32 * P <= interior.right;
+        int last_clear = min(last, interior.bottom - 1 - Unroll);
+#pragma unroll 1
+        for (int first = centre - radius; first <= last; first += Unroll) {
+            if (crosses_interior && first >= interior.top) {
+#pragma unroll 1
+                for (; first <= last_clear; first += Unroll)
+                    take_rows(first, Constant<true>{});
+                if (first > last)
+                    break;
+            }
+            take_rows(first, Constant<false>{});
         }
     });
 }

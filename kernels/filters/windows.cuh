@@ -131,6 +131,38 @@ struct Sobel {
     }
 };
 
+/* The same for a u8 input, whose sums and squares are all exact, so that any order gives the same
+ * bits. The window is four overlapping boxes of 2x2 pixels. If p and q are the differences between
+ * the sums of opposite boxes, then gx = p + q and gy = p - q, so gx^2 + gy^2 = 2 (p^2 + q^2). */
+template <int P, int C, bool Approximate>
+struct SobelOfBytes {
+    typedef float Result;
+    static constexpr int channels = C, pixels = P, x_radius = 1, y_radius = 1;
+    float pairs[(P + 1) * C], boxes[(P + 1) * C]; /* those that end on the row before */
+
+    LC_METHOD void push(const lc_stencil &, const float (&row)[P * C], RowPlace,
+                        Result (&out)[P * C])
+    {
+        float wide[(P + 2) * C], lower[(P + 1) * C];
+        add_halo<P, C, 1>(row, wide);
+#pragma unroll
+        for (int k = 0; k < (P + 1) * C; k++) {
+            float pair = wide[k] + wide[k + C];
+            lower[k] = pairs[k] + pair;
+            pairs[k] = pair;
+        }
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            float p = lower[k + C] - boxes[k], q = boxes[k + C] - lower[k];
+            float square = 2 * fmaf(p, p, q * q);
+            out[k] = Approximate ? rough_sqrt(square) : sqrt_of_whole(square);
+        }
+#pragma unroll
+        for (int k = 0; k < (P + 1) * C; k++)
+            boxes[k] = lower[k];
+    }
+};
+
 /* Sorts each column of three once, into low, mid and high. The median of nine is then the median of
  * the greatest low, the median mid and the least high of three adjacent columns.
  *
@@ -190,11 +222,13 @@ LC_INLINE auto make_window()
 {
     typedef typename Stage::Value Value;
     constexpr int C = Stage::channels;
-    constexpr bool in_pairs = sizeof(typename Stage::Type) == 1 && P % 2 == 0;
+    constexpr bool of_bytes = sizeof(typename Stage::Type) == 1, in_pairs = of_bytes && P % 2 == 0;
     if constexpr (Form == LC_SEPARABLE)
         return Separable<Value, P, C, Layout, How>{};
     else if constexpr (Form == LC_DENSE)
         return Dense<Value, P, C, Layout>{};
+    else if constexpr ((Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES) && of_bytes)
+        return SobelOfBytes<P, C, Form == LC_SOBEL_TO_BYTES>{};
     else if constexpr (Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES)
         return Sobel<Value, P, C, Finite, Form == LC_SOBEL_TO_BYTES>{};
     else

@@ -33,6 +33,8 @@ local CHAINS = {
   { "a:sharpen(66)", "u8x1" },
   { "a:blur(1)", "f32x1" },
   { "a:blur(10)", "u16x3" },
+  { "a:blur(30)", "u16x1" },
+  { "a:box_blur(30)", "u8x4" },
   { "a:blur(10)", "i32x1" },
   { "a:resize(1280)", "u8x3" },
   { "a:resize(512)", "u8x1" },

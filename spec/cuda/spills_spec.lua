@@ -43,6 +43,8 @@ local CHAINS = {
   { "a:blur(2)", { "u8x1", "u8x3", "u8x4", "f32x3" } },
   { "a:crop(1, 1, 40, 40):blur(1)", NARROW },
   { "a:blur(5)", { "u8x1" } },
+  { "a:blur(6)", { "u8x2", "u8x4", "u16x1", "u16x3", "f32x1", "f32x4" } },
+  { "a:box_blur(30)", { "u8x4", "u16x3" } },
   { "a:blur(30)", SOME },
   { "a:sharpen()", NARROW },
   { "a:convolve{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}", SOME },

@@ -2,6 +2,7 @@
 #include "cpu/filters.h"
 
 #include "cpu/vector/lanes.h"
+#include "filters/box.h"
 #include "geometry/sampling.h"
 #include "wavelets/lifting.h"
 
@@ -25,6 +26,55 @@ static void sum(void *to, const void *const *taps, const float *weights, int cou
 #pragma GCC unroll 8
         for (int i = 0; i < VECTORS; i++)
             out[i] = totals[i];
+    }
+}
+
+static void carry(float *restrict high, float *restrict low, int n)
+{
+    for (int i = 0; i < n; i++)
+        lc_carry_sum(&high[i], &low[i]);
+}
+
+enum { DOWN_VECTORS = 2 }; /* of each row; with more, the totals do not stay in registers */
+
+/* Adds input row i into those totals whose windows hold it; if `in_all`, all do. */
+LC_INLINE void add_to_sums(lc_floats totals[LC_SUMS_AT_ONCE][DOWN_VECTORS], const float *row,
+                           const float *weights, int i, int count, bool in_all)
+{
+    lc_floats values[DOWN_VECTORS];
+#pragma GCC unroll 4
+    for (int v = 0; v < DOWN_VECTORS; v++)
+        values[v] = ((const lc_floats *)row)[v];
+#pragma GCC unroll 4
+    for (int m = 0; m < LC_SUMS_AT_ONCE; m++)
+        if (in_all || (i >= m && i - m < count))
+#pragma GCC unroll 4
+            for (int v = 0; v < DOWN_VECTORS; v++)
+                lc_add_weighted(&totals[m][v], weights[i - m], &values[v]);
+}
+
+static void sum_down(float *out, size_t stride, const void *const *rows, size_t offset,
+                     const float *weights, int count, int n)
+{
+    enum { EXTRA = LC_SUMS_AT_ONCE - 1 };
+    if (count < EXTRA)
+        __builtin_unreachable();
+    for (int x = 0; x < n; x += DOWN_VECTORS * LC_LANES) {
+        lc_floats totals[LC_SUMS_AT_ONCE][DOWN_VECTORS] = {0};
+#pragma GCC unroll 4
+        for (int i = 0; i < EXTRA; i++)
+            add_to_sums(totals, (const float *)rows[i] + offset + x, weights, i, count, false);
+        for (int i = EXTRA; i < count; i++)
+            add_to_sums(totals, (const float *)rows[i] + offset + x, weights, i, count, true);
+#pragma GCC unroll 4
+        for (int i = 0; i < EXTRA; i++)
+            add_to_sums(totals, (const float *)rows[count + i] + offset + x, weights, count + i,
+                        count, false);
+#pragma GCC unroll 4
+        for (int m = 0; m < LC_SUMS_AT_ONCE; m++)
+#pragma GCC unroll 4
+            for (int v = 0; v < DOWN_VECTORS; v++)
+                ((lc_floats *)(out + m * stride + x))[v] = totals[m][v];
     }
 }
 
@@ -72,6 +122,30 @@ static void greatest(void *to, const void *const *taps, const float *weights, in
     extreme(to, taps, count, fresh, n, false);
 }
 
+static void add_whole(int *restrict sums, const float *restrict values, int sign, int n)
+{
+    for (int i = 0; i < n; i++)
+        sums[i] += sign * lc_whole_number(values[i]);
+}
+
+/* The running sum has a loop of its own, so that the compiler can vectorise the other. */
+static void box_means(float *restrict means, const int *restrict sums, int radius, int n)
+{
+    float scale = lc_box_scale(radius);
+    long long sum = 0, boxes[LC_LOOP_WIDTH];
+    for (int i = 0; i < 2 * radius; i++)
+        sum += sums[i];
+    for (int x = 0; x < n; x += LC_LOOP_WIDTH) {
+        int count = LC_MIN(n - x, LC_LOOP_WIDTH);
+        for (int i = 0; i < count; i++) {
+            boxes[i] = sum + sums[x + i + 2 * radius];
+            sum += sums[x + i + 2 * radius] - sums[x + i];
+        }
+        for (int i = 0; i < count; i++)
+            means[x + i] = lc_box_mean(boxes[i], scale);
+    }
+}
+
 static void sobel(void *to, const void *const *rows, int n)
 {
     float *restrict out = to;
@@ -109,35 +183,6 @@ static void median_of_nine(void *to, const void *const *rows, int n)
     for (int i = 0; i < n; i++)
         out[i] =
             middle(highest(COLUMNS(lowest)), middle(COLUMNS(middle)), lowest(COLUMNS(highest)));
-}
-
-/* The bits, as a plane holds them, of the value that is number `place` in its type's order. */
-LC_INLINE int bits_at(unsigned place, lc_type type)
-{
-    return lc_types[type].computes_as_int ? (int)(place ^ 0x80000000u)
-                                          : (int)lc_bits((float)(int)place);
-}
-
-/* Finds each median one bit at a time, from the highest, by counting the samples below a guess. */
-static void median(void *to, const void *const *rows, int side, lc_type type, int n)
-{
-    enum { BLOCK = 32 };
-    for (int x = 0; x < n; x += BLOCK) {
-        unsigned place[BLOCK] = {0};
-        for (unsigned bit = 1u << (8 * lc_types[type].size - 1); bit != 0; bit >>= 1) {
-            int guess[BLOCK], below[BLOCK] = {0};
-            for (int i = 0; i < BLOCK; i++)
-                guess[i] = bits_at(place[i] | bit, type);
-            for (int j = 0; j < side; j++)
-                for (const rank *in = (const rank *)rows[j] + x, *end = in + side; in < end; in++)
-                    for (int i = 0; i < BLOCK; i++)
-                        below[i] += in[i] < guess[i];
-            for (int i = 0; i < BLOCK; i++)
-                place[i] |= below[i] <= side * side / 2 ? bit : 0;
-        }
-        for (int i = 0; i < BLOCK; i++)
-            ((rank *)to)[x + i] = bits_at(place[i], type);
-    }
 }
 
 LC_INLINE void sum_column(float *out, const float *work, const lc_across *how, int x)
@@ -203,11 +248,15 @@ static void gain(lc_word *self, int wavelet, int sign, int odd, int n)
 const lc_filters LC_VARIANT(lc_filters) = {
     .combine = {[LC_SUM] = sum,
                 [LC_DOUBLE_SUM] = double_sum,
+                [LC_CARRIED_SUM] = sum,
                 [LC_LEAST] = least,
                 [LC_GREATEST] = greatest},
+    .carry = carry,
+    .sum_down = sum_down,
+    .add_whole = add_whole,
+    .box_means = box_means,
     .sobel = sobel,
     .median_of_nine = median_of_nine,
-    .median = median,
     .across = across,
     .lift = lift,
     .gain = gain,

@@ -1,6 +1,7 @@
 /* A vertical filter with any number of taps. Its table_source is the 2 * y_radius + 1 weights, and
  * kernels/filters/filter.h describes its table. */
 #include "skeletons/filters/filters.h"
+#include "skeletons/list.h"
 
 /* The input rows that one group of result rows reads. All groups share one set of weights. */
 static int rows_per_group(const lc_task *task)
@@ -36,6 +37,14 @@ static bool fill_table(const lc_task *task, void *words)
 
 enum { WARP = 32, SPARE_REGISTERS = 48 };
 
+/* How many rows to load at once. Each takes its own registers, and its own copy of the stage. */
+static int rows_in_flight(const lc_stage *before, int pixels)
+{
+    if (lc_cost_of(before).instructions > 64)
+        return 1;
+    return lc_load_registers(before, pixels) <= 10 ? 4 : 2;
+}
+
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
@@ -43,10 +52,14 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     int pixels = words <= 3 ? 4 : words <= 6 ? 2 : 1;
     config->item_bytes = pixels * lc_widest_bytes(pass);
     lc_config_set(config, "PIXELS", pixels);
+    int in_flight = rows_in_flight(lc_pass_before(pass), pixels);
+    lc_config_set(config, "IN_FLIGHT", in_flight);
+    /* A filter finds most of its rows in the L2 cache, since the groups above it read them too. */
+    lc_config_set(config, "PREFETCHES", lc_pass_skeleton(pass) != &lc_skeleton_columns);
     /* Registers: the totals of a group of rows and one input row, then the stages' loads. */
     lc_config_resident(config, card, WARP,
                        (LC_TAP_GROUP + 1) * pixels * words + SPARE_REGISTERS +
-                           lc_load_registers(lc_pass_before(pass), pixels) +
+                           in_flight * lc_load_registers(lc_pass_before(pass), pixels) +
                            lc_load_registers(&pass->after, pixels));
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, WARP * pixels),
                            LC_DIV_UP(pass->after.height, LC_TAP_GROUP), WARP, err);
@@ -90,9 +103,15 @@ static void take_rows(lc_line_buffer *lines, const lc_tap_range *range, const fl
                 lc_tap_queue taps;
                 lc_tap_queue_init(&taps, combine, total + (combine == LC_DOUBLE_SUM ? 2 * x : x),
                                   from == range->first, LC_MIN(2 * LC_LOOP_WIDTH, lines->n - x));
-                for (int j = 0; j < count; j++)
+                if (combine == LC_CARRIED_SUM)
+                    lc_prepare_to_carry(&taps, worker);
+                for (int j = 0; j < count; j++) {
+                    if (combine == LC_CARRIED_SUM &&
+                        (from + j + worker->step.input_y) % LC_CARRY_TAPS == 0)
+                        lc_carry_taps(&taps);
                     lc_queue_tap(&taps, rows[j] + c * worker->stride + x,
                                  weights[j * LC_TAP_GROUP + m]);
+                }
                 lc_flush_taps(&taps);
             }
         }

@@ -67,14 +67,21 @@ static void run(const lc_worker *worker, lc_rect tile)
     int out = lines.slots * worker->channels;
     for (int y = tile.y; y < tile.y + tile.height; y++) {
         for (int j = 0; j <= 2 * window->y_radius; j++) {
+            bool carries =
+                window->combine == LC_CARRIED_SUM && lc_carries_after(j, window->x_radius);
             for (int c = 0; c < worker->channels; c++) {
                 const lc_word *row =
                     lc_line(&lines, y + lc_shift_y(&worker->step) - window->y_radius + j, c);
                 lc_tap_queue taps;
                 lc_tap_queue_init(&taps, window->combine, lc_plane(worker, out + 2 * c), j == 0,
                                   tile.width);
-                for (int i = 0; i < across; i++)
+                if (window->combine == LC_CARRIED_SUM)
+                    lc_prepare_to_carry(&taps, worker);
+                for (int i = 0; i < across; i++) {
                     lc_queue_tap(&taps, row + i, table[j * padded + i]);
+                    if (carries && ((i + 1) % LC_CARRY_TAPS == 0 || i + 1 == across))
+                        lc_carry_taps(&taps);
+                }
                 lc_flush_taps(&taps);
             }
         }

@@ -5,7 +5,7 @@
 /* The windows of all the pass's stencils as one: their radii and their costs add up. */
 static lc_strip_window window_of(const lc_pass *pass)
 {
-    lc_strip_window sum = {.run_bytes = 24};
+    lc_strip_window sum = {.run_bytes = 24, .has_interior = true};
     int y_radius = 0;
     for (int s = 0; s < pass->step_count; s++) {
         const lc_stencil *stencil = pass->steps[s].task->params;

@@ -1,23 +1,56 @@
-/* The CPU version of stencil.cuh, stencil_pair.cuh and median.cuh: filters whose window is a few
- * whole rows. Each step's scratch planes are: one for each channel of each row of its window, one
- * for each channel of its result, and one temporary. */
+/* The CPU version of stencil.cuh, stencil_pair.cuh and separable.cuh: filters whose window is a few
+ * whole rows. Each channel of a step has a scratch plane for each row in its line buffer, one for
+ * its result, and LC_SUMS_AT_ONCE for sums down the columns. */
 #include "skeletons/filters/filters.h"
 
-enum { MAX_SIDE = 2 * LC_STENCIL_RADIUS + 1 };
+enum {
+    MAX_SIDE = 2 * LC_SEPARABLE_RADIUS + 1,
+    MAX_SLOTS = MAX_SIDE + LC_SUMS_AT_ONCE - 1,
+    CACHED_WORDS = 128 << 10, /* of scratch planes, to stay in a core's L2 cache */
+};
+
+static bool is_separable_sum(const lc_stencil *stencil)
+{
+    return stencil->window.combine == LC_SUM && stencil->form == LC_SEPARABLE;
+}
+
+/* The input rows that a step holds at once. */
+static int slots_for(const lc_stencil *stencil)
+{
+    return 2 * stencil->window.y_radius + (is_separable_sum(stencil) ? LC_SUMS_AT_ONCE : 1);
+}
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    int rows = 0, planes = 0, window_planes = 0, margin = 0;
+    int rows = 0, planes = 0, margin = 0;
     for (const lc_step *step = pass->steps; step < pass->steps + pass->step_count; step++) {
         const lc_window *window = step->task->params;
-        int channels = step->before.expr.output_count, side = 2 * window->y_radius + 1;
-        rows += side;
-        window_planes += side * channels;
-        planes = LC_MAX(planes, (side + 1) * channels + 1);
+        int channels = step->before.expr.output_count;
+        rows += 2 * window->y_radius;
+        planes = LC_MAX(planes, (slots_for(step->task->params) + 1 + LC_SUMS_AT_ONCE) * channels);
         margin += 2 * window->x_radius;
     }
-    int width = LC_MIN(window_planes > 16 ? LC_CHUNK / 2 : LC_CHUNK, pass->after.width);
-    return (lc_tiling){width, 64 + 8 * rows, planes, width + margin};
+    int width = planes * 2 * LC_CHUNK <= CACHED_WORDS ? 2 * LC_CHUNK : LC_CHUNK;
+    width = LC_MIN(width, pass->after.width);
+    return (lc_tiling){width, 64 + 4 * rows, planes, width + margin};
+}
+
+/* One step's work on a tile: it makes `n` columns of its result from `x` on, a row at a time. */
+typedef struct step_state {
+    int x, n;
+    lc_line_buffer lines;
+    /* The first channel of input rows `top` onwards, which fill the line buffer. */
+    const void *rows[MAX_SLOTS];
+    int top;
+    bool has_rows;
+    struct step_state *earlier; /* that of the step before, or NULL */
+} step_state;
+
+/* The first of the planes for channel c's sums down the columns. */
+static void *column_sums(const step_state *step, int c)
+{
+    const lc_worker *worker = step->lines.worker;
+    return lc_plane(worker, (step->lines.slots + 1) * worker->channels + c * LC_SUMS_AT_ONCE);
 }
 
 static const float *weights_of(const lc_stencil *stencil, int c)
@@ -25,17 +58,27 @@ static const float *weights_of(const lc_stencil *stencil, int c)
     return stencil->weights + (stencil->per_channel ? c * LC_STENCIL_WEIGHTS : 0);
 }
 
-static void separable(const lc_stencil *stencil, int c, void *out, const void *const *rows,
-                      lc_word *work, int n)
+static void sum_columns(const step_state *step, int c)
 {
-    lc_combine_loop *combine = LC_BEST(lc_filters)->combine[stencil->window.combine];
-    int side = 2 * stencil->window.x_radius + 1, inset = lc_x_inset(stencil->insets, c);
-    const float *weights = weights_of(stencil, c) + inset;
+    const lc_worker *worker = step->lines.worker;
+    const lc_stencil *stencil = worker->params;
+    int inset = lc_y_inset(stencil->insets, c), taps = 2 * (stencil->window.y_radius - inset) + 1;
+    LC_BEST(lc_filters)
+        ->sum_down(column_sums(step, c), worker->stride, step->rows + inset, c * worker->stride,
+                   weights_of(stencil, c) + inset, taps, step->lines.n);
+}
+
+/* The second half of a separable filter, whose first half is in `columns`. */
+static void combine_along(const lc_stencil *stencil, int c, void *out, const lc_word *columns,
+                          int n)
+{
+    int inset = lc_x_inset(stencil->insets, c), count = 2 * (stencil->window.x_radius - inset) + 1;
     const void *taps[MAX_SIDE];
-    for (int i = 0; i < side; i++)
-        taps[i] = work + i;
-    combine(work, rows + inset, weights, side - 2 * inset, true, n + side - 1);
-    combine(out, taps + inset, weights, side - 2 * inset, true, n);
+    for (int i = 0; i < count; i++)
+        taps[i] = columns + inset + i;
+    LC_BEST(lc_filters)
+        ->combine[stencil->window.combine](out, taps, weights_of(stencil, c) + inset, count, true,
+                                           n);
 }
 
 static void dense(const lc_stencil *stencil, int c, void *out, const void *const *rows, int n)
@@ -54,28 +97,27 @@ static void dense(const lc_stencil *stencil, int c, void *out, const void *const
     LC_BEST(lc_filters)->combine[LC_SUM](out, taps, weights, count, true, n);
 }
 
-static void filter_channel(const lc_worker *worker, int c, void *out, const void *const *rows,
-                           void *work, int n)
+/* Makes channel c of a result row, for any filter but a separable sum. */
+static void filter_channel(const step_state *step, int c, void *out)
 {
-    const lc_window *window = worker->params;
-    const lc_stencil *stencil = worker->params; /* not valid for a median wider than 3 */
+    const lc_worker *worker = step->lines.worker;
+    const lc_stencil *stencil = worker->params;
     const lc_filters *loops = LC_BEST(lc_filters);
-    if (window->combine == LC_MEDIAN && window->x_radius > 1)
-        loops->median(out, rows, 2 * window->x_radius + 1, worker->input->type, n);
-    else if (stencil->form == LC_SEPARABLE)
-        separable(stencil, c, out, rows, work, n);
-    else if (stencil->form == LC_DENSE)
+    int side = step->lines.slots, n = step->n;
+    const void *rows[2 * LC_STENCIL_RADIUS + 1];
+    for (int j = 0; j < side; j++)
+        rows[j] = (const lc_word *)step->rows[j] + c * worker->stride;
+    if (stencil->form == LC_SEPARABLE) {
+        void *columns = column_sums(step, c);
+        loops->combine[stencil->window.combine](columns, rows, stencil->weights, side, true,
+                                                step->lines.n);
+        combine_along(stencil, c, out, columns, n);
+    } else if (stencil->form == LC_DENSE) {
         dense(stencil, c, out, rows, n);
-    else
+    } else {
         (stencil->form == LC_MEDIAN_OF_NINE ? loops->median_of_nine : loops->sobel)(out, rows, n);
+    }
 }
-
-/* One step's work on a tile: it makes `n` columns of its result from `x` on, a row at a time. */
-typedef struct step_state {
-    int x, n;
-    lc_line_buffer lines;
-    struct step_state *earlier; /* that of the step before, or NULL */
-} step_state;
 
 static void filter_row(step_state *step, int y, const void **result);
 
@@ -103,21 +145,39 @@ static const lc_word *input_row(step_state *step, int y)
     return lc_plane(step->lines.worker, first_plane);
 }
 
-/* Gives a plane for each channel of row y of the step's result. */
+/* Moves the step's rows down, so that they start at `top`. */
+static void slide_to(step_state *step, int top)
+{
+    int slots = step->lines.slots;
+    int kept = step->has_rows ? LC_MAX(slots - (top - step->top), 0) : 0;
+    for (int j = 0; j < slots; j++)
+        step->rows[j] = j < kept ? step->rows[j + slots - kept] : input_row(step, top + j);
+    step->top = top;
+    step->has_rows = true;
+}
+
+/* Gives a plane for each channel of row y of the step's result. y must never fall. */
 static void filter_row(step_state *step, int y, const void **result)
 {
     const lc_worker *worker = step->lines.worker;
-    int side = step->lines.slots, top = y + lc_shift_y(&worker->step) - side / 2;
-    const void *rows[MAX_SIDE] = {NULL};
-    for (int j = 0; j < side; j++)
-        rows[j] = input_row(step, top + j);
-    void *work = lc_plane(worker, (side + 1) * worker->channels);
+    const lc_window *window = worker->params;
+    int top = y + lc_shift_y(&worker->step) - window->y_radius;
+    bool is_sum = is_separable_sum(worker->params);
+    bool is_summed = is_sum && step->has_rows && top - step->top < LC_SUMS_AT_ONCE;
+    if (!is_summed)
+        slide_to(step, top);
     for (int c = 0; c < worker->channels; c++) {
-        void *out = lc_plane(worker, side * worker->channels + c);
-        filter_channel(worker, c, out, rows, work, step->n);
+        void *out = lc_plane(worker, step->lines.slots * worker->channels + c);
         result[c] = out;
-        for (int j = 0; j < side; j++)
-            rows[j] = (const lc_word *)rows[j] + worker->stride;
+        if (!is_sum) {
+            filter_channel(step, c, out);
+            continue;
+        }
+        if (!is_summed)
+            sum_columns(step, c);
+        const lc_word *columns = column_sums(step, c);
+        combine_along(worker->params, c, out, columns + (top - step->top) * worker->stride,
+                      step->n);
     }
 }
 
@@ -129,10 +189,11 @@ static void run(const lc_worker *last, lc_rect tile)
         const lc_window *window = worker->params;
         step->x = x;
         step->n = n;
+        step->has_rows = false;
         step->earlier = worker->earlier ? step + 1 : NULL;
         int first = x + lc_shift_x(&worker->step) - window->x_radius,
             end = first + n + 2 * window->x_radius;
-        lc_line_buffer_init(&step->lines, worker, first, end - first, 2 * window->y_radius + 1);
+        lc_line_buffer_init(&step->lines, worker, first, end - first, slots_for(worker->params));
         if (!worker->earlier)
             break;
         x = LC_MAX(first, 0); /* the step before makes only those that are inside the image */

@@ -8,6 +8,7 @@ enum {
     SPARE_REGISTERS = 22,  /* for addresses, counters and the like */
     LEAST_REGISTERS = 128, /* allows sixteen warps on an SM; more warps gain nothing */
     MAX_UNROLLED = 1000,   /* instructions, to keep the compile short and the loop in cache */
+    MAX_DOUBLED = 600,     /* likewise, for a loop that is compiled twice */
 };
 
 static int stage_instructions(const lc_pass *pass)
@@ -38,12 +39,16 @@ static int registers_for(const lc_pass *pass, const lc_strip_window *window, int
     return in_window + loads + border_pixel + temporaries + SPARE_REGISTERS;
 }
 
+static int row_instructions(const lc_pass *pass, const lc_strip_window *window, int pixels)
+{
+    return pixels * (window->instructions * widest_channels(pass) + stage_instructions(pass));
+}
+
 bool lc_strip_fits(const lc_pass *pass, const lc_strip_window *window, const lc_limits *limits,
                    int pixels)
 {
-    int instructions = window->instructions * widest_channels(pass) + stage_instructions(pass);
     return registers_for(pass, window, pixels) <= limits->registers &&
-           pixels * instructions <= MAX_UNROLLED;
+           row_instructions(pass, window, pixels) <= MAX_UNROLLED;
 }
 
 /* Two things set the minimum: a lane must store whole words, which takes four pixels if a pixel has
@@ -67,6 +72,12 @@ lc_status lc_configure_strip(const lc_pass *pass, const lc_card *card,
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "AHEAD", lc_types[pass->after.type].size == 4 ? 2 : 4);
     lc_config_set(config, "UNROLL", window->in_pairs ? 2 : 1);
+    /* A second loop saves instructions, which is what limits a filter that gives bytes. One that is
+     * limited by memory gets slower. */
+    if (window->has_interior)
+        lc_config_set(config, "TWO_LOOPS",
+                      lc_types[pass->after.type].size == 1 &&
+                          row_instructions(pass, window, pixels) <= MAX_DOUBLED);
     config->item_bytes = pixels * lc_widest_bytes(pass);
 
     int registers = LC_MAX(registers_for(pass, window, pixels), LEAST_REGISTERS);

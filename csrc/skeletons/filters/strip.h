@@ -13,6 +13,7 @@ typedef struct {
     /* The most rows in a band: longer bands overlap less, and shorter ones balance better. */
     int band;
     bool in_pairs; /* unroll by two rows, because the window needs it or to save register moves */
+    bool has_interior; /* the kernel gives slide_window one, and takes the setting TWO_LOOPS */
 } lc_strip_window;
 
 /* The pixels that a lane takes of each row: the most that keep within the limits, or else the

@@ -1,0 +1,71 @@
+/* A separable sum of middle radius, in one pass. Its params are an lc_stencil, and its sums are
+ * those that the stencil would take, so the two share a CPU version. */
+#include "skeletons/filters/separable.h"
+
+#include "cuda/cuda.h"
+#include "skeletons/filters/filters.h"
+
+enum {
+    RUN = LC_SEPARABLE_RUN,
+    REGISTERS = 128,
+    LONGEST_STAGE = 64, /* instructions for a group of pixels, if the stage is to be unrolled */
+};
+
+static int shared_bytes(int threads)
+{
+    return (threads + 1) * RUN * 4 * (int)sizeof(float);
+}
+
+/* A tile should have 256 columns or more, so that its overlap with the next costs little. But an SM
+ * must hold two blocks, so that one can work while the other waits at a barrier. 160 threads are
+ * the most that fit in 48 KiB. */
+static int threads_for(const lc_limits *limits, int channels)
+{
+    return channels <= 2 ? 128 : 2 * shared_bytes(256) <= limits->shared_bytes ? 256 : 160;
+}
+
+/* Half of a tile's columns may overlap, and then two passes are as quick. */
+int lc_separable_radius(const lc_limits *limits, int channels)
+{
+    return LC_MIN(4 / channels * threads_for(limits, channels) / 4, LC_SEPARABLE_RADIUS);
+}
+
+/* The pixels that a thread stores at once. It reads them as whole vectors of floats, and more than
+ * three of those conflict in shared memory. It stores whole words, and with two or four vectors a
+ * warp's stores would each fill only part of a sector. */
+static int pixels_for(int channels, int stored_bytes)
+{
+    int pixels = 4;
+    while ((pixels * channels > 12 || pixels * stored_bytes % 32 == 0) &&
+           pixels / 2 * channels % 4 == 0 && pixels / 2 * stored_bytes % 4 == 0 && pixels > 1)
+        pixels /= 2;
+    return pixels;
+}
+
+static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
+                           lc_error *err)
+{
+    const lc_stage *before = lc_pass_before(pass), *after = &pass->after;
+    lc_limits limits = lc_card_limits(card);
+    int channels = before->expr.output_count, group = 4 / channels;
+    int threads = threads_for(&limits, channels);
+    int pixels = pixels_for(channels, lc_stored_bytes(pass));
+    lc_config_set(config, "PIXELS", pixels);
+    lc_config_set(config, "LONG_BEFORE", group * lc_cost_of(before).instructions > LONGEST_STAGE);
+    lc_config_set(config, "LONG_AFTER", group * lc_cost_of(after).instructions > LONGEST_STAGE);
+    config->item_bytes = pixels * lc_stored_bytes(pass);
+    config->launch.shared = LC_MAX(config->launch.shared, shared_bytes(threads));
+    int loads = 2 * group * lc_load_registers(before, 1);
+    lc_config_resident_sharing(config, card, threads, LC_MAX(REGISTERS, 4 * RUN + 36 + loads),
+                               shared_bytes(threads));
+    int radius = ((const lc_window *)lc_pass_params(pass))->x_radius;
+    int width = lc_separable_width(group * threads, radius);
+    return lc_config_tiles(config, LC_DIV_UP(after->width, width), LC_DIV_UP(after->height, RUN),
+                           threads, err);
+}
+
+const lc_skeleton lc_skeleton_separable = {
+    .footprint = lc_window_footprint,
+    .cuda = &(const lc_cuda_skeleton){"filters/separable", configure},
+    .cpu = &lc_cpu_stencil,
+};
