@@ -52,7 +52,7 @@ describe("two filters in a row", function()
     for _, crop in ipairs { { 10, 10, 30, 20 }, { 0, 1, 301, 47 }, { 37, 46, 264, 2 } } do
       for _, border in ipairs { "replicate", 200 } do
         local function chain(source, between)
-          local part = source:blur(1):crop(crop[1], crop[2], crop[3], crop[4])
+          local part = source:blur(0.6):crop(crop[1], crop[2], crop[3], crop[4])
           return between(part):sobel { border = border }
         end
         assert.equal(1, trial.passes(chain(image, lazily)))
