@@ -69,10 +69,14 @@ LC_INLINE void sum_unrolled(const Source &source, const float *weights, int taps
         take(i, 1, true, 0, RUN, [&](int m) { return near[RUN - 1 - m]; });
         take(i + 1, 0, true, 0, RUN, [&](int m) { return near[RUN - m]; });
     }
+    /* By symmetry, weights[taps + j - m] is weights[m - j - 1]. The condition always holds. It
+     * stops the compiler from issuing all these loads at once, for which it would spill registers.
+     */
 #pragma unroll
-    for (int j = 0; j < RUN - 1; j++) /* by symmetry, weights[taps + j - m] is this */
-        take(taps + j, 1 - j % 2, j + 2 < RUN - 1, j + 1, RUN,
-             [&](int m) { return weights[m - j - 1]; });
+    for (int j = 0; j < RUN - 1; j++)
+        if (j < 6 || !Source::is_slow || taps >= RUN - 1)
+            take(taps + j, 1 - j % 2, j + 2 < RUN - 1, j + 1, RUN,
+                 [&](int m) { return weights[m - j - 1]; });
 }
 
 /* A thread's columns of the input, from row `top` down. */

@@ -11,6 +11,7 @@ local trial = require "spec.filters.trial"
 -- `b`. `between` is the identity, or computes its argument.
 local PAIRS = {
   { "between(img:greyscale():blur(1, {radius = 2, border = a.border})):sobel(b):threshold(40)", 3 },
+  { "between(img:greyscale():box_blur(1, a)):sobel(b)", 4 },
   { "between(img:erode(2, a)):dilate(2, b)", 1 },
   { "between(img:median(1, a):invert()):box_blur(1, b)", 1, "f32" },
   { "between(img:box_blur(1, a):swizzle('bg')):erode(1, b)", 3, "f32" },

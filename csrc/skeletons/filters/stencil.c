@@ -27,8 +27,8 @@ static lc_strip_window window_of(const lc_pass *pass)
  * between them must have no loads, which could not be issued early enough to hide their latency.
  *
  * Two windows leave a lane the registers for fewer pixels, and so add shuffles and halo. On an H100
- * that outweighs the saved trip through memory once a lane has under 8 pixels and under 12 bytes.
- */
+ * that outweighs the saved trip through memory once a lane has room for under 8 pixels, and
+ * takes under 12 bytes. */
 static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
 {
     const lc_step *first = &pass->steps[0], *second = &pass->steps[1];
@@ -39,7 +39,7 @@ static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
     lc_strip_window window = window_of(pass);
     int pixels = lc_strip_pixels(pass, &window, limits);
     int bytes = pixels * second->before.expr.output_count * lc_types[second->before.type].size;
-    return lc_strip_fits(pass, &window, limits, pixels) && (pixels >= 8 || bytes >= 12);
+    return lc_strip_fits(pass, &window, limits, bytes >= 12 ? pixels : LC_MAX(pixels, 8));
 }
 
 /* Gives channel c of `merged` the weights of `own`, in the middle of its window. */
