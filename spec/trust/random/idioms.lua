@@ -15,6 +15,17 @@ local function resize(dice, image)
   return (":resize(%d, %d)"):format(math.ceil(image.width * scale), math.ceil(image.height * scale))
 end
 
+-- A square of fractions that add up to about 1.
+local function matrix(dice, radius)
+  return ([[(function(n, m)
+    for y = 1, n do
+      m[y] = {}
+      for x = 1, n do m[y][x] = ((x * y + %d * x) %% 11 - 2) / (3 * n * n) end
+    end
+    return m
+  end)(%d, {})]]):format(dice:whole(0, 10), 2 * radius + 1)
+end
+
 local idioms = {}
 
 function idioms.edges(dice, image)
@@ -61,6 +72,7 @@ function idioms.filter_of_bytes(dice, image)
     (":box_blur(%d, %s)"):format(radius, options),
     (":erode(%d, %s)"):format(radius, options),
     (":median(%d, %s)"):format(radius % 15 + 1, options),
+    (":convolve(%s, %s)"):format(matrix(dice, radius % 24), options),
     (":rotate(%.1f, %s)"):format(dice:real(-180, 180), options),
     resize(dice, image),
   }

@@ -44,6 +44,8 @@ for name in pairs(idioms) do
 end
 table.sort(idiom_names)
 table.insert(groups, idiom_names)
+-- This one leads to many kernels, so it is drawn as often as a whole group of operations.
+table.insert(groups, { "filter_of_bytes", "filter_of_bytes", "filter_of_bytes" })
 for _, name in ipairs(idiom_names) do
   signatures[name] = { name = name }
   table.insert(pipeline.operations, name)
