@@ -3,13 +3,15 @@
 
 enum {
     THREADS = 256,
-    MAX_ACCESS = 64,    /* bytes that a thread takes from one image */
-    MAX_LOADED = 96,    /* and from all images: a block of 1024 leaves a thread 64 registers */
-    MAX_UNROLLED = 1024 /* instructions, to keep the compile short */
+    THREADS_WITH_STEP = 128, /* those kernels use more registers, and smaller blocks fit better */
+    MAX_ACCESS = 64,         /* bytes that a thread takes from one image */
+    MAX_LOADED = 96,         /* and from all images: a block of 1024 leaves a thread 64 registers */
+    MAX_UNROLLED = 1024      /* instructions, to keep the compile short */
 };
 
 /* The fewest pixels that fill 16-byte stores, within the budgets. More only spreads a warp's
- * accesses over more cache lines. */
+ * accesses over more cache lines. But a pad or split has more to do for each run, which pays for 8
+ * pixels if they are small. */
 static int pixels_per_thread(const lc_pass *pass, int spread, int *item_bytes)
 {
     lc_stage_cost before = lc_cost_of(lc_pass_before(pass)), after = lc_cost_of(&pass->after);
@@ -19,7 +21,8 @@ static int pixels_per_thread(const lc_pass *pass, int spread, int *item_bytes)
     /* The pad kernel has the last stage twice for whole runs. */
     int instructions = before.instructions + (pass->step_count ? 2 : 1) * after.instructions;
     int pixels = 1, most = pass->placement.clipped ? MAX_ACCESS / 2 : MAX_ACCESS;
-    while (pixels * stored % 16 != 0 && 2 * pixels * widest <= most &&
+    int least = pass->step_count > 0 && stored <= 4 ? 8 : 1;
+    while ((pixels * stored % 16 != 0 || pixels < least) && 2 * pixels * widest <= most &&
            2 * pixels * total <= MAX_LOADED && 2 * pixels * instructions <= MAX_UNROLLED)
         pixels *= 2;
     *item_bytes = pixels * widest;
@@ -43,7 +46,7 @@ void lc_configure_runs(const lc_pass *pass, int spread, lc_config *config)
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "RESIDENT", needs_over_32_registers(pass));
     lc_config_items(config, LC_DIV_UP(pass->placement.x0 % pixels + pass->after.width, pixels),
-                    pass->after.height, THREADS);
+                    pass->after.height, pass->step_count > 0 ? THREADS_WITH_STEP : THREADS);
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
