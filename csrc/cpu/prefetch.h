@@ -22,20 +22,33 @@ static inline void lc_prefetch_result(const lc_worker *worker, int x, int y, int
                     n * after->expr.output_count * lc_types[after->type].size);
 }
 
-/* Likewise for what the stage before the skeleton reads from its first image. */
-static inline void lc_prefetch_input(const lc_worker *worker, lc_rect rect)
+/* The first image that a stage reads. */
+typedef struct {
+    lc_source source;
+    ptrdiff_t pixel;   /* its bytes */
+    int width, height; /* of the stage; 0 if it reads no image whose pixels are adjacent */
+} lc_prefetched;
+
+static inline lc_prefetched lc_prefetched_by(const lc_stage *stage)
 {
-    const lc_stage *stage = worker->input;
     const lc_load *load = stage->loads;
-    if (stage->load_count == 0 || !load->image || load->is_lookup || abs(load->map.dx) > 1 ||
-        rect.x < 0 || rect.x >= stage->width)
+    if (stage->load_count == 0 || !load->image || load->is_lookup || abs(load->map.dx) > 1)
+        return (lc_prefetched){0};
+    return (lc_prefetched){lc_load_source(load), (ptrdiff_t)lc_pixel_size(load->image->shape),
+                           stage->width, stage->height};
+}
+
+/* Prefetches what its stage reads of that image for a rectangle. */
+static inline void lc_prefetch_input(const lc_prefetched *image, lc_rect rect)
+{
+    const lc_source *source = &image->source;
+    if (rect.x < 0 || rect.x >= image->width)
         return;
-    lc_source source = lc_load_source(load);
-    ptrdiff_t pixel = (ptrdiff_t)lc_pixel_size(load->image->shape);
-    int left = lc_map_x(source.map, source.map.dx < 0 ? rect.x + rect.width - 1 : rect.x);
-    for (int y = LC_MAX(rect.y, 0); y < LC_MIN(rect.y + rect.height, stage->height); y++)
-        lc_prefetch(source.address + lc_map_y(source.map, y) * source.pitch + left * pixel,
-                    rect.width * pixel);
+    int left = lc_map_x(source->map, source->map.dx < 0 ? rect.x + rect.width - 1 : rect.x);
+    for (int y = LC_MAX(rect.y, 0); y < LC_MIN(rect.y + rect.height, image->height); y++)
+        lc_prefetch(source->address + lc_map_y(source->map, y) * source->pitch +
+                        left * image->pixel,
+                    rect.width * image->pixel);
 }
 
 #endif

@@ -118,7 +118,7 @@ static void weigh_wide(tap_weights out, const int *fractions, int taps)
 
 /* Loads `count` words (up to 4) from each of 8 places, so that words[k] has word k of each. Plain
  * loads and shuffles do this more quickly than the gather instructions. */
-LC_INLINE void load_words(__m256 *words, int count, const uint8_t *base, const ptrdiff_t *offsets)
+LC_INLINE void load_words(__m256 *words, int count, const uint8_t *base, const int *offsets)
 {
     if (count <= 2) {
         __m256 one[LC_LANES], half[2];
@@ -173,8 +173,8 @@ LC_INLINE __m256 add_tap(__m256 total, const float *weights, __m256 value, bool 
 
 /* Samples the 8 pixels from `at`. */
 LC_INLINE void sample_lanes(lc_word *planes, size_t stride, const uint8_t *first, ptrdiff_t pitch,
-                            const ptrdiff_t *offsets, const tap_weights weights[2], int at,
-                            int size, int channels, int taps)
+                            const int *offsets, const tap_weights weights[2], int at, int size,
+                            int channels, int taps)
 {
     __m256 total[LC_MAX_CHANNELS] = {{0}};
 #pragma GCC unroll 2
@@ -212,7 +212,7 @@ LC_INLINE float add_tap(float total, float weight, float value)
 }
 
 static void sample_lanes(lc_word *planes, size_t stride, const uint8_t *first, ptrdiff_t pitch,
-                         const ptrdiff_t *offsets, const tap_weights weights[2], int at, int size,
+                         const int *offsets, const tap_weights weights[2], int at, int size,
                          int channels, int taps)
 {
     for (int k = at; k < at + LC_LANES; k++) {
@@ -238,7 +238,7 @@ LC_INLINE void sample(lc_word *planes, size_t stride, const lc_patch *patch,
                       const lc_places *places, int size, int channels, int taps)
 {
     const lc_patch from = *patch;
-    ptrdiff_t offsets[RUN];
+    int offsets[RUN];
     for (int i = 0; i < RUN; i++)
         offsets[i] = (places->first_tap[1][i] - from.top) * from.pitch +
                      (places->first_tap[0][i] - from.left) * size * channels;

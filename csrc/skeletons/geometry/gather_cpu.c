@@ -31,6 +31,11 @@ static workspace *workspace_of(const lc_worker *worker)
     return lc_plane(worker, LC_MAX_CHANNELS);
 }
 
+static const lc_sampling *sampling_of(const lc_worker *worker)
+{
+    return &((const lc_gather *)worker->params)->sampling;
+}
+
 static int pixel_size(const lc_worker *worker)
 {
     return worker->channels * lc_types[worker->input->type].size;
@@ -141,47 +146,65 @@ static lc_rect next_patch(lc_rect last, lc_rect now)
                : (lc_rect){0};
 }
 
-/* Returns the rectangle of the input under the block. `last` is that of the block to its left. */
-static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
+/* Prefetches row y of the block to the right, and a row's share of that block's patch. */
+static void prefetch_next(const lc_worker *worker, const lc_prefetched *input, lc_rect patch,
+                          lc_rect block, int y)
+{
+    int top = y * patch.height / ROWS, bottom = (y + 1) * patch.height / ROWS;
+    lc_prefetch_input(input, (lc_rect){patch.x, patch.y + top, patch.width, bottom - top});
+    lc_prefetch_result(worker, block.x + RUN, block.y + y, RUN);
+    for (int axis = 0; axis < 2 && worker->step.images[axis].address; axis++) {
+        const lc_source *image = &worker->step.images[axis];
+        lc_prefetch(image->address + (block.y + y) * image->pitch + (block.x + RUN) * sizeof(float),
+                    RUN * sizeof(float));
+    }
+}
+
+/* An affine map's places are cheaper to find again than to keep for a whole block. */
+static bool keeps_places(const lc_worker *worker)
+{
+    return sampling_of(worker)->geometry != LC_AFFINE;
+}
+
+static lc_places *find_places(const lc_worker *worker, lc_rect block, int y)
+{
+    workspace *work = workspace_of(worker);
+    lc_places *places = &work->places[keeps_places(worker) ? y : 0];
+    LC_BEST(lc_warp_loops)
+        ->find_places(places, &worker->step, sampling_of(worker), &work->columns, block.x,
+                      block.y + y, block.width);
+    return places;
+}
+
+/* Works out a block's column terms, and any places that are kept. Returns the rectangle of the
+ * input under the block. For an affine map, the first and last rows are enough to tell. */
+static lc_rect start_block(const lc_worker *worker, lc_rect block)
 {
     const lc_warp_loops *loops = LC_BEST(lc_warp_loops);
-    const lc_sampling *sampling = &((const lc_gather *)worker->params)->sampling;
-    const lc_step_args *step = &worker->step;
-    workspace *work = workspace_of(worker);
-    int taps = sampling->taps;
-    loops->find_columns(&work->columns, step, sampling, block.x, block.width);
-
-    /* The first and last rows bound an affine map. Its places are cheaper to find than to keep. */
-    bool is_affine = sampling->geometry == LC_AFFINE;
+    loops->find_columns(&workspace_of(worker)->columns, &worker->step, sampling_of(worker), block.x,
+                        block.width);
     lc_tap_bounds bounds = {{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
-    for (int y = 0; y < block.height; y += is_affine ? LC_MAX(block.height - 1, 1) : 1) {
-        lc_places *places = &work->places[is_affine ? 0 : y];
-        loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y,
-                           block.width);
-        loops->widen_bounds(&bounds, places);
-    }
-    lc_rect under = {bounds.least[0], bounds.least[1], bounds.greatest[0] - bounds.least[0] + taps,
+    for (int y = 0; y < block.height; y += keeps_places(worker) ? 1 : LC_MAX(block.height - 1, 1))
+        loops->widen_bounds(&bounds, find_places(worker, block, y));
+    int taps = sampling_of(worker)->taps;
+    return (lc_rect){bounds.least[0], bounds.least[1], bounds.greatest[0] - bounds.least[0] + taps,
                      bounds.greatest[1] - bounds.least[1] + taps};
+}
+
+/* `under` is the rectangle of the input under the block, and `next` a guess at the next one. */
+static void make_block(const lc_worker *worker, lc_rect block, lc_rect under, lc_rect next)
+{
+    int taps = sampling_of(worker)->taps, size = lc_types[worker->input->type].size;
+    lc_sample_loop *sample =
+        LC_BEST(lc_warp_loops)->sample[size / 2][worker->channels - 1][taps / 2];
+    lc_prefetched input = lc_prefetched_by(worker->input);
     lc_patch patch;
     bool has_patch = find_in_place(worker, under, &patch) || copy_patch(worker, under, &patch);
-
-    lc_rect next = next_patch(last, under);
-    int share = LC_DIV_UP(next.height, block.height);
     bool stores_directly = only_rounds(worker);
-    lc_sample_loop *sample =
-        loops->sample[lc_types[worker->input->type].size / 2][worker->channels - 1][taps / 2];
     for (int y = 0; y < block.height; y++) {
-        lc_places *places = &work->places[is_affine ? 0 : y];
-        if (is_affine)
-            loops->find_places(places, step, sampling, &work->columns, block.x, block.y + y,
-                               block.width);
-        lc_prefetch_input(worker, (lc_rect){next.x, next.y + y * share, next.width,
-                                            LC_MIN(share, next.height - y * share)});
-        lc_prefetch_result(worker, block.x + RUN, block.y + y, RUN);
-        for (int axis = 0; axis < 2 && sampling->geometry == LC_REMAP; axis++)
-            lc_prefetch(step->images[axis].address + (block.y + y) * step->images[axis].pitch +
-                            (block.x + RUN) * sizeof(float),
-                        RUN * sizeof(float));
+        lc_places *places =
+            keeps_places(worker) ? &workspace_of(worker)->places[y] : find_places(worker, block, y);
+        prefetch_next(worker, &input, next, block, y);
         if (!has_patch)
             patch = copy_windows(worker, places, taps);
         sample(worker->scratch, worker->stride, &patch, places);
@@ -191,15 +214,17 @@ static lc_rect make_block(const lc_worker *worker, lc_rect block, lc_rect last)
         else
             lc_store_planes(worker, block.x, block.y + y, block.width, 0);
     }
-    return under;
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    lc_rect under = {0};
-    for (int x = 0; x < tile.width; x += RUN)
-        under = make_block(
-            worker, (lc_rect){tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height}, under);
+    lc_rect last = {0};
+    for (int x = 0; x < tile.width; x += RUN) {
+        lc_rect block = {tile.x + x, tile.y, LC_MIN(RUN, tile.width - x), tile.height};
+        lc_rect under = start_block(worker, block);
+        make_block(worker, block, under, next_patch(last, under));
+        last = under;
+    }
 }
 
 const lc_cpu_skeleton lc_cpu_gather = {choose_tiling, run};

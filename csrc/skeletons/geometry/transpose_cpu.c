@@ -34,9 +34,10 @@ static void run(const lc_worker *worker, lc_rect tile)
     int size = pixel_size(worker->input);
     ptrdiff_t pitch = (ptrdiff_t)(worker->stride * sizeof(lc_word));
     uint8_t *turned = lc_plane(worker, LC_MAX_CHANNELS), *copy = turned + COLUMNS * pitch;
+    lc_prefetched input = lc_prefetched_by(worker->input);
     for (int x = 0; x < tile.width; x++) {
         if (x + AHEAD < tile.width)
-            lc_prefetch_input(worker, (lc_rect){tile.y, tile.x + x + AHEAD, tile.height, 1});
+            lc_prefetch_input(&input, (lc_rect){tile.y, tile.x + x + AHEAD, tile.height, 1});
         lc_interpret_into(worker->before, tile.y, tile.x + x, tile.height, copy + x * pitch);
     }
 
