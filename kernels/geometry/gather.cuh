@@ -51,7 +51,7 @@ LC_INLINE Window window_in_patch(const lc_step_args &step, const Patch &patch,
 {
     if constexpr (Geometry == LC_AFFINE) {
         constexpr unsigned pixel = 1 << LC_FRACTION_BITS;
-        constexpr unsigned to_first_tap = TAPS == 1 ? pixel / 2 : (1 - TAPS / 2) * pixel;
+        constexpr unsigned to_first_tap = TAPS == 1 ? pixel / 2 : pixel - TAPS / 2 * pixel;
         unsigned x = column.wrapped[0] + to_first_tap - patch.left * pixel + row.wrapped[0];
         unsigned y = column.wrapped[1] + to_first_tap - patch.top * pixel + row.wrapped[1];
         return {(int)(x / pixel), (int)(y / pixel), (int)x, (int)y};

@@ -10,11 +10,13 @@ LC_INLINE void turn_eight(uint8_t *out, ptrdiff_t out_pitch, const uint8_t *in, 
 {
     uint8_t spread[32], close_up[32];
     int join[LC_LANES];
+#pragma GCC unroll 32 /* so that these become constants */
     for (int i = 0; i < 32; i++) {
         spread[i] = i % 16 / 4 * size + i % 4;
         close_up[i] = i % 16 / size * 4 + i % 16 % size;
-        join[i / 4] = i / 4 / size * 4 + i / 4 % size;
     }
+    for (int i = 0; i < LC_LANES; i++)
+        join[i] = i / size * 4 + i % size;
     __m256i two[4];
     for (int i = 0; i < 4; i++) {
         two[i] = _mm256_loadu2_m128i((const void *)(in + (i + 4) * in_pitch),
