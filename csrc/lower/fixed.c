@@ -13,11 +13,6 @@ static bool is_bytes_to_bytes(const lc_lowering *lowering, bool by_alpha)
            !by_alpha;
 }
 
-static bool is_wide(const lc_separable *params)
-{
-    return LC_MAX(params->across.steps, params->down.steps) > LC_FIXED_HELD_STEPS;
-}
-
 static lc_task *add_separable(const lc_lowering *lowering, lc_skeleton_use use)
 {
     use.shape = lowering->node->shape;
@@ -62,7 +57,9 @@ static double round_blur(const double *exact, bool is_box, double down_peak, int
     int radius = params->radius;
     rounded_axis down = round_axis(exact, radius, down_peak, weights + 2 * radius + 1);
     int64_t most_middle = LC_MIN(INT16_MAX, INT32_MAX / down.total);
-    double most_total = (double)(most_middle - 1) * (1 << 16) / UINT8_MAX - radius - 1;
+    /* A shift of 8 is the quickest on a GPU, and leaves a few weights enough bits. */
+    int most_shift = params->across.groups <= 5 ? 8 : 16;
+    double most_total = (double)(most_middle - 1) * (1 << most_shift) / UINT8_MAX - radius - 1;
     double peak = is_box ? 1 : LC_MIN(INT16_MAX, floor(most_total * exact[radius]));
     rounded_axis across = round_axis(exact, radius, peak, weights);
     int shift = 0;
@@ -80,19 +77,21 @@ enum {
     /* A GPU's workspace has rows for the border too. Past this many times the image's height, those
      * would take more memory and time than floats do. */
     MOST_RADIUS_IN_HEIGHTS = 4,
+    COARSE_TRIES = 8,
 };
 
 bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const double *weights,
                          const double *amount, lc_task **result)
 {
-    int radius = blur->radius, steps = lc_fixed_blur_steps(radius);
-    lc_separable params = {.across.steps = steps,
-                           .down.steps = steps,
+    int radius = blur->radius, groups = lc_fixed_blur_groups(radius);
+    lc_separable params = {.across.groups = groups,
+                           .down.groups = groups,
                            .sharpens = amount != NULL,
                            .radius = radius,
                            .filters = 1};
+    bool is_wide = groups > LC_FIXED_HELD_GROUPS;
     if (!is_bytes_to_bytes(lowering, blur->by_alpha) || radius < LEAST_RADIUS ||
-        (is_wide(&params) && radius > MOST_RADIUS_IN_HEIGHTS * lowering->node->shape.height))
+        (is_wide && radius > MOST_RADIUS_IN_HEIGHTS * lowering->node->shape.height))
         return false;
     size_t size = 2 * (2 * (size_t)radius + 1) * sizeof(int16_t);
     int16_t *whole = lc_lowering_memory(lowering, size);
@@ -100,16 +99,16 @@ bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const
     if (!whole)
         return true;
 
-    /* Weights of one byte down the columns save a third of the products. With one step, the memory
-     * is the limit anyway. Finer ones add up to 2^17, which leaves 14 bits for `middle`. */
-    bool is_box = isinf(blur->sigma);
+    /* Weights of one byte down the columns save a third of the products. If the largest of them is
+     * 255 and they round badly, a slightly smaller one nearly always does better. Weights of two
+     * bytes add up to 2^16, which leaves 15 bits for `middle`. */
+    bool is_box = isinf(blur->sigma), is_close = false;
     double gain = amount ? fabs(*amount) : 1;
-    double coarse = is_box ? 1 : UINT8_MAX;
-    double fine = LC_MAX(LC_MIN(INT16_MAX, floor((1 << 17) * weights[radius])), coarse);
-    bool is_close = (is_box || steps > 1) &&
-                    gain * round_blur(weights, is_box, coarse, whole, &params) <= ALLOWED_ERROR;
-    if (!is_close && !is_box)
-        is_close = gain * round_blur(weights, is_box, fine, whole, &params) <= ALLOWED_ERROR;
+    for (int i = 0; !is_close && i <= (is_box ? 0 : COARSE_TRIES); i++) {
+        double fine = LC_MAX(LC_MIN(INT16_MAX, floor((1 << 16) * weights[radius])), UINT8_MAX);
+        double peak = is_box ? 1 : i < COARSE_TRIES ? UINT8_MAX - 3 * i : fine;
+        is_close = gain * round_blur(weights, is_box, peak, whole, &params) <= ALLOWED_ERROR;
+    }
     /* The float arithmetic's error grows with the amount too. */
     if (!is_close || !(gain <= 100))
         return false;
@@ -117,8 +116,7 @@ bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const
         params.channel[0].scale = (float)(params.channel[0].scale * -*amount);
         params.channel[0].keep = (float)(1 + *amount);
     }
-    const lc_skeleton *skeleton =
-        is_wide(&params) ? &lc_skeleton_fixed_blur_wide : &lc_skeleton_fixed_blur;
+    const lc_skeleton *skeleton = is_wide ? &lc_skeleton_fixed_blur_wide : &lc_skeleton_fixed_blur;
     *result = add_separable(lowering,
                             (lc_skeleton_use){skeleton, .border = blur->border, .params = &params,
                                               .table_source = whole, .table_source_size = size});
@@ -154,24 +152,37 @@ static double weights_error(const lc_axis *axis, int bits)
     return UINT8_MAX * (lc_axis_span(axis, 1) - 1) / 2.0 / (1 << bits);
 }
 
-static void set_steps(lc_fixed_axis *layout, const lc_axis *axis, int alignment)
+/* Sets an axis's alignment and span, and returns the groups that cover that. */
+static int groups_for(lc_fixed_axis *layout, const lc_axis *axis, int alignment)
 {
     layout->alignment = alignment;
     layout->span = lc_axis_span(axis, LC_FIXED_TILE) + alignment - 1;
-    layout->steps = LC_DIV_UP(layout->span, LC_FIXED_STEP);
+    return LC_DIV_UP(layout->span, LC_FIXED_TILE);
 }
 
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-static void choose_steps(const lc_resize *resize, lc_separable *params)
+/* The groups are compiled into the kernel with one phase, so only these few pairs are used. For
+ * Lanczos they serve scales down to 1.4, 0.72, 0.43, 0.34, 0.23 and 0.19. Returns false if none is
+ * enough, and the resize needs two phases. */
+static bool choose_groups(const lc_resize *resize, lc_separable *params)
 {
-    set_steps(&params->across, &resize->across, 4);
-    set_steps(&params->down, &resize->down, LC_FIXED_TILE);
+    static const struct {
+        int across, down;
+    } pairs[] = {{2, 2}, {2, 3}, {4, 4}, {4, 5}, {6, 7}, {8, 8}};
     int advance = lc_axis_advance(&resize->across, LC_FIXED_TILE) + 3;
-    params->across.steps = LC_MAX(params->across.steps, LC_DIV_UP(advance, LC_FIXED_ADVANCE));
-    params->across.steps = TUNE("T_XS", params->across.steps);
-    params->down.steps = TUNE("T_YS", params->down.steps);
-    if (is_wide(params))
-        set_steps(&params->across, &resize->across, 16);
+    int across = groups_for(&params->across, &resize->across, 4);
+    int down = groups_for(&params->down, &resize->down, LC_FIXED_TILE);
+    for (int i = 0; i < LC_COUNT(pairs); i++) {
+        if (across <= pairs[i].across && advance <= pairs[i].across * LC_FIXED_ADVANCE &&
+            down <= pairs[i].down) {
+            params->across.groups = pairs[i].across;
+            params->down.groups = pairs[i].down;
+            return true;
+        }
+    }
+    across = groups_for(&params->across, &resize->across, 16);
+    params->across.groups = LC_ROUND_UP(across, 2);
+    params->down.groups = LC_ROUND_UP(down, 2);
+    return false;
 }
 
 bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize, lc_task **result)
@@ -190,10 +201,10 @@ bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize,
         {.planes = 2, .bits = down_bits},
         .is_resize = true,
         .filters = 1};
-    choose_steps(resize, &params);
+    bool is_wide = !choose_groups(resize, &params);
     /* Widening rows that are then shrunk in number would make a GPU's workspace larger than both
      * the input and the result. */
-    if (is_wide(&params) && !lc_axis_shrinks(across))
+    if (is_wide && !lc_axis_shrinks(across))
         return false;
 
     lc_axis *axes = lc_lowering_memory(lowering, 2 * sizeof *axes);
@@ -203,7 +214,7 @@ bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize,
     axes[0] = *across;
     axes[1] = *down;
     const lc_skeleton *skeleton =
-        is_wide(&params) ? &lc_skeleton_fixed_resize_wide : &lc_skeleton_fixed_resize;
+        is_wide ? &lc_skeleton_fixed_resize_wide : &lc_skeleton_fixed_resize;
     *result =
         add_separable(lowering, (lc_skeleton_use){skeleton, .params = &params, .table_source = axes,
                                                   .table_source_size = 2 * sizeof *axes});

@@ -24,7 +24,7 @@ LC_INLINE void lc_put_resize_weight(const lc_fixed_resize_axis *own, int is_down
     const lc_fixed_axis *layout = &own->layout;
     int *weights = (int *)table + layout->weights;
     if (own->alignment) {
-        weights += index / LC_FIXED_TILE * layout->steps * LC_FIXED_STEP_WORDS;
+        weights += index / LC_FIXED_TILE * lc_fixed_steps(layout) * LC_FIXED_STEP_WORDS;
         lc_fixed_put((unsigned char *)weights, is_down, index % LC_FIXED_TILE, tap, weight);
     } else {
         ((short *)(weights + index * (layout->taps / 2)))[tap] = (short)weight;
@@ -47,7 +47,7 @@ LC_INLINE void lc_fill_fixed_resize(const void *numbers, void *table, int item, 
         place = index / LC_FIXED_TILE;
         start = lc_axis_first(&part->axis, part->first_result + place * LC_FIXED_TILE);
         start = (start - part->first_input) & -own.alignment;
-        taps = own.layout.steps * LC_FIXED_STEP;
+        taps = own.layout.groups * LC_FIXED_TILE;
     }
     if (team.lane == 0 && (!own.alignment || index % LC_FIXED_TILE == 0))
         ((int *)table)[own.layout.starts + place] = start;

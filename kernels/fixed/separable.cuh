@@ -2,98 +2,136 @@
  * the arithmetic.
  *
  * Traffic  The input and the result once, and the overlap of strips and bands from the L2 cache.
- * Work     A block slides down a strip that is TILES tiles wide, 16 input rows at a time. It puts
- *          those in shared memory, where each warp sums across for its own tiles and channels. A
- *          warp keeps its last 2 x Y_STEPS slabs in registers, and sums them down whenever they
- *          cover the next tile of results. Results go through shared memory, to be stored in rows.
- *          Meanwhile the next 16 rows are being loaded. There is one barrier for each turn.
+ * Work     A block slides down a strip, 16 input rows at a time, through a ring of BUFFERS in
+ *          shared memory. Each warp has OWN_TILES tiles of the strip, and sums those rows across
+ *          for them. It keeps its last Y_GROUPS slabs in registers, and sums them down whenever
+ *          they cover its next results. Those go through shared memory, to be stored in rows.
  * Launch   Any grid; blocks of THREADS x 1. */
 #include "fixed/sums.cuh"
 #include "stage/cover.cuh"
 
-constexpr int C = Before::channels, SLABS = 2 * Y_STEPS, OWN = OWN_TILES * OWN_CHANNELS;
-typedef Planes<C, LC_FIXED_TILE, SPAN> Input;
-typedef Planes<C, LC_FIXED_TILE, TILES * LC_FIXED_TILE> Results;
+constexpr int C = Before::channels, SLABS = Y_GROUPS, WARPS = THREADS / 32;
+constexpr int X_STEPS = (X_GROUPS + 1) / 2, Y_STEPS = (Y_GROUPS + 1) / 2;
+constexpr int TILES = WARPS * OWN_TILES;
+/* Input starts this far left of a blur's strip. */
+constexpr int MARGIN = X_GROUPS / 2 * LC_FIXED_TILE;
 
-/* One warp's work on one band of a strip. Its part number i is channel i % OWN_CHANNELS of tile
- * i / OWN_CHANNELS, counting from its first of each. */
+/* If several filters take one grey image, as in a difference of Gaussians, every channel of Before
+ * is that image. This stage gives it once. */
+struct Grey : Before {
+    static constexpr int channels = 1;
+    static constexpr bool verbatim = GREY_VERBATIM;
+
+    template <int P, typename Result>
+    LC_METHOD void eval(Raw<P> &raw, int x, int y, Result skeleton_result, Value *out) const
+    {
+        Value all[P * C];
+        Before::eval(raw, x, y, skeleton_result, all);
+#pragma unroll
+        for (int i = 0; i < P; i++)
+            out[i] = all[i * C];
+    }
+};
+
+typedef Choose<GREY, Grey, Before>::Type Source;
+typedef Pixels<Source::channels, LC_FIXED_TILE, SPAN> Input;
+/* STORE_WARPS neighbouring warps store their results together. */
+typedef Pixels<C, LC_FIXED_TILE, STORE_WARPS * OWN_TILES * LC_FIXED_TILE> Results;
+
+/* One warp's work on one band of a strip. */
 struct Warp {
     const lc_step_args &step;
     const lc_separable &params;
-    int first_channel, first_tile;
-    lc_fixed_channel channel;
 
-    int start[OWN_TILES]; /* the column of Input where each tile's steps start */
-    StepWeights<X_PLANES> across[RESIZES ? OWN_TILES : 1][X_STEPS];
-    StepWeights<Y_PLANES> down[Y_STEPS];
-    Slab slabs[OWN][SLABS];
-    /* For sharpening: this lane's input samples, in each half of the slabs from the middle on. */
-    unsigned samples[OWN][SLABS + 1];
+    int start[OWN_TILES]; /* the column of Input where this lane's part of each tile starts */
+    StepWeights<X_PLANES> across[RESIZES ? OWN_TILES : FILTERS][X_STEPS];
+    StepWeights<Y_PLANES> down[FILTERS][Y_STEPS];
+    Slab slabs[OWN_TILES][C][SLABS]; /* oldest first */
+    /* For sharpening: this lane's input pixels, in each half of the slabs from the middle on. */
+    unsigned centres[OWN_TILES][SLABS + 1][Source::channels];
 
     /* Reads the weights that stay the same all down the strip. `left` is the strip's first tile,
      * `last` is the image's last, and Input starts at column `origin`. */
     LC_METHOD void begin(int left, int last, int origin)
     {
-        int filter = params.filters > 1 ? first_channel : 0;
-        channel = params.channel[filter];
+        int first = threadIdx.x / 32 * OWN_TILES;
 #pragma unroll
         for (int t = 0; t < OWN_TILES; t++) {
-            int tile = min(left + first_tile + t, last);
-            start[t] = RESIZES ? start_of_tile(step, params.across, tile) - origin
-                               : (first_tile + t) * LC_FIXED_TILE + LC_FIXED_TILE / 2;
-#pragma unroll
-            for (int k = 0; k < X_STEPS && (RESIZES || t == 0); k++)
-                across[t][k].read(step, params.across, (RESIZES ? tile : filter) * X_STEPS + k);
+            int tile = min(left + first + t, last);
+            start[t] = 4 * lane_in_group() +
+                       (RESIZES ? start_of_tile(step, params.across, tile) - origin
+                                : (first + t) * LC_FIXED_TILE + MARGIN - lc_fixed_reach(X_GROUPS));
+            if (RESIZES)
+                read_steps<true>(across[t], step, params.across, tile);
         }
-        if (!RESIZES)
-            read_down(filter);
-    }
-
-    LC_METHOD void read_down(int tile)
-    {
 #pragma unroll
-        for (int k = 0; k < Y_STEPS; k++)
-            down[k].read(step, params.down, tile * Y_STEPS + k);
+        for (int f = 0; !RESIZES && f < FILTERS; f++) {
+            read_steps<true>(across[f], step, params.across, f);
+            read_steps<true>(down[f], step, params.down, f);
+        }
     }
 
-    /* Sums the input's rows across, into the newest slab. */
+    /* Sums the input's rows across, into the newest slabs. */
     LC_METHOD void push(Input &input)
     {
 #pragma unroll
-        for (int i = 0; i < OWN; i++) {
-            int t = i / OWN_CHANNELS, c = first_channel + i % OWN_CHANNELS;
-            SumsAcross<X_PLANES> sums;
+        for (int t = 0; t < OWN_TILES; t++) {
+            SumsAcross<X_PLANES, BYTE_SHIFT> sums[C];
 #pragma unroll
-            for (int k = 0; k < X_STEPS; k++)
-                sums.add(across[RESIZES ? t : 0][k], input, c, 0, start[t] + k * LC_FIXED_STEP);
+            for (int k = 0; k < X_STEPS; k++) {
+                bool is_whole = 2 * k + 1 < X_GROUPS;
+                StepPixels<Source::channels> pixels(input, lane_group(),
+                                                    start[t] + k * LC_FIXED_STEP, is_whole);
 #pragma unroll
-            for (int s = 0; s + 1 < SLABS; s++)
-                slabs[i][s] = slabs[i][s + 1];
-            slabs[i][SLABS - 1] = sums.finish(channel.shift);
-
-            int centre = start[t] + lc_fixed_reach(X_STEPS) + 4 * lane_in_group();
+                for (int c = 0; c < C; c++)
+                    sums[c].add(across[RESIZES ? t : c % FILTERS][k], pixels, c % Source::channels,
+                                is_whole);
+            }
 #pragma unroll
-            for (int h = 0; SHARPENS && h <= SLABS; h++)
-                samples[i][h] = h + 1 < SLABS
-                                    ? samples[i][(h + 2) % (SLABS + 1)]
-                                    : input.word(c, 8 * (h + 1 - SLABS) + lane_group(), centre);
+            for (int c = 0; c < C; c++) {
+#pragma unroll
+                for (int s = 0; s + 1 < SLABS; s++)
+                    slabs[t][c][s] = slabs[t][c][s + 1];
+                slabs[t][c][SLABS - 1] = sums[c].finish(params.channel[c % FILTERS].shift);
+            }
+            if (SHARPENS)
+                push_centres(input, t);
         }
     }
 
-    /* Sums the slabs down, into this warp's part of a row of tiles. */
-    LC_METHOD void finish(Results &results) const
+    LC_METHOD void push_centres(Input &input, int t)
     {
 #pragma unroll
-        for (int i = 0; i < OWN; i++) {
-            SumsDown<Y_PLANES> sums;
+        for (int h = 0; h + 1 < SLABS; h++)
 #pragma unroll
-            for (int k = 0; k < Y_STEPS; k++)
-                sums.add(down[k], slabs[i][2 * k], slabs[i][2 * k + 1]);
-            int x = (first_tile + i / OWN_CHANNELS) * LC_FIXED_TILE + 4 * lane_in_group();
+            for (int k = 0; k < Source::channels; k++)
+                centres[t][h][k] = centres[t][h + 2][k];
 #pragma unroll
-            for (int half = 0; half < 2; half++)
-                results.word(first_channel + i % OWN_CHANNELS, 8 * half + lane_group(), x) =
-                    sums.finish<SHARPENS>(half, channel, samples[i][half]);
+        for (int half = 0; half < 2; half++)
+            input.read(8 * half + lane_group(), start[t] + lc_fixed_reach(X_GROUPS),
+                       centres[t][SLABS - 1 + half]);
+    }
+
+    /* Sums the slabs down, into this warp's part of a row of tiles. */
+    LC_METHOD void finish(Results &results)
+    {
+#pragma unroll
+        for (int t = 0; t < OWN_TILES; t++) {
+            TileValues<C> values;
+#pragma unroll
+            for (int c = 0; c < C; c++) {
+                SumsDown<Y_PLANES> sums;
+#pragma unroll
+                for (int k = 0; k < Y_STEPS; k++)
+                    sums.add(down[c % FILTERS][k], slabs[t][c][2 * k],
+                             slabs[t][c][(2 * k + 1) % SLABS], 2 * k + 1 < SLABS);
+#pragma unroll
+                for (int half = 0; half < 2; half++)
+                    values.set<SHARPENS>(half, c, sums, params.channel[c % FILTERS],
+                                         centres[t][half]);
+            }
+            values.write(results, 0,
+                         (threadIdx.x / 32 % STORE_WARPS * OWN_TILES + t) * LC_FIXED_TILE);
         }
     }
 };
@@ -107,9 +145,17 @@ LC_INLINE TileArea input_of_strip(const lc_step_args &step, const lc_separable &
         int last = start_of_tile(step, params.across, min(left + TILES, tiles_in(width)) - 1);
         return {origin, 0, 0, min(last + params.across.span, step.border.width) - origin};
     }
-    int x = left * LC_FIXED_TILE, margin = X_STEPS * LC_FIXED_STEP / 2;
-    return {x + lc_shift_x(&step) - margin, lc_shift_y(&step) - lc_fixed_reach(Y_STEPS),
-            margin - params.radius, margin + min(Results::width, width - x) + params.radius};
+    int x = left * LC_FIXED_TILE;
+    return {x + lc_shift_x(&step) - MARGIN, lc_shift_y(&step) - lc_fixed_reach(Y_GROUPS),
+            MARGIN - params.radius, MARGIN + min(TILES * LC_FIXED_TILE, width - x) + params.radius};
+}
+
+LC_INLINE void sync_storing_warps()
+{
+    if (STORE_WARPS > 1)
+        __syncthreads();
+    else
+        __syncwarp();
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
@@ -117,8 +163,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                      const Before before, const lc_step_args step,
                      const LC_GRID_CONSTANT lc_separable params)
 {
-    __shared__ Input inputs[2];
-    __shared__ Results results[2];
+    __shared__ Input inputs[BUFFERS];
+    __shared__ Results all_results[WARPS / STORE_WARPS];
+    Results &results = all_results[threadIdx.x / 32 / STORE_WARPS];
+    const Source source = {before};
     auto first_slab = [&](int row) {
         return RESIZES ? start_of_tile(step, params.down, row) / LC_FIXED_TILE : row;
     };
@@ -127,44 +175,49 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         /* `left`, `row` and `bottom` count tiles. */
         int left = strip * TILES, row = band * (step.band / LC_FIXED_TILE);
         int bottom = min(row + step.band / LC_FIXED_TILE, tiles_in(target.height));
-        int slab = first_slab(row), slabs_needed = slab + SLABS;
+        int slab = first_slab(row), last_needed = slab + SLABS - 1;
         int last_slab = first_slab(bottom - 1) + SLABS - 1;
-        TileArea area = input_of_strip(step, params, left, target.width);
-        area.y += slab * LC_FIXED_TILE;
-        TileLoader<Before, Input, RUN, THREADS, LANES, HELD, !RESIZES> loader = {before,
-                                                                                 step.border};
-        loader.fetch(area);
+        const TileArea top = input_of_strip(step, params, left, target.width);
+        auto area_of = [&](int index) {
+            return TileArea{top.x, top.y + index * LC_FIXED_TILE, top.first,
+                            index <= last_slab ? top.end : 0};
+        };
 
-        constexpr int warps_across = TILES / OWN_TILES;
-        int index = threadIdx.x / 32;
-        Warp warp = {step, params, OWN_CHANNELS == C ? 0 : index / warps_across,
-                     index % warps_across * OWN_TILES};
-        warp.begin(left, tiles_in(target.width) - 1, area.x);
-
-        /* Each turn takes in a slab, or makes a row of tiles, or both; and stores the row of tiles
-         * that the turn before made. The turns use the two Inputs and Results alternately. */
-        bool has_results = false;
+        auto loader = make_loader<Input, THREADS, !RESIZES, COPIES, BUFFERS - 1, RUN, LANES, HELD>(
+            source, step.border);
 #pragma unroll 1
-        for (int turn = 0; row < bottom || has_results; turn ^= 1) {
-            bool takes_slab = row < bottom && slab < slabs_needed;
-            if (takes_slab) {
-                loader.write(inputs[turn], area);
-                area.y += LC_FIXED_TILE;
-                if (++slab <= last_slab)
-                    loader.fetch(area);
-            }
+        for (int i = 0; i < BUFFERS - 1; i++)
+            loader.fetch(inputs[i], area_of(slab + i));
+        Warp warp = {step, params};
+        warp.begin(left, tiles_in(target.width) - 1, top.x);
+        int x = left * LC_FIXED_TILE + threadIdx.x / 32 / STORE_WARPS * Results::width;
+
+#pragma unroll 1
+        for (int buffer = 0, spare = BUFFERS - 1; slab <= last_slab; slab++) {
+            loader.write(inputs[buffer], area_of(slab));
             __syncthreads();
-            if (has_results)
-                store_tile<PIXELS, THREADS>(after, target, results[turn ^ 1], left * LC_FIXED_TILE,
-                                            (row - 1) * LC_FIXED_TILE);
-            has_results = row < bottom && slab == slabs_needed;
-            if (RESIZES && has_results)
-                warp.read_down(row);
-            if (takes_slab)
-                warp.push(inputs[turn]);
-            if (has_results) {
-                slabs_needed = first_slab(min(++row, bottom - 1)) + SLABS;
-                warp.finish(results[turn]);
+            if (RESIZES && slab == last_needed)
+                read_steps<false>(warp.down[0], step, params.down, row);
+            loader.fetch(inputs[spare], area_of(slab + BUFFERS - 1));
+            warp.push(inputs[buffer]);
+            spare = buffer;
+            buffer = buffer + 1 < BUFFERS ? buffer + 1 : 0;
+            if (slab != last_needed)
+                continue;
+                /* When a resize enlarges, the same slabs can make several rows of tiles. */
+#pragma unroll 1
+            for (bool again = true; again;) {
+                last_needed = first_slab(min(row + 1, bottom - 1)) + SLABS - 1;
+                warp.finish(results);
+                sync_storing_warps();
+                again = RESIZES && row + 1 < bottom && slab == last_needed;
+                if (again)
+                    read_steps<false>(warp.down[0], step, params.down, row + 1);
+                store_tile<PIXELS, 32 * STORE_WARPS>(after, target, results,
+                                                     threadIdx.x % (32 * STORE_WARPS), x,
+                                                     row++ * LC_FIXED_TILE);
+                if (again)
+                    sync_storing_warps();
             }
         }
     });

@@ -12,16 +12,16 @@
 
 #include "stage/layout.h"
 
-/* A GPU makes square tiles of this many results a side, and takes their taps this many at a time,
- * which is one step. */
+/* A GPU makes square tiles of this many results a side. It takes their taps in groups of as many,
+ * and two groups at a time, which is one step. */
 #define LC_FIXED_TILE 16
 #define LC_FIXED_STEP 32
 
-/* The most steps along each axis that the kernel with one phase holds in registers. */
-#define LC_FIXED_HELD_STEPS 4
+/* The most groups along each axis that the kernel with one phase holds in registers. */
+#define LC_FIXED_HELD_GROUPS 8
 
-/* In that kernel, the tiles of a resize start at most this many columns apart for each step. */
-#define LC_FIXED_ADVANCE 24
+/* In that kernel, the tiles of a resize start at most this many columns apart for each group. */
+#define LC_FIXED_ADVANCE 12
 
 typedef struct {
     int shift; /* 0 to 16 */
@@ -29,13 +29,15 @@ typedef struct {
 } lc_fixed_channel;
 
 typedef struct {
-    int planes; /* 1 if all the weights are from 0 to 255, else 2 */
-    int bits;   /* of a resize: each result pixel's weights add up to 2^bits */
-    int steps;  /* that cover a tile's taps */
-    int alignment,
-        span; /* of a resize: a tile starts at a multiple of one, and needs at most the other */
-    int taps; /* of a resize on the CPU: the weights of each result pixel, an even number */
+    int planes;          /* 1 if all the weights are from 0 to 255, else 2 */
+    int groups;          /* that cover a tile's taps; even, for the kernel with two phases */
     int starts, weights; /* where these are in the table, in 32-bit words */
+
+    /* The rest are for a resize. */
+    int bits;      /* each result pixel's weights add up to 2^bits */
+    int taps;      /* the CPU's weights for each result pixel, an even number */
+    int alignment; /* a tile's taps start at a multiple of this */
+    int span;      /* and need at most so many input pixels from there */
 } lc_fixed_axis;
 
 /* A blur's table_source is its weights, as int16_t[filters][across, down][2 * radius + 1], which
@@ -63,16 +65,21 @@ typedef struct {
 /* The 32-bit words of one step's weights. */
 #define LC_FIXED_STEP_WORDS (2 * LC_FIXED_TILE * LC_FIXED_STEP / 4)
 
-/* How far before a tile's first result the steps of a blur start. They reach as far past its last.
- */
-LC_INLINE int lc_fixed_reach(int steps)
+LC_INLINE int lc_fixed_steps(const lc_fixed_axis *axis)
 {
-    return (steps * LC_FIXED_STEP - LC_FIXED_TILE) / 2;
+    return (axis->groups + 1) / 2;
 }
 
-LC_INLINE int lc_fixed_blur_steps(int radius)
+/* How far before a tile's first result the taps of a blur start. They go as far past its last. */
+LC_INLINE int lc_fixed_reach(int groups)
 {
-    return (LC_FIXED_TILE + 2 * radius + LC_FIXED_STEP - 1) / LC_FIXED_STEP;
+    return (groups - 1) * (LC_FIXED_TILE / 2);
+}
+
+LC_INLINE int lc_fixed_blur_groups(int radius)
+{
+    int groups = 1 + (2 * radius + LC_FIXED_TILE - 1) / LC_FIXED_TILE;
+    return groups > LC_FIXED_HELD_GROUPS ? groups + groups % 2 : groups;
 }
 
 /* Where in a tile's weights the low byte goes for its result `pixel` and its input `tap`. The high

@@ -9,9 +9,17 @@
 #include "fixed/sums.cuh"
 #include "stage/cover.cuh"
 
-/* A block's warps lie WARPS_ACROSS by WARPS_DOWN. Each has OWN_TILES tiles: side by side in phase
- * 0, and one above another in phase 1. The tiles of a resize differ, so there a warp has one. */
-constexpr int C = Before::channels, WARPS_DOWN = THREADS / 32 / WARPS_ACROSS;
+/* A block's warps lie WARPS_ACROSS by WARPS_DOWN. Each has OWN_TILES tiles: in a row in phase 0,
+ * and in a column in phase 1. The tiles of a resize differ, so there a warp has one. A resize has
+ * few results, so in its phase 1 WARPS_DEEP warps share each tile's channels. */
+constexpr int C = Before::channels, WARPS_DOWN = THREADS / 32 / WARPS_ACROSS / WARPS_DEEP;
+
+/* Two warps take alternate tiles. A warp's tiles are then a whole step apart, so what one takes at
+ * a step, the one before takes at the next. */
+LC_INLINE int tile_of(int warp, int own)
+{
+    return warp / 2 * 2 * OWN_TILES + warp % 2 + 2 * own;
+}
 
 LC_INLINE Slab *slab_at(const lc_step_args &step, int slab, int tile, int c)
 {
@@ -20,18 +28,20 @@ LC_INLINE Slab *slab_at(const lc_step_args &step, int slab, int tile, int c)
            lane_index();
 }
 
-/* The taps are taken CHUNK steps at a time, which is what shared memory holds. */
+/* The taps are taken CHUNK steps at a time, which is what shared memory holds. A blur reads each
+ * sample many times, so it pays to separate the channels once. */
 LC_INLINE void sum_across(const Before &before, const lc_step_args &step,
                           const lc_separable &params, int width, int column, int row)
 {
     constexpr int tiles = WARPS_ACROSS * OWN_TILES, inset = RESIZES ? 0 : LC_FIXED_TILE / 2;
     constexpr int span = (RESIZES ? 0 : tiles * LC_FIXED_TILE) + CHUNK * LC_FIXED_STEP;
-    typedef Planes<C, WARPS_DOWN * LC_FIXED_TILE, span> Input;
-    __shared__ Input input;
+    constexpr int rows = WARPS_DOWN * LC_FIXED_TILE;
+    typedef typename Choose<RESIZES || C == 1, Pixels<C, rows, span>, Planes<C, rows, span>>::Type
+        Input;
+    __shared__ Input inputs[BUFFERS];
 
-    int steps = params.across.steps, left = column * tiles, top = row * Input::rows;
-    int own_tile = threadIdx.x / 32 % WARPS_ACROSS * OWN_TILES;
-    int own_slab = threadIdx.x / 32 / WARPS_ACROSS;
+    int steps = lc_fixed_steps(&params.across), left = column * tiles, top = row * rows;
+    int across = threadIdx.x / 32 % WARPS_ACROSS, down = threadIdx.x / 32 / WARPS_ACROSS;
     TileArea all = {0, top, 0, params.across.span};
     if (RESIZES) {
         all.x = start_of_tile(step, params.across, left);
@@ -39,46 +49,64 @@ LC_INLINE void sum_across(const Before &before, const lc_step_args &step,
     } else {
         int x = left * LC_FIXED_TILE, margin = steps * LC_FIXED_STEP / 2;
         all = {x + lc_shift_x(&step) - margin,
-               top + lc_shift_y(&step) - lc_fixed_reach(params.down.steps), margin - params.radius,
+               top + lc_shift_y(&step) - lc_fixed_reach(params.down.groups), margin - params.radius,
                margin + min(tiles * LC_FIXED_TILE, width - x) + params.radius};
     }
-    auto chunk_from = [&](int first_step) {
-        int skipped = first_step * LC_FIXED_STEP;
+    /* Every other tile of a resize goes from right to left. Two neighbours then read the pixels
+     * that they share at the same time, and only one of them has to go to memory. */
+    int chunks = (steps + CHUNK - 1) / CHUNK;
+    auto first_step = [&](int turn) {
+        return (RESIZES && column % 2 ? chunks - 1 - turn : turn) * CHUNK;
+    };
+    auto area_of = [&](int turn) {
+        int skipped = first_step(turn) * LC_FIXED_STEP;
         return TileArea{all.x + skipped, all.y, max(all.first - skipped, 0),
-                        lc_iclamp(all.end - skipped, 0, span)};
+                        turn < chunks ? lc_iclamp(all.end - skipped, 0, span) : 0};
     };
 
-    TileLoader<Before, Input, RUN, THREADS, LANES, HELD, !RESIZES> loader = {before, step.border};
-    loader.fetch(chunk_from(0));
-    SumsAcross<X_PLANES> sums[OWN_TILES][C];
+    /* With one buffer, a chunk is fetched only when it is wanted. */
+    constexpr int in_flight = BUFFERS > 1 ? BUFFERS - 1 : 1;
+    auto loader = make_loader<Input, THREADS, !RESIZES, COPIES, in_flight, RUN, LANES, HELD>(
+        before, step.border);
 #pragma unroll 1
-    for (int first = 0; first < steps; first += CHUNK) {
-        loader.write(input, chunk_from(first));
-        if (RESIZES && first + CHUNK < steps)
-            loader.fetch(chunk_from(first + CHUNK));
+    for (int i = 0; i < BUFFERS - 1; i++)
+        loader.fetch(inputs[i], area_of(i));
+    SumsAcross<X_PLANES, false> sums[OWN_TILES][C];
+#pragma unroll 1
+    for (int turn = 0, buffer = 0, spare = BUFFERS - 1; turn < chunks; turn++) {
+        int first = first_step(turn);
+        if (BUFFERS == 1) {
+            __syncthreads();
+            loader.fetch(inputs[0], area_of(turn));
+        }
+        loader.write(inputs[buffer], area_of(turn));
         __syncthreads();
+        if (BUFFERS > 1)
+            loader.fetch(inputs[spare], area_of(turn + BUFFERS - 1));
 #pragma unroll 2
         for (int k = 0; k < min(steps - first, CHUNK); k++) {
             StepWeights<X_PLANES> weights;
             weights.read(step, params.across, (RESIZES ? left * steps : 0) + first + k);
 #pragma unroll
-            for (int i = 0; i < OWN_TILES * C; i++)
-                sums[i / C][i % C].add(weights, input, i % C, own_slab * LC_FIXED_TILE,
-                                       (own_tile + i / C) * LC_FIXED_TILE + inset +
-                                           k * LC_FIXED_STEP);
-        }
-        if (first + CHUNK < steps) {
-            if (!RESIZES) /* a blur's sums leave no registers for loads in flight */
-                loader.fetch(chunk_from(first + CHUNK));
-            __syncthreads();
-        }
-    }
-    int slab = row * WARPS_DOWN + own_slab;
+            for (int t = 0; t < OWN_TILES; t++) {
+                StepPixels<C> pixels(inputs[buffer], down * LC_FIXED_TILE + lane_group(),
+                                     tile_of(across, t) * LC_FIXED_TILE + inset +
+                                         k * LC_FIXED_STEP + 4 * lane_in_group());
 #pragma unroll
-    for (int i = 0; i < OWN_TILES * C; i++)
-        if (slab < step.extra_output.height && left + own_tile + i / C < tiles_in(width))
-            *slab_at(step, slab, left + own_tile + i / C, i % C) =
-                sums[i / C][i % C].finish(params.channel[0].shift);
+                for (int c = 0; c < C; c++)
+                    sums[t][c].add(weights, pixels, c);
+            }
+        }
+        spare = buffer;
+        buffer = buffer + 1 < BUFFERS ? buffer + 1 : 0;
+    }
+    int slab = row * WARPS_DOWN + down;
+#pragma unroll
+    for (int i = 0; i < OWN_TILES * C; i++) {
+        int tile = left + tile_of(across, i / C);
+        if (slab < step.extra_output.height && tile < tiles_in(width))
+            *slab_at(step, slab, tile, i % C) = sums[i / C][i % C].finish(params.channel[0].shift);
+    }
 }
 
 /* Four samples of one channel from (x, y) of the result's part, for sharpening. */
@@ -96,58 +124,81 @@ LC_INLINE unsigned samples_at(const Before &before, const lc_step_args &step, in
     return own;
 }
 
-/* Tile t of a warp takes slabs t + 2k and t + 2k + 1 at step k, so all share each step's weights,
- * and most of its slabs. */
+/* Sums channel c of a warp's tiles down. Their slabs start at `first`, in the workspace's column
+ * `column`, and `weights` is the index of their first step. */
+LC_INLINE void sum_column(const lc_step_args &step, const lc_fixed_axis &axis, int weights,
+                          int first, int column, int c, SumsDown<Y_PLANES> (&sums)[OWN_TILES])
+{
+    const lc_target &workspace = step.extra_output;
+    auto read_slab = [&, top = (unsigned long long)slab_at(step, 0, column, c)](int index) {
+        int slab = min(first + index, workspace.height - 1);
+        return __ldg((const uint4 *)row_address(top, workspace.pitch, slab));
+    };
+    /* A product needs its two words in adjacent registers. Copying them there once, when they
+     * arrive, keeps the compiler from doing so for every tile. */
+    auto arrive = [&](uint4 loaded) {
+        uint4 v = OWN_TILES > 1 ? copy_of(loaded, step) : loaded;
+        return Slab{{v.x, v.y}, {v.z, v.w}};
+    };
+    constexpr int held = 2 * OWN_TILES;
+    Slab slabs[held];
+#pragma unroll
+    for (int s = 2; s < held; s++)
+        slabs[s] = arrive(read_slab(s - 2));
+    uint4 next[] = {read_slab(held - 2), read_slab(held - 1)};
+#pragma unroll 4
+    for (int k = 0; k < lc_fixed_steps(&axis); k++) {
+        StepWeights<Y_PLANES> own;
+        own.read(step, axis, weights + k);
+#pragma unroll
+        for (int s = 0; s < held; s++)
+            slabs[s] = s + 2 < held ? slabs[(s + 2) % held] : arrive(next[s % 2]);
+#pragma unroll
+        for (int s = 0; s < 2; s++)
+            next[s] = read_slab(2 * k + held + s);
+#pragma unroll
+        for (int t = 0; t < OWN_TILES; t++)
+            sums[t].add(own, slabs[2 * t], slabs[2 * t + 1]);
+    }
+}
+
+/* A warp takes one channel at a time. */
 LC_INLINE void sum_down(const After &after, const lc_target &target, const Before &before,
                         const lc_step_args &step, const lc_separable &params, int column, int row)
 {
-    typedef Planes<C, WARPS_DOWN * OWN_TILES * LC_FIXED_TILE, WARPS_ACROSS * LC_FIXED_TILE> Results;
+    constexpr int rows = WARPS_DOWN * OWN_TILES * LC_FIXED_TILE;
+    typedef Pixels<C, rows, WARPS_ACROSS * LC_FIXED_TILE> Results;
     __shared__ Results results;
 
-    int steps = params.down.steps, left = column * Results::width, top = row * Results::rows;
-    int x = threadIdx.x / 32 % WARPS_ACROSS * LC_FIXED_TILE;
-    int y = threadIdx.x / 32 / WARPS_ACROSS * OWN_TILES * LC_FIXED_TILE;
-    int tile = (top + y) / LC_FIXED_TILE;
-    bool is_inside = left + x < target.width && top + y < target.height;
+    int left = column * Results::width, top = row * rows, warp = threadIdx.x / 32 / WARPS_DEEP;
+    int x = warp % WARPS_ACROSS * LC_FIXED_TILE, down = warp / WARPS_ACROSS;
+    int tile = top / LC_FIXED_TILE + tile_of(down, 0);
+    bool is_inside = left + x < target.width && tile < tiles_in(target.height);
     int first =
         RESIZES && is_inside ? start_of_tile(step, params.down, tile) / LC_FIXED_TILE : tile;
 #pragma unroll 1
-    for (int c = 0; c < (is_inside ? C : 0); c++) {
-        auto read_slab = [&](int index) {
-            int slab = min(first + index, step.extra_output.height - 1);
-            uint4 v = __ldg((const uint4 *)slab_at(step, slab, (left + x) / LC_FIXED_TILE, c));
-            return Slab{{v.x, v.y}, {v.z, v.w}};
-        };
+    for (int c = threadIdx.x / 32 % WARPS_DEEP; c < (is_inside ? C : 0); c += WARPS_DEEP) {
         SumsDown<Y_PLANES> sums[OWN_TILES];
-        Slab slabs[OWN_TILES + 3]; /* the last two are for the next step */
-#pragma unroll
-        for (int s = 0; s <= OWN_TILES; s++)
-            slabs[s] = read_slab(s);
-#pragma unroll 2
-        for (int k = 0; k < steps; k++) {
-            StepWeights<Y_PLANES> weights;
-            weights.read(step, params.down, (RESIZES ? tile * steps : 0) + k);
-#pragma unroll
-            for (int s = OWN_TILES + 1; s < OWN_TILES + 3; s++)
-                slabs[s] = read_slab(2 * k + s);
-#pragma unroll
-            for (int t = 0; t < OWN_TILES; t++)
-                sums[t].add(weights, slabs[t], slabs[t + 1]);
-#pragma unroll
-            for (int s = 0; s <= OWN_TILES; s++)
-                slabs[s] = slabs[s + 2];
-        }
+        sum_column(step, params.down, RESIZES ? tile * lc_fixed_steps(&params.down) : 0, first,
+                   (left + x) / LC_FIXED_TILE, c, sums);
 #pragma unroll
         for (int i = 0; i < 2 * OWN_TILES; i++) {
-            int own_x = x + 4 * lane_in_group(), own_y = y + 8 * i + lane_group();
-            unsigned samples =
-                SHARPENS ? samples_at(before, step, c, left + own_x, top + own_y) : 0;
-            results.word(c, own_y, own_x) =
-                sums[i / 2].finish<SHARPENS>(i % 2, params.channel[0], samples);
+            int own_x = x + 4 * lane_in_group();
+            int own_y = tile_of(down, i / 2) * LC_FIXED_TILE + i % 2 * 8 + lane_group();
+            const unsigned centre[] = {
+                SHARPENS ? samples_at(before, step, c, left + own_x, top + own_y) : 0};
+            TileValues<1> values;
+            values.set<SHARPENS>(i % 2, 0, sums[i / 2], params.channel[0], centre);
+            const unsigned four[] = {Sample<u8>::pack(values.value[i % 2])};
+            if constexpr (C == 1)
+                results.write(own_y, own_x, four);
+#pragma unroll
+            for (int k = 0; C > 1 && k < 4; k++)
+                results.sample(c, own_y, own_x + k) = (u8)(four[0] >> 8 * k);
         }
     }
     __syncthreads();
-    store_tile<PIXELS, THREADS>(after, target, results, left, top);
+    store_tile<PIXELS, THREADS>(after, target, results, threadIdx.x, left, top);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)

@@ -140,3 +140,34 @@ LC_INLINE unsigned bitwise(unsigned a, unsigned b, unsigned c)
     asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(a), "r"(b), "r"(c), "n"(Table));
     return result;
 }
+
+#if __CUDA_ARCH__ >= 800
+LC_INLINE unsigned shared_address(unsigned char *at)
+{
+    return (unsigned)__cvta_generic_to_shared(at);
+}
+
+/* If `wanted`, starts copying 16 aligned bytes from global memory to a shared_address, past the
+ * registers. */
+LC_INLINE void start_copy(unsigned to, const unsigned char *from, bool wanted)
+{
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
+        :
+        : "r"(to), "l"(__cvta_generic_to_global(from)), "r"((int)wanted)
+        : "memory");
+}
+
+/* Makes one group of this thread's copies since the last group, even if there are none. */
+LC_INLINE void group_copies()
+{
+    asm volatile("cp.async.commit_group;" : : : "memory");
+}
+
+/* Waits for all this thread's groups but the newest few. */
+template <int Newest>
+LC_INLINE void wait_for_copies()
+{
+    asm volatile("cp.async.wait_group %0;" : : "n"(Newest) : "memory");
+}
+#endif

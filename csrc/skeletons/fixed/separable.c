@@ -25,56 +25,93 @@ void lc_set_separable(lc_config *config, const lc_separable *params)
     lc_config_set(config, "Y_PLANES", params->down.planes);
 }
 
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-
 enum {
-    STATIC_SHARED = 48 << 10, /* the most that a kernel may declare */
-    SPARE_REGISTERS = 48,     /* for sums, addresses, counters and the like */
+    WARPS = 4,
+    COPIED_BUFFERS = 3,   /* so two slabs are in flight */
+    SPARE_REGISTERS = 56, /* for sums, addresses, counters and the like */
+    MOST_HELD = 104,      /* registers; with the spare ones, an SM still holds twelve warps */
+    LEAST_REGISTERS = 128,
 };
 
-/* How a block's strip is shared out among its warps. */
+/* How a block works on its strip. */
 typedef struct {
-    int tiles;                   /* across the strip */
-    int own_tiles, own_channels; /* of each warp */
+    int warps, own_tiles, store_warps, buffers;
+    int channels, input_channels;
 } strip_shape;
 
 /* The input columns that a strip can need. They start at a multiple of 16. */
-static int span_of(const lc_separable *params, int tiles)
+static int span_of(const lc_separable *params, const strip_shape *shape)
 {
-    int steps = params->across.steps;
-    int before_last =
-        params->is_resize ? (tiles - 1) * steps * LC_FIXED_ADVANCE + 12 : tiles * LC_FIXED_TILE;
-    return LC_ROUND_UP(before_last + steps * LC_FIXED_STEP, 16);
+    int groups = params->across.groups, tiles = shape->warps * shape->own_tiles;
+    if (!params->is_resize)
+        return (tiles + groups / 2 * 2) * LC_FIXED_TILE;
+    return LC_ROUND_UP(12 + (tiles - 1) * groups * LC_FIXED_ADVANCE + groups * LC_FIXED_TILE, 16);
 }
 
-static int shared_bytes(const lc_separable *params, int channels, int tiles)
+static int shared_bytes(const lc_separable *params, const strip_shape *shape)
 {
-    return 2 * (lc_planes_bytes(channels, LC_FIXED_TILE, span_of(params, tiles)) +
-                lc_planes_bytes(channels, LC_FIXED_TILE, tiles * LC_FIXED_TILE));
-}
-
-static strip_shape shape_of(const lc_separable *params, int channels)
-{
-    int steps = LC_MAX(params->across.steps, params->down.steps);
-    strip_shape shape = {channels == 1 ? 16 : 8, steps <= 2 ? 4 : 2, 1};
-    if (params->is_resize)
-        shape = channels == 1 ? (strip_shape){8, 2, 1} : (strip_shape){4, 1, channels};
-    shape.tiles = TUNE("T_TILES", shape.tiles);
-    shape.own_tiles = TUNE("T_OWN", shape.own_tiles);
-    shape.own_channels = TUNE("T_ALL", shape.own_channels > 1) ? channels : 1;
-    while (shared_bytes(params, channels, shape.tiles) > STATIC_SHARED)
-        shape.tiles /= 2;
-    return shape;
+    int stored = shape->store_warps * shape->own_tiles * LC_FIXED_TILE;
+    return shape->buffers *
+               lc_tile_bytes(shape->input_channels, LC_FIXED_TILE, span_of(params, shape)) +
+           shape->warps / shape->store_warps *
+               lc_tile_bytes(shape->channels, LC_FIXED_TILE, stored);
 }
 
 /* The registers of a warp's weights and slabs. */
-static int held_registers(const lc_separable *params, strip_shape shape)
+static int held_registers(const lc_separable *params, const strip_shape *shape)
 {
-    int across = 4 * params->across.steps * params->across.planes;
-    int down = 4 * params->down.steps * params->down.planes;
-    int slabs = 2 * params->down.steps, part = 4 * slabs + (params->sharpens ? slabs + 1 : 0);
-    return (params->is_resize ? shape.own_tiles : 1) * across + down +
-           shape.own_tiles * shape.own_channels * part;
+    int across = 2 * params->across.groups * params->across.planes;
+    int down = 2 * params->down.groups * params->down.planes, slabs = params->down.groups;
+    int tile =
+        4 * slabs * shape->channels + (params->sharpens ? slabs + 1 : 0) * shape->input_channels;
+    return (params->is_resize ? shape->own_tiles : params->filters) * across +
+           params->filters * down + shape->own_tiles * tile;
+}
+
+/* A warp with more tiles reads fewer samples twice, but needs more registers. That pays for grey,
+ * and for blurs that the arithmetic limits and not the memory. */
+static strip_shape shape_of(const lc_separable *params, int channels, int input_channels,
+                            bool copies)
+{
+    bool has_many_sums = !params->is_resize && params->across.groups > 2;
+    strip_shape shape = {.warps = WARPS,
+                         .own_tiles = channels == 1                    ? 4
+                                      : channels == 2 || has_many_sums ? 2
+                                                                       : 1,
+                         .buffers = copies ? COPIED_BUFFERS : 2,
+                         .channels = channels,
+                         .input_channels = input_channels};
+    while (shape.own_tiles > 1 && held_registers(params, &shape) > MOST_HELD)
+        shape.own_tiles /= 2;
+    for (;;) {
+        /* A warp stores its own results only if their rows are whole sectors of 32 bytes. */
+        shape.store_warps = shape.own_tiles * channels % 2 ? shape.warps : 1;
+        if (shared_bytes(params, &shape) <= LC_STATIC_SHARED)
+            return shape;
+        if (shape.buffers > 2)
+            shape.buffers--;
+        else
+            shape.warps /= 2;
+    }
+}
+
+/* Whether every channel of a stage is one value, with one border. */
+static bool is_grey(const lc_step *step)
+{
+    const lc_expr *expr = &step->before.expr;
+    const unsigned *border = step->task->border.value;
+    for (int c = 1; c < expr->output_count; c++)
+        if (expr->outputs[c] != expr->outputs[0] || border[c] != border[0])
+            return false;
+    return expr->output_count > 1;
+}
+
+/* Whether a stage only loads a u8 image of one channel, in order. */
+static bool loads_grey(const lc_stage *stage)
+{
+    const lc_load *load = stage->loads;
+    return stage->expr.count == 1 && stage->expr.code[0].opcode == LC_INPUT && load->map.dx == 1 &&
+           load->image->shape.type == LC_U8 && load->image->shape.channels == 1;
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
@@ -83,27 +120,37 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     const lc_separable *params = lc_pass_params(pass);
     const lc_stage *before = lc_pass_before(pass);
     int channels = before->expr.output_count;
-    strip_shape shape = shape_of(params, channels);
-    int threads = 32 * (shape.tiles / shape.own_tiles) * (channels / shape.own_channels);
-    int span = span_of(params, shape.tiles);
+    bool grey = is_grey(pass->steps),
+         verbatim = grey ? loads_grey(before) : lc_stage_is_verbatim(before);
+    bool copies = verbatim && lc_can_copy_tiles(card, before);
+    strip_shape shape = shape_of(params, channels, grey ? 1 : channels, copies);
+    int threads = 32 * shape.warps, span = span_of(params, &shape);
+    bool byte_shift = true;
+    for (int f = 0; f < params->filters; f++)
+        byte_shift &= params->channel[f].shift == 8;
     lc_set_separable(config, params);
-    lc_config_set(config, "X_STEPS", params->across.steps);
-    lc_config_set(config, "Y_STEPS", params->down.steps);
-    lc_config_set(config, "TILES", shape.tiles);
+    lc_config_set(config, "X_GROUPS", params->across.groups);
+    lc_config_set(config, "Y_GROUPS", params->down.groups);
+    lc_config_set(config, "BYTE_SHIFT", byte_shift);
+    lc_config_set(config, "FILTERS", params->filters);
+    lc_config_set(config, "GREY", grey);
+    lc_config_set(config, "GREY_VERBATIM", grey && verbatim);
     lc_config_set(config, "OWN_TILES", shape.own_tiles);
-    lc_config_set(config, "OWN_CHANNELS", shape.own_channels);
+    lc_config_set(config, "STORE_WARPS", shape.store_warps);
+    lc_config_set(config, "BUFFERS", shape.buffers);
     lc_config_set(config, "SPAN", span);
-    lc_set_tile_store(config, pass);
-    int registers = lc_set_tile_loader(config, before, span, LC_FIXED_TILE, threads) +
-                    held_registers(params, shape) + SPARE_REGISTERS;
-    registers = TUNE("T_REGS", registers);
-    int at_once = lc_config_resident_sharing(config, card, threads, registers,
-                                             shared_bytes(params, channels, shape.tiles));
+    lc_set_tile_store(config, pass, LC_MIN(8 * shape.own_tiles, 16));
+    lc_tile_loader loader = {before, verbatim, copies, true, span, LC_FIXED_TILE, threads};
+    int registers =
+        lc_set_tile_loader(config, &loader) + held_registers(params, &shape) + SPARE_REGISTERS;
+    registers = LC_MAX(registers, LEAST_REGISTERS);
+    int at_once =
+        lc_config_resident_sharing(config, card, threads, registers, shared_bytes(params, &shape));
 
     /* A band starts with slabs that make no results, so the longer the better, up to a point. */
-    int strips = LC_DIV_UP(pass->after.width, shape.tiles * LC_FIXED_TILE);
+    int strips = LC_DIV_UP(pass->after.width, shape.warps * shape.own_tiles * LC_FIXED_TILE);
     int rows = LC_DIV_UP(pass->after.height, LC_FIXED_TILE);
-    int band = lc_band_height(rows, strips, at_once, 1, TUNE("T_BAND", 16 * params->down.steps));
+    int band = lc_band_height(rows, strips, at_once, 1, 8 * params->down.groups);
     config->band = band * LC_FIXED_TILE;
     return lc_config_tiles(config, strips, LC_DIV_UP(rows, band), threads, err);
 }
@@ -120,6 +167,8 @@ static void widen(int16_t *to, int radius, const lc_task *blur)
         memcpy(to + radius - own, from, (2 * own + 1) * sizeof *to);
 }
 
+enum { MOST_MERGED_GROUPS = 12 }; /* of all the filters together: each takes up to 12 registers */
+
 /* A weight of 0 adds nothing to a sum of integers, so blurs of any radii can run as one. */
 static bool merge_blurs(const lc_task *const *siblings, int count, lc_tasks *tasks, lc_task *merged)
 {
@@ -133,7 +182,9 @@ static bool merge_blurs(const lc_task *const *siblings, int count, lc_tasks *tas
         all.across.planes = LC_MAX(all.across.planes, own->across.planes);
         all.down.planes = LC_MAX(all.down.planes, own->down.planes);
     }
-    all.across.steps = all.down.steps = lc_fixed_blur_steps(all.radius);
+    all.across.groups = all.down.groups = lc_fixed_blur_groups(all.radius);
+    if (all.filters * all.across.groups > MOST_MERGED_GROUPS)
+        return false;
     size_t each = 2 * (2 * (size_t)all.radius + 1), size = all.filters * each * sizeof(int16_t);
     int16_t *weights = lc_arena_take(&tasks->arena, size);
     lc_separable *params = lc_arena_take(&tasks->arena, sizeof all);

@@ -17,7 +17,8 @@ static size_t place_axis(const lc_task *task, lc_fixed_axis *layout, const lc_ax
     layout->starts = (int)at;
     layout->weights = (int)LC_ROUND_UP(at + starts, 32);
     return layout->weights +
-           starts * (is_for_cpu(task) ? layout->taps / 2 : layout->steps * LC_FIXED_STEP_WORDS);
+           starts *
+               (is_for_cpu(task) ? layout->taps / 2 : lc_fixed_steps(layout) * LC_FIXED_STEP_WORDS);
 }
 
 size_t lc_separable_measure(lc_task *task, const lc_limits *limits)
@@ -25,7 +26,8 @@ size_t lc_separable_measure(lc_task *task, const lc_limits *limits)
     (void)limits;
     lc_separable *params = task->params;
     if (!params->is_resize) {
-        params->down.weights = params->filters * params->across.steps * LC_FIXED_STEP_WORDS;
+        params->down.weights =
+            params->filters * lc_fixed_steps(&params->across) * LC_FIXED_STEP_WORDS;
         return 2 * (size_t)params->down.weights;
     }
     const lc_axis *axes = task->table_source;
@@ -37,7 +39,8 @@ bool lc_separable_fill_blur(const lc_task *task, void *words)
 {
     const lc_separable *params = task->params;
     const int16_t *weights = task->table_source;
-    int steps = params->across.steps, first = lc_fixed_reach(steps) - params->radius;
+    int steps = lc_fixed_steps(&params->across);
+    int first = lc_fixed_reach(params->across.groups) - params->radius;
     for (int i = 0; !is_for_cpu(task) && i < 2 * params->filters; i++) {
         int is_down = i % 2, filter = i / 2;
         uint32_t *tile = (uint32_t *)words + (is_down ? params->down.weights : 0) +

@@ -2,8 +2,6 @@
 #include "skeletons/fixed/separable.h"
 #include "skeletons/fixed/tiles.h"
 
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-
 /* See kernels/fixed/separable_wide.cuh. The CPU needs none. */
 static lc_shape workspace_shape(const lc_task *task)
 {
@@ -12,69 +10,87 @@ static lc_shape workspace_shape(const lc_task *task)
     const lc_separable *params = task->params;
     int slabs = params->is_resize
                     ? LC_DIV_UP(task->input_area.height, LC_FIXED_TILE)
-                    : LC_DIV_UP(task->area.height, LC_FIXED_TILE) + 2 * params->down.steps - 1;
+                    : LC_DIV_UP(task->area.height, LC_FIXED_TILE) + params->down.groups - 1;
     return (lc_shape){LC_ROUND_UP(task->area.width, LC_FIXED_TILE) * LC_FIXED_TILE, slabs,
                       task->shape.channels, LC_U16};
 }
 
-enum { SPARE_REGISTERS = 48 };
-
 /* Both phases have the same block, so that a launch which suits one suits the other. */
-static int warps_of(const lc_separable *params)
+enum { WARPS = 4, THREADS = 32 * WARPS, LEAST_REGISTERS = 80 };
+
+/* The kernel's settings of these names. Phase 1 has no use for the last two. */
+typedef struct {
+    int phase, warps_across, warps_deep, own_tiles, chunk, buffers;
+} block_shape;
+
+static void set_phase(lc_config *config, const lc_pass *pass, block_shape shape)
 {
-    return TUNE("T_WARPS", params->is_resize ? 4 : 8);
+    lc_set_separable(config, lc_pass_params(pass));
+    lc_config_set(config, "PHASE", shape.phase);
+    lc_config_set(config, "WARPS_ACROSS", shape.warps_across);
+    lc_config_set(config, "WARPS_DEEP", shape.warps_deep);
+    lc_config_set(config, "OWN_TILES", shape.own_tiles);
+    lc_config_set(config, "CHUNK", shape.chunk);
+    lc_config_set(config, "BUFFERS", shape.buffers);
+    lc_set_tile_store(config, pass, 16);
 }
 
-static void set_phase(lc_config *config, const lc_separable *params, int phase, int warps_across,
-                      int own_tiles, int chunk)
-{
-    lc_set_separable(config, params);
-    lc_config_set(config, "PHASE", phase);
-    lc_config_set(config, "WARPS_ACROSS", warps_across);
-    lc_config_set(config, "OWN_TILES", own_tiles);
-    lc_config_set(config, "CHUNK", chunk);
-}
-
+/* A block of a blur takes one slab of many tiles, which share most of their taps. A block of a
+ * resize takes several slabs of one tile, which share their weights. */
 static lc_status configure_across(const lc_pass *pass, const lc_card *card, lc_config *config,
                                   lc_error *err)
 {
+    /* For 1 to 4 channels. */
+    static const block_shape blurs[] = {{0, WARPS, 1, 4, 12, 1},
+                                        {0, WARPS, 1, 2, 12, 1},
+                                        {0, WARPS, 1, 2, 12, 1},
+                                        {0, WARPS, 1, 1, 12, 1}},
+                             resizes[] = {{0, 1, 1, 1, 4, 2},
+                                          {0, 1, 1, 1, 4, 2},
+                                          {0, 1, 1, 1, 3, 2},
+                                          {0, 1, 1, 1, 2, 2}};
     const lc_separable *params = lc_pass_params(pass);
     const lc_task *task = lc_pass_last_task(pass);
-    int channels = task->shape.channels, warps = warps_of(params), threads = 32 * warps;
-    int warps_across = params->is_resize ? 1 : warps, slabs = warps / warps_across;
-    int own_tiles = params->is_resize ? 1
-                                      : TUNE("T_OWN0", channels == 1   ? 4
-                                                       : channels == 4 ? 1
-                                                                       : 2);
-    int chunk = TUNE("T_CHUNK", !params->is_resize ? 12 : channels == 1 ? 8 : 4);
-    int tiles = warps_across * own_tiles, rows = slabs * LC_FIXED_TILE;
-    int span = (params->is_resize ? 0 : tiles * LC_FIXED_TILE) + chunk * LC_FIXED_STEP;
-    set_phase(config, params, 0, warps_across, own_tiles, chunk);
-    lc_set_tile_store(config, pass);
-    int loads = lc_set_tile_loader(config, lc_pass_before(pass), span, rows, threads);
-    int sums = 8 * params->across.planes * own_tiles * channels;
-    lc_config_resident_sharing(
-        config, card, threads,
-        TUNE("T_REGS0", (params->is_resize ? loads + sums : LC_MAX(loads, sums)) + 32),
-        lc_planes_bytes(channels, rows, span));
-    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, tiles * LC_FIXED_TILE),
-                           LC_DIV_UP(task->extra_output->shape.height, slabs), threads, err);
+    int channels = task->shape.channels;
+    block_shape shape = (params->is_resize ? resizes : blurs)[channels - 1];
+    set_phase(config, pass, shape);
+
+    const lc_stage *before = lc_pass_before(pass);
+    int width = shape.warps_across * shape.own_tiles * LC_FIXED_TILE;
+    int slabs = WARPS / shape.warps_across;
+    bool verbatim = lc_stage_is_verbatim(before), is_planar = !params->is_resize && channels > 1;
+    lc_tile_loader loader = {.before = before,
+                             .is_verbatim = verbatim,
+                             .copies = verbatim && !is_planar && lc_can_copy_tiles(card, before),
+                             .holds = params->is_resize,
+                             .width = (params->is_resize ? 0 : width) + shape.chunk * LC_FIXED_STEP,
+                             .rows = slabs * LC_FIXED_TILE,
+                             .threads = THREADS};
+    int sums = 8 * params->across.planes * shape.own_tiles * channels;
+    int registers = lc_set_tile_loader(config, &loader) + sums + 32;
+    lc_config_resident_sharing(config, card, THREADS, LC_MAX(registers, LEAST_REGISTERS),
+                               shape.buffers * lc_tile_bytes(channels, loader.rows, loader.width));
+    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, width),
+                           LC_DIV_UP(task->extra_output->shape.height, slabs), THREADS, err);
 }
 
 static lc_status configure_down(const lc_pass *pass, const lc_card *card, lc_config *config,
                                 lc_error *err)
 {
     const lc_separable *params = lc_pass_params(pass);
-    int warps = warps_of(params), warps_across = TUNE("T_ACROSS1", params->is_resize ? 1 : 4);
-    int own_tiles = params->is_resize ? 1 : TUNE("T_OWN1", 4);
-    int rows = warps / warps_across * own_tiles * LC_FIXED_TILE;
-    set_phase(config, params, 1, warps_across, own_tiles, 1);
-    lc_set_tile_store(config, pass);
-    lc_set_tile_loader(config, lc_pass_before(pass), LC_FIXED_STEP, LC_FIXED_TILE, 32 * warps);
-    int sums = 8 * (params->down.planes + 1) * own_tiles, slabs = 4 * (own_tiles + 3);
-    lc_config_resident(config, card, 32 * warps, TUNE("T_REGS1", sums + slabs + 36));
-    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, warps_across * LC_FIXED_TILE),
-                           LC_DIV_UP(pass->after.height, rows), 32 * warps, err);
+    int channels = lc_pass_last_task(pass)->shape.channels;
+    block_shape shape = params->is_resize
+                            ? (block_shape){1, 1, channels == 3 ? 4 : channels, 1, 1, 1}
+                            : (block_shape){1, 2, 1, 4, 1, 1};
+    set_phase(config, pass, shape);
+    /* The phases are in one file, which needs the loader's settings to compile. */
+    lc_set_tile_loader(config, &(lc_tile_loader){lc_pass_before(pass), .width = LC_FIXED_STEP,
+                                                 .rows = LC_FIXED_TILE, .threads = THREADS});
+    int sums = 8 * (params->down.planes + 1) * shape.own_tiles, slabs = 8 * (shape.own_tiles + 1);
+    lc_config_resident(config, card, THREADS, LC_MAX(sums + slabs + 24, LEAST_REGISTERS));
+    int rows = WARPS / shape.warps_across / shape.warps_deep * shape.own_tiles * LC_FIXED_TILE;
+    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, shape.warps_across * LC_FIXED_TILE),
+                           LC_DIV_UP(pass->after.height, rows), THREADS, err);
 }
 
 static const lc_cuda_skeleton on_gpu[] = {{"fixed/separable_wide", configure_across},

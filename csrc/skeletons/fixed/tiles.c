@@ -7,33 +7,42 @@ enum {
     LEAST_LANES = 8,     /* so that a row's loads fill cache lines */
 };
 
-/* The longest run, from 4 to 16 pixels, that keeps within the budgets. */
-static int longest_run(const lc_stage *stage, int bytes)
+/* The longest run, from 4 to `most` pixels, that keeps within the budgets. */
+static int longest_run(int most, int bytes, int instructions)
 {
-    int instructions = lc_stage_is_verbatim(stage) ? 0 : lc_cost_of(stage).instructions, run = 16;
+    int run = most;
     while (run > 4 && (run * bytes > MOST_RUN_BYTES || run * instructions > MOST_UNROLLED / 2))
         run /= 2;
     return run;
 }
 
-int lc_set_tile_loader(lc_config *config, const lc_stage *before, int width, int rows, int threads)
+bool lc_can_copy_tiles(const lc_card *card, const lc_stage *before)
 {
-    lc_stage_cost cost = lc_cost_of(before);
-    int run = longest_run(before, cost.total), lanes = LC_MAX(threads / rows, LEAST_LANES);
-    int turns = LC_DIV_UP(rows, threads / lanes) * LC_DIV_UP(width / run, lanes);
-    int registers = turns * lc_load_registers(before, run);
-    bool holds = registers <= MOST_HELD &&
-                 (lc_stage_is_verbatim(before) || turns * run * cost.instructions <= MOST_UNROLLED);
+    return card->major >= 8 && !before->loads[0].map.shifted;
+}
+
+int lc_set_tile_loader(lc_config *config, const lc_tile_loader *loader)
+{
+    lc_stage_cost cost = lc_cost_of(loader->before);
+    int instructions = loader->is_verbatim ? 0 : cost.instructions;
+    int run = longest_run(16, cost.total, instructions);
+    int lanes = LC_MAX(loader->threads / loader->rows, LEAST_LANES);
+    int turns =
+        LC_DIV_UP(loader->rows, loader->threads / lanes) * LC_DIV_UP(loader->width / run, lanes);
+    int registers = turns * lc_load_registers(loader->before, run);
+    bool holds = loader->holds && !loader->copies && registers <= MOST_HELD &&
+                 turns * run * instructions <= MOST_UNROLLED;
+    lc_config_set(config, "COPIES", loader->copies);
     lc_config_set(config, "RUN", run);
     lc_config_set(config, "LANES", lanes);
     lc_config_set(config, "HELD", holds);
     return holds ? registers : 0;
 }
 
-void lc_set_tile_store(lc_config *config, const lc_pass *pass)
+void lc_set_tile_store(lc_config *config, const lc_pass *pass, int most)
 {
-    int bytes = LC_MAX(lc_cost_of(&pass->after).total, lc_stored_bytes(pass));
-    int pixels = longest_run(&pass->after, bytes);
+    lc_stage_cost cost = lc_cost_of(&pass->after);
+    int pixels = longest_run(most, LC_MAX(cost.total, lc_stored_bytes(pass)), cost.instructions);
     lc_config_set(config, "PIXELS", pixels);
-    config->item_bytes = pixels * lc_stored_bytes(pass);
+    config->item_bytes = lc_stage_is_verbatim(&pass->after) ? 16 : pixels * lc_stored_bytes(pass);
 }

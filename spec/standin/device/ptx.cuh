@@ -47,3 +47,16 @@ template <int Table> static inline unsigned bitwise(unsigned a, unsigned b, unsi
         result |= Table >> i & 1 ? (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c) : 0;
     return result;
 }
+
+static inline unsigned char *shared_address(unsigned char *at) { return at; }
+
+/* The copy is made at once, which is one of the moments that a card may choose. */
+static inline void start_copy(unsigned char *to, const unsigned char *from, bool wanted)
+{
+    if (wanted)
+        *(uint4 *)to = *(const uint4 *)from;
+}
+
+static inline void group_copies() {}
+
+template <int Newest> void wait_for_copies() {}
