@@ -15,8 +15,14 @@
 #include "rank/logic.cuh"
 #include "stage/cover.cuh"
 
-constexpr int SIDE = 2 * RADIUS + 1, OWN_ROWS = (SIDE + LANES - 1) / LANES;
-constexpr int BYTES = sizeof(Before::Type);
+constexpr int SIDE = 2 * RADIUS + 1, BYTES = sizeof(Before::Type);
+
+/* Each of a window's lanes takes WHOLE_ROWS of it. Each row that is left over is cut into PARTS,
+ * which go to different lanes. So a lane has up to TAPS taps. */
+constexpr int WHOLE_ROWS = SIDE / LANES, LEFT_OVER = SIDE % LANES;
+constexpr int PARTS = LEFT_OVER > 0 ? LANES / LEFT_OVER : 1;
+constexpr int PART_TAPS = LEFT_OVER > 0 ? (SIDE + PARTS - 1) / PARTS : 0;
+constexpr int TAPS = WHOLE_ROWS * SIDE + PART_TAPS;
 
 /* Width x Rows units in each layer. A unit is eight words for 32 adjacent pixels: first their
  * quads, and then their bit planes. */
@@ -94,7 +100,7 @@ constexpr __device__ int digits_of(int n)
 
 /* 32 counts of votes, as a word for each binary digit. */
 struct Tally {
-    static constexpr int own_digits = digits_of(OWN_ROWS * SIDE), digits = digits_of(SIDE * SIDE);
+    static constexpr int own_digits = digits_of(TAPS), digits = digits_of(SIDE * SIDE);
     unsigned digit[digits], waiting[digits];
 
     /* Adds two words to a digit, and returns the carry. */
@@ -105,8 +111,7 @@ struct Tally {
         return carry;
     }
 
-    /* Adds word number N to digit D. A digit takes words two at a time, so every other one waits.
-     */
+    /* Adds word number N to digit D. A digit takes two words at a time, so every other waits. */
     template <int N, int D = 0>
     LC_METHOD void add(unsigned vote)
     {
@@ -123,7 +128,7 @@ struct Tally {
     {
         unsigned carry = 0, over = 0;
 #pragma unroll
-        for (int d = 0, taken = OWN_ROWS * SIDE; d < digits; d++, taken = (taken - 1) / 2) {
+        for (int d = 0, taken = TAPS; d < digits; d++, taken = (taken - 1) / 2) {
             unsigned a = taken > 0 ? digit[d] : 0, b = taken > 0 && taken % 2 == 0 ? waiting[d] : 0;
             digit[d] = a ^ b ^ carry;
             carry = a & b | (a | b) & carry;
@@ -148,15 +153,24 @@ struct Tally {
 typedef Units<COLUMNS + 1, ROWS + 2 * RADIUS> Input;
 typedef Units<COLUMNS, ROWS> Result;
 
-/* The votes of a lane's taps, which are OWN_ROWS rows of the window from `first_row`. */
+/* The votes of a lane's taps. */
 struct Votes {
-    int first_row;
-    unsigned vote[OWN_ROWS * SIDE], settled[OWN_ROWS * SIDE];
+    int lane;                        /* among those of its window */
+    int part_row, part_x, part_taps; /* where its part lies in the window, and its length */
+    unsigned vote[TAPS], settled[TAPS];
+
+    LC_METHOD Votes() : lane(threadIdx.x % LANES)
+    {
+        part_row = min(LANES * WHOLE_ROWS + lane / PARTS, SIDE - 1);
+        part_x = lane % PARTS * PART_TAPS;
+        part_taps = lane / PARTS < LEFT_OVER ? SIDE - part_x : 0;
+    }
 
     /* Counts the votes on one bit, of the taps from First to before End. `rows` has that bit of
-     * 64 pixels of each row, and `median` is the medians' bit before. */
-    template <bool IsTopBit, int First = 0, int End = OWN_ROWS *SIDE>
-    LC_METHOD void count(const unsigned (&rows)[OWN_ROWS][2], unsigned median, Tally &tally)
+     * 64 pixels of each row, and `median` is the medians' bit before. A tap past the end of the
+     * lane's part is settled as a 0 from the start. */
+    template <bool IsTopBit, int First = 0, int End = TAPS>
+    LC_METHOD void count(const unsigned (&rows)[WHOLE_ROWS + 1][2], unsigned median, Tally &tally)
     {
         if constexpr (End - First > 1) {
             count<IsTopBit, First, (First + End) / 2>(rows, median, tally);
@@ -164,23 +178,28 @@ struct Votes {
         } else {
             const unsigned *row = rows[First / SIDE];
             unsigned own = __funnelshift_r(row[0], row[1], First % SIDE);
-            settled[First] = IsTopBit ? 0 : mark_differences(settled[First], vote[First], median);
-            vote[First] = IsTopBit ? own : choose_bits(settled[First], vote[First], own);
+            if constexpr (IsTopBit) {
+                settled[First] = First / SIDE < WHOLE_ROWS || First % SIDE < part_taps ? 0 : ~0u;
+                vote[First] = own & ~settled[First];
+            } else {
+                settled[First] = mark_differences(settled[First], vote[First], median);
+                vote[First] = choose_bits(settled[First], vote[First], own);
+            }
             tally.add<First>(vote[First]);
         }
     }
 
-    /* Gives one bit of the medians, from its plane at the lane's first row. */
+    /* Gives one bit of the medians, from that bit's plane at the windows' top left. */
     template <bool IsTopBit>
     LC_METHOD unsigned next_bit(const unsigned *plane, unsigned median)
     {
-        /* The last lanes may have rows past the window. Their samples count as zeros. */
-        unsigned rows[OWN_ROWS][2];
+        unsigned rows[WHOLE_ROWS + 1][2];
 #pragma unroll
-        for (int k = 0; k < 2 * OWN_ROWS; k++) {
-            bool exists = (LANES - 1) * OWN_ROWS + k / 2 < SIDE || first_row + k / 2 < SIDE;
-            rows[k / 2][k % 2] = exists ? plane[k / 2 * (COLUMNS + 1) + k % 2] : 0;
-        }
+        for (int k = 0; k < 2 * WHOLE_ROWS; k++)
+            rows[k / 2][k % 2] = plane[(lane * WHOLE_ROWS + k / 2) * (COLUMNS + 1) + k % 2];
+        const unsigned *part = plane + part_row * (COLUMNS + 1);
+        rows[WHOLE_ROWS][0] = __funnelshift_r(part[0], part[1], part_x);
+        rows[WHOLE_ROWS][1] = part[1] >> part_x;
         Tally tally;
         count<IsTopBit>(rows, median, tally);
         return tally.majority();
@@ -191,17 +210,15 @@ struct Votes {
 LC_INLINE void find_medians(Input &input, Result &result, int channel, int row, int column)
 {
     Votes votes;
-    votes.first_row = threadIdx.x % LANES * OWN_ROWS;
-    const unsigned *in =
-        input.top_plane(channel) + (row + votes.first_row) * (COLUMNS + 1) + column;
+    const unsigned *in = input.top_plane(channel) + row * (COLUMNS + 1) + column;
     unsigned *out = result.top_plane(channel) + row * COLUMNS + column;
     unsigned median = votes.next_bit<true>(in, 0);
-    if (votes.first_row == 0)
+    if (votes.lane == 0)
         *out = median;
 #pragma unroll 1
     for (int done = 1; done < 8 * BYTES; done++) {
         median = votes.next_bit<false>(in - done * Input::stride, median);
-        if (votes.first_row == 0)
+        if (votes.lane == 0)
             out[-done * Result::stride] = median;
     }
 }

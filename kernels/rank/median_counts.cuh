@@ -6,9 +6,10 @@
  * another. It starts at the tile's mean, and goes up until no median reaches the level, and then
  * down until all do.
  *
- * Work     For each level from a tile's least median to its greatest, 20 products and about 130
- *          other instructions with a HALO of 8, and 36 and 220 with 16. So the time depends on the
- *          picture. Noise needs 20 to 60 levels, and a tile on an edge from black to white all 255.
+ * Work     For each level from a tile's least median to its greatest, 20 products and about 120
+ *          other instructions with a HALO of 8, and 32 and 160 with 16. So the time depends on the
+ *          picture. Noise needs 20 to 60 levels, an edge from black to white up to 255, and a mask
+ *          of only 0 and 255 needs one.
  * Launch   Any grid; blocks of 32 x 1. */
 #include "fixed/mma.cuh"
 #include "rank/layers.cuh"
@@ -30,38 +31,52 @@ LC_INLINE int own_row(int half)
     return lane_group() / 2 * 4 + lane_group() % 2 + 2 * half;
 }
 
-/* The banded matrix. Its weights are 2, so that marks of 128 are counted in a sum's second byte. */
-struct Band {
-    unsigned weights[BAND][2];
-    int start[4]; /* for a window's sum, so that it ends up negative without a majority */
+/* The banded matrices that add up a window, for a radius. Each holds a lane's weights for a block
+ * of samples, by own row. */
+struct Bands {
+    /* Along the rows, one product serves both blocks of results. The left one's weights are 1, and
+     * the right one's are 128, so their counts come out in different bits of a sum. */
+    unsigned across[SPAN][2];
+    unsigned down[BAND][2]; /* the weights are 2 */
+    /* By block across: what the four sums of a product start at, so that they end up negative
+     * without a majority. */
+    int start[2][4];
 
-    LC_METHOD Band(int radius)
+    LC_METHOD Bands(int radius) : across()
     {
 #pragma unroll
         for (int k = 0; k < 2 * BAND; k++) {
-            int centre = HALO + own_row(k % 2) - k / 2 * 16 - lane_in_group() * 4;
-            weights[k / 2][k % 2] =
-                bytes_from(centre - radius) & ~bytes_from(centre + radius + 1) & 2 * EACH_BYTE;
+            int block = k / 2, half = k % 2;
+            int centre = HALO + own_row(half) - 16 * block - 4 * lane_in_group();
+            unsigned ones =
+                bytes_from(centre - radius) & ~bytes_from(centre + radius + 1) & EACH_BYTE;
+            across[block][half] += ones;
+            across[block + 1][half] += 128 * ones;
+            down[block][half] = 2 * ones;
         }
         /* Sums are even, so the lowest bit makes no difference. It is there because the compiler
          * would keep equal numbers in one register, and copy that into four for each product. */
+        int majority = 2 * radius * (radius + 1) + 1;
 #pragma unroll
-        for (int i = 0; i < 4; i++)
-            start[i] = -2 * (2 * radius * (radius + 1) + 1) + (lane_index() >> i & 1);
-    }
-
-    /* Adds the sums for a block of results, which is 0 or 1, of a tile's quads along one axis. The
-     * full product takes the first and last quads: its operands must be in adjacent registers, and
-     * this way the two blocks do not both want one quad. */
-    LC_METHOD void apply(int (&sums)[4], const unsigned (&quads)[SPAN], int block) const
-    {
-        constexpr int last = BAND - 1;
-        multiply(sums, {weights[0][0], weights[0][1], weights[last][0], weights[last][1]},
-                 quads[block], quads[block + last]);
-        if constexpr (BAND == 3)
-            multiply_half(sums, weights[1][0], weights[1][1], quads[block + 1]);
+        for (int k = 0; k < 8; k++)
+            start[k / 4][k % 4] = (k < 4 ? -4 : -2) * majority + (lane_index() >> k % 4 & 1);
     }
 };
+
+/* Adds the product of N blocks of weights and of quads to `sums`. A full product's operands must be
+ * in adjacent registers. Pairing each block with the one that is two further on lets two calls with
+ * overlapping quads share their registers. */
+template <int N>
+LC_INLINE void add_product(int (&sums)[4], const unsigned (&weights)[N][2], const unsigned *quads)
+{
+    constexpr int apart = N == 2 ? 1 : 2;
+#pragma unroll
+    for (int k = 0; k < N / 2; k++)
+        multiply(sums, {weights[k][0], weights[k][1], weights[k + apart][0], weights[k + apart][1]},
+                 quads[k], quads[k + apart]);
+    if constexpr (N == 3)
+        multiply_half(sums, weights[1][0], weights[1][1], quads[1]);
+}
 
 /* One of a lane's quads of a layer. */
 LC_INLINE unsigned own_quad(const Layer &layer, int down, int half, int across)
@@ -109,51 +124,65 @@ struct Samples {
 };
 
 /* A lane's quads of results: by block down, own row, and block across. */
-typedef unsigned Quads[2][2][2];
+typedef unsigned Quads[2 * 2 * 2];
 
-/* Sets `under` to 255 in each byte whose median is under the level, and to 0 in the others. */
-LC_INLINE void compare_medians(const Samples &samples, const Band &band, int level, Quads &under)
+/* The marks in each row of each window: by block across, own column, and block down. The left
+ * block's counts are doubled. */
+typedef unsigned RowCounts[2][2][SPAN];
+
+LC_INLINE void count_in_rows(const Samples &samples, const Bands &bands, int level,
+                             RowCounts &counts)
 {
-    unsigned in_rows[2][2][SPAN]; /* by block across, own column, and block down */
 #pragma unroll
     for (int down = 0; down < SPAN; down++) {
-        int sums[2][2][4] = {};
+        int sums[2][4] = {};
 #pragma unroll
         for (int half = 0; half < 2; half++) {
             unsigned marks[SPAN];
 #pragma unroll
             for (int across = 0; across < SPAN; across++)
                 marks[across] = samples.marks(down, half, across, level);
-            band.apply(sums[0][half], marks, 0);
-            band.apply(sums[1][half], marks, 1);
+            add_product(sums[half], bands.across, marks);
         }
+        /* A sum is 2^7 times the left count plus 2^14 times the right one. Shifted down by 6, it
+         * has them in its two low bytes, and shifted up by 10, in its two high ones. */
+        unsigned bytes[4];
 #pragma unroll
-        for (int k = 0; k < 4; k++) {
-            const int *upper = sums[k / 2][0] + k % 2 * 2, *lower = sums[k / 2][1] + k % 2 * 2;
-            in_rows[k / 2][k % 2][down] =
-                __byte_perm(upper[0] + lower[0] * 65536, upper[1] + lower[1] * 65536, 0x7351);
+        for (int i = 0; i < 4; i++)
+            bytes[i] = ((unsigned)sums[0][i] >> 6) + (unsigned)sums[1][i] * 1024;
+#pragma unroll
+        for (int half = 0; half < 2; half++) {
+            counts[0][half][down] = __byte_perm(bytes[2 * half], bytes[2 * half + 1], 0x6240);
+            counts[1][half][down] = __byte_perm(bytes[2 * half], bytes[2 * half + 1], 0x7351);
         }
     }
+}
+
+/* Sets `under` to 255 in each byte whose median is under the level, and to 0 in the others. */
+LC_INLINE void compare_medians(const Samples &samples, const Bands &bands, int level, Quads &under)
+{
+    RowCounts counts;
+    count_in_rows(samples, bands, level, counts);
 #pragma unroll
     for (int k = 0; k < 4; k++) {
-        int down = k / 2, across = k % 2, spare[2][4]; /* twice the marks beyond a majority */
+        int down = k / 2, across = k % 2, sums[2][4];
 #pragma unroll
         for (int i = 0; i < 8; i++)
-            spare[i / 4][i % 4] = band.start[i % 4];
-        band.apply(spare[0], in_rows[across][0], down);
-        band.apply(spare[1], in_rows[across][1], down);
+            sums[i / 4][i % 4] = bands.start[across][i % 4];
+        add_product(sums[0], bands.down, counts[across][0] + down);
+        add_product(sums[1], bands.down, counts[across][1] + down);
 #pragma unroll
-        for (int half = 0; half < 2; half++) /* the top byte of each is all its sign */
-            under[down][half][across] =
-                __byte_perm(__byte_perm(spare[0][2 * half], spare[0][2 * half + 1], 0x73),
-                            __byte_perm(spare[1][2 * half], spare[1][2 * half + 1], 0x73), 0x5410);
+        for (int half = 0; half < 2; half++) /* the top byte of each sum is all its sign */
+            under[4 * down + 2 * half + across] =
+                __byte_perm(__byte_perm(sums[0][2 * half], sums[0][2 * half + 1], 0x73),
+                            __byte_perm(sums[1][2 * half], sums[1][2 * half + 1], 0x73), 0x5410);
     }
 }
 
 /* Adds up `under` for the levels from `level` on, in steps of Step, until one has all the medians
  * on its near side. Returns the last level that it took, or the one before the first. */
 template <int Step>
-LC_INLINE int sweep(const Layer &layer, const Band &band, int level, Quads &total)
+LC_INLINE int sweep(const Layer &layer, const Bands &bands, int level, Quads &total)
 {
 #pragma unroll 1
     while (level > 0 && level < 256) {
@@ -162,13 +191,12 @@ LC_INLINE int sweep(const Layer &layer, const Band &band, int level, Quads &tota
 #pragma unroll 1
         for (; level != end; level += Step) {
             Quads under;
-            compare_medians(samples, band, level, under);
+            compare_medians(samples, bands, level, under);
             unsigned beyond = 0;
 #pragma unroll
             for (int k = 0; k < 8; k++) {
-                unsigned quad = under[k / 4][k / 2 % 2][k % 2];
-                total[k / 4][k / 2 % 2][k % 2] += quad;
-                beyond |= Step > 0 ? ~quad : quad;
+                total[k] += under[k];
+                beyond |= Step > 0 ? ~under[k] : under[k];
             }
             if (!__any_sync(ALL_LANES, beyond))
                 return level;
@@ -177,19 +205,56 @@ LC_INLINE int sweep(const Layer &layer, const Band &band, int level, Quads &tota
     return level - Step;
 }
 
-/* Replaces the top left of a layer with its medians. */
-LC_INLINE void find_medians(Layer &layer, const Band &band)
+LC_INLINE void medians_of_picture(const Layer &layer, const Bands &bands, Quads &medians)
 {
     Quads total = {};
-    int mean = mean_of(layer), highest = sweep<1>(layer, band, mean + 1, total);
-    sweep<-1>(layer, band, mean, total);
-    __syncwarp();
+    int mean = mean_of(layer), highest = sweep<1>(layer, bands, mean + 1, total);
+    sweep<-1>(layer, bands, mean, total);
     /* A median is `highest` less the number of levels that it was under. `total` is those numbers
      * times 255, and 255 times EACH_BYTE is -1. */
 #pragma unroll
     for (int k = 0; k < 8; k++)
-        layer[k / 4 * 16 + own_row(k / 2 % 2)][k % 2 * 4 + lane_in_group()] =
-            (highest + total[k / 4][k / 2 % 2][k % 2]) * EACH_BYTE;
+        medians[k] = (highest + total[k]) * EACH_BYTE;
+}
+
+/* Whether every sample is 0 or 255, as after a threshold. Most pictures fail in the first rows. */
+LC_INLINE bool is_mask(const Layer &layer)
+{
+#pragma unroll 1
+    for (int down = 0; down < SPAN; down++) {
+        unsigned mixed = 0;
+#pragma unroll
+        for (int k = 0; k < 2 * SPAN; k++) {
+            unsigned quad = own_quad(layer, down, k % 2, k / 2);
+            mixed |= quad ^ quad << 1;
+        }
+        if (__any_sync(ALL_LANES, mixed & ~EACH_BYTE))
+            return false;
+    }
+    return true;
+}
+
+/* All levels mark the same samples of a mask, so one is enough. */
+LC_INLINE void medians_of_mask(const Layer &layer, const Bands &bands, Quads &medians)
+{
+    compare_medians(Samples(layer, false), bands, 128, medians);
+#pragma unroll
+    for (int k = 0; k < 8; k++)
+        medians[k] = ~medians[k];
+}
+
+/* Replaces the top left of a layer with its medians. */
+LC_INLINE void find_medians(Layer &layer, const Bands &bands)
+{
+    Quads medians;
+    if (is_mask(layer))
+        medians_of_mask(layer, bands, medians);
+    else
+        medians_of_picture(layer, bands, medians);
+    __syncwarp();
+#pragma unroll
+    for (int k = 0; k < 8; k++)
+        layer[k / 4 * 16 + own_row(k / 2 % 2)][k % 2 * 4 + lane_in_group()] = medians[k];
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
@@ -198,7 +263,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 {
     __shared__ Layer tile[LAYERS];
     const int radius = window.x_radius;
-    const Band band(radius);
+    const Bands bands(radius);
     auto quad_at = [&](int layer, int y, int quad) -> unsigned & { return tile[layer][y][quad]; };
     for_each_tile(work, [&](int column, int row) {
         load_layers<64, 16 * SPAN>(before, step.border, radius,
@@ -207,7 +272,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         __syncwarp();
 #pragma unroll 1
         for (int layer = 0; layer < LAYERS; layer++)
-            find_medians(tile[layer], band);
+            find_medians(tile[layer], bands);
         __syncwarp();
         store_layers<32, 32>(after, target, 32 * column, 32 * row, quad_at);
     });

@@ -122,8 +122,16 @@ describe("median", function()
     check(slopes(3, 35, 2, "u8"), 9, 77, "median_counts")
   end)
 
+  support.on_each_device("is exact on a mask, and on one with a few grey pixels", function()
+    local noise = reference.noise(100, 4, 1, "u8")
+    local mask = reference.map_samples(noise, "u8", function(v, _, x)
+      return x == 97 and 100 or v < 128 and 0 or 255
+    end)
+    check(mask, 6, "mirror", "median_counts")
+  end)
+
   support.on_each_device("reaches black and white, and keeps an edge between them", function()
-    for _, sides in ipairs { { 0, 255 }, { 128, 129 }, { 127, 128 }, { 0, 0 }, { 255, 255 } } do
+    for _, sides in ipairs { { 0, 255 }, { 0, 254 }, { 1, 255 }, { 128, 129 }, { 127, 128 }, { 0, 0 }, { 255, 255 } } do
       local bytes = (string.char(sides[1]):rep(13) .. string.char(sides[2]):rep(12)):rep(3)
       cases.same_bytes(bytes, lc.from_bytes(bytes, 25, 3, 1):median(7):bytes())
     end

@@ -14,15 +14,14 @@ static lc_status configure_columns(const lc_pass *pass, const lc_card *card, lc_
     lc_config_set(config, "ACROSS", ACROSS);
     lc_config_set(config, "SEGMENT", segment);
 
-    /* A thread holds a segment's results and two totals, and has several rows of loads in flight.
-     */
+    /* A thread holds a segment's results, into whose registers a verbatim stage's loads arrive. */
     const lc_stage *before = lc_pass_before(pass);
     int keys = pixels * before->expr.output_count / (before->type == LC_I32 ? 1 : 2);
-    int loads =
-        (lc_stage_is_verbatim(before) ? segment / 2 : 2) * lc_load_registers(before, pixels);
+    int loads = lc_stage_is_verbatim(before) && !before->loads->map.shifted
+                    ? 0
+                    : segment / 2 * lc_load_registers(before, pixels);
     lc_config_resident(config, card, THREADS,
-                       segment * keys + loads + lc_rank_stage_registers(pass, pixels) +
-                           SPARE_REGISTERS);
+                       (segment + 2) * keys + loads + lc_rank_stage_registers(pass, pixels) + 36);
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, ACROSS * pixels),
                            LC_DIV_UP(pass->after.height, (THREADS / ACROSS - 2) * segment), THREADS,
                            err);

@@ -23,15 +23,22 @@ static int tile_bytes(int columns, int rows, int radius, int pixel_size)
     return 32 * pixel_size * ((columns + 1) * (rows + 2 * radius) + columns * rows + PADDING);
 }
 
+/* The most taps of a window that one of its lanes takes, as median_bits.cuh shares them out. */
+static int taps_of_lane(int side, int lanes)
+{
+    int left_over = side % lanes;
+    return side / lanes * side + (left_over > 0 ? LC_DIV_UP(side, lanes / left_over) : 0);
+}
+
 static lc_status configure_bits(const lc_pass *pass, const lc_card *card, lc_config *config,
                                 lc_error *err)
 {
-    enum { THREADS = 128, MOST_TAPS = 100, MOST_SHARED = 48 << 10 };
+    enum { THREADS = 128, MOST_TAPS = 95, MOST_SHARED = 48 << 10 };
     int radius = ((const lc_rank_window *)lc_pass_params(pass))->x_radius, side = 2 * radius + 1;
     int lanes = 1, size = lc_rank_pixel_size(pass);
-    while (LC_DIV_UP(side, lanes) * side > MOST_TAPS)
+    while (taps_of_lane(side, lanes) > MOST_TAPS)
         lanes *= 2;
-    int taps = LC_DIV_UP(side, lanes) * side;
+    int taps = taps_of_lane(side, lanes);
 
     /* The largest tile that leaves room for several blocks on an SM, or else at least fits. */
     int columns = 8, rows = 32;
@@ -55,11 +62,11 @@ static lc_status configure_bits(const lc_pass *pass, const lc_card *card, lc_con
 static lc_status configure_counts(const lc_pass *pass, const lc_card *card, lc_config *config,
                                   lc_error *err)
 {
-    enum { THREADS = 32, TILE = 32, REGISTERS = 128 };
+    enum { THREADS = 32, TILE = 32 };
     int halo = LC_ROUND_UP(((const lc_rank_window *)lc_pass_params(pass))->x_radius, 8);
     lc_config_set(config, "HALO", halo);
     int for_runs = set_tile_runs(pass, config);
-    lc_config_resident(config, card, THREADS, LC_MAX(REGISTERS, for_runs));
+    lc_config_resident(config, card, THREADS, LC_MAX(halo == 8 ? 128 : 168, for_runs));
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, TILE),
                            LC_DIV_UP(pass->after.height, TILE), THREADS, err);
 }

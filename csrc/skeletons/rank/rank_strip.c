@@ -8,7 +8,7 @@ enum {
     SPARE_REGISTERS = 32,  /* for addresses, counters and the like */
     LEAST_REGISTERS = 80,  /* allows 24 warps on an SM; more gain nothing */
     MOST_REGISTERS = 255,  /* that any card allows a thread */
-    MOST_PAIR_RADIUS = 12, /* beyond this, the halo of a pair costs more than a second pass */
+    MOST_PAIR_RADIUS = 10, /* beyond this, the halo of a pair costs more than a second pass */
 };
 
 static int total_radius(const lc_pass *pass)
@@ -69,12 +69,12 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
         config->kernel = "rank/rank_pair";
     int pixels = choose_pixels(pass), radius = total_radius(pass);
     lc_rank_set_run(pass, pixels, config);
-    lc_config_set(config, "AHEAD", 6);
+    lc_config_set(config, "AHEAD", 4);
 
     int registers = LC_MAX(registers_for(pass, pixels), LEAST_REGISTERS);
     int blocks = lc_config_resident(config, card, THREADS, registers);
     int strips = LC_DIV_UP(pass->after.width, (THREADS - 2 * LC_DIV_UP(radius, pixels)) * pixels);
-    int band = lc_band_height(pass->after.height, strips, blocks, 2, 12 * radius + 4);
+    int band = lc_band_height(pass->after.height, strips, blocks, 2, 10 * radius);
     config->band = LC_ROUND_UP(band, 2);
     return lc_config_tiles(config, strips, LC_DIV_UP(pass->after.height, config->band), THREADS,
                            err);
