@@ -52,6 +52,7 @@ local CHAINS = {
   { "a:median(2)", "u8x1" },
   { "a:median(3)", "u8x1" },
   { "a:median(7)", "u8x1" },
+  { "a:median(12)", "u8x1" },
   { "a:median(2)", "u16x1" },
   { "a:median(7)", "f32x1" },
   { "a:erode(5)", "u8x1" },
