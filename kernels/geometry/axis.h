@@ -47,6 +47,13 @@ LC_INLINE int lc_axis_first(const lc_axis *axis, int index)
     return edge < 0 ? 0 : edge < axis->size ? (int)edge : axis->size - 1;
 }
 
+/* The input pixel after the last that makes it. */
+LC_INLINE int lc_axis_end(const lc_axis *axis, int index)
+{
+    double edge = lc_axis_edge(axis, index, 1);
+    return edge < 1 ? 1 : edge < axis->size ? (int)edge : axis->size;
+}
+
 /* One result pixel's filter. Its taps are the input pixels from `first` to before `end`. There is
  * at least one, and `end` never falls as the index rises. When shrinking, an input pixel is a tap
  * of at most filter_taps result pixels. */
@@ -58,12 +65,7 @@ typedef struct {
 
 LC_INLINE lc_axis_pixel lc_axis_pixel_at(const lc_axis *axis, int index)
 {
-    int first = lc_axis_first(axis, index);
-    double edge = lc_axis_edge(axis, index, 1);
-    lc_axis_pixel pixel = {axis->filter, first,
-                           edge <= first       ? first + 1
-                           : edge < axis->size ? (int)edge
-                                               : axis->size,
+    lc_axis_pixel pixel = {axis->filter, lc_axis_first(axis, index), lc_axis_end(axis, index),
                            lc_axis_in_input(axis, index + 0.5),
                            lc_axis_shrinks(axis) ? axis->result / axis->length : 1};
     return pixel;

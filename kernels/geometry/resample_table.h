@@ -1,5 +1,5 @@
 /* Fills the table that resample.h describes. There is an item for each result row, and then one for
- * each result column. */
+ * each column of each group. */
 #ifndef LC_KERNELS_GEOMETRY_RESAMPLE_TABLE_H
 #define LC_KERNELS_GEOMETRY_RESAMPLE_TABLE_H
 
@@ -9,55 +9,135 @@
 typedef struct {
     lc_axis_part across, down;
     lc_resample params;
+    int row_items;
 } lc_resample_numbers;
 
-/* When shrinking, result row y owns one place in the sets of weights. It writes that place up to
- * the input row where the next owner starts, so that the rows between them get zeros. */
+enum { LC_EARLIER_ROWS = 5 };
+
+/* Room for one result pixel's weights, for the input pixels from `first` to before `end`. They are
+ * `stride` words apart, and each is moved on by a word for each of `earlier_ends` that is
+ * after it. */
+typedef struct {
+    float *at;
+    int stride, first, end;
+    int earlier_ends[LC_EARLIER_ROWS];
+} lc_weight_room;
+
+LC_INLINE float *lc_weight_place(const lc_weight_room *room, int input)
+{
+    int moved = 0;
+    for (int k = 0; k < LC_EARLIER_ROWS; k++)
+        moved += room->earlier_ends[k] > input;
+    return room->at + (long)(input - room->first) * room->stride + moved;
+}
+
+/* Sums in doubles would show it if the weights, as floats, did not add up to 1. So a lane rounds
+ * a run of adjacent weights, and carries each one's error to the next. What is left over from all
+ * the runs goes to the smaller of the two outermost weights, whose floats are the finest. */
+LC_INLINE void lc_write_carried_weights(const lc_axis_pixel *pixel, double normaliser,
+                                        const lc_weight_room *room, lc_team team)
+{
+    enum { RUN = 8 };
+    int taps = pixel->end - pixel->first;
+    long long left_over = 0;
+    for (int run = team.lane * RUN; run < taps; run += team.lanes * RUN) {
+        double error = 0;
+        for (int i = run; i < run + RUN && i < taps; i++) {
+            double exact = lc_axis_weight(pixel, pixel->first + i) * normaliser;
+            float rounded = exact == 0 ? 0 : (float)(exact + error);
+            error += exact - rounded;
+            *lc_weight_place(room, pixel->first + i) = rounded;
+        }
+        left_over += (long long)(error * LC_FIXED_ONE);
+    }
+    left_over = lc_team_sum(team, left_over);
+    double first = lc_axis_weight(pixel, pixel->first),
+           last = lc_axis_weight(pixel, pixel->end - 1);
+    int smaller = fabs(first) <= fabs(last) ? 0 : taps - 1;
+    float *weight = lc_weight_place(room, pixel->first + smaller);
+    if (smaller / RUN % team.lanes == team.lane) /* the lane that wrote it */
+        *weight = (float)(*weight + (double)left_over / LC_FIXED_ONE);
+}
+
+/* Writes a pixel's weights, and zeros in the rest of the room. */
+LC_INLINE void lc_write_weights(const lc_axis_pixel *pixel, int combine, const lc_weight_room *room,
+                                lc_team team)
+{
+    double normaliser = lc_axis_normaliser(pixel, team);
+    for (int i = room->first + team.lane; i < room->end; i += team.lanes)
+        if (combine == LC_SUM || i < pixel->first || i >= pixel->end)
+            *lc_weight_place(room, i) = (float)(lc_axis_weight(pixel, i) * normaliser);
+    if (combine == LC_DOUBLE_SUM)
+        lc_write_carried_weights(pixel, normaliser, room, team);
+}
+
+/* Where result row y of a part ends in the whole input. Rows before the part end where its input
+ * starts, and rows after it where its input ends. */
+LC_INLINE int lc_end_of_row(const lc_axis_part *down, int y)
+{
+    return y < 0                ? down->first_input
+           : y >= down->results ? down->first_input + down->inputs
+                                : lc_axis_end(&down->axis, down->first_result + y);
+}
+
+/* The room of result row y in the sets of a shrinking resize. */
+LC_INLINE lc_weight_room lc_room_in_sets(const lc_axis_part *down, float *sets, int y)
+{
+    int held = down->axis.filter_taps, words = LC_SET_WORDS(held);
+    int first = lc_end_of_row(down, y - held);
+    lc_weight_room room = {sets + (first - down->first_input) * words, words, first,
+                           lc_end_of_row(down, y)};
+    for (int k = 0; k < LC_EARLIER_ROWS; k++)
+        room.earlier_ends[k] = k + 1 < held ? lc_end_of_row(down, y - k - 1) : 0;
+    return room;
+}
+
+/* The last sets have places for rows after the last, which get zeros. */
 LC_INLINE void lc_fill_resample_row(const lc_resample_numbers *numbers, void *table, int y,
                                     lc_team team)
 {
     const lc_axis_part *down = &numbers->down;
-    int held = numbers->params.held_rows, shrinks = numbers->params.shrinks;
-    int stride = (held + 3) / 4 * 4, sets = 4 * down->results, index = down->first_result + y;
-    lc_axis_pixel pixel = lc_axis_pixel_at(&down->axis, index);
-    double normaliser = lc_axis_normaliser(&pixel, team);
-    int first = pixel.first - down->first_input;
-    lc_tap_range range = {first, pixel.end - down->first_input,
-                          sets + (shrinks ? first : y) * stride, y < held ? 0 : y - held + 1};
+    int held = numbers->params.held_rows;
+    float *sets = (float *)table + numbers->params.sets;
+    lc_axis_pixel pixel = lc_axis_pixel_at(&down->axis, down->first_result + y);
+    lc_weight_room room = {sets + y * LC_SET_WORDS(held), 1, pixel.first, pixel.first + held};
+    if (numbers->params.shrinks)
+        room = lc_room_in_sets(down, sets, y);
+    if (y >= down->results) {
+        for (int i = room.first + team.lane; i < room.end; i += team.lanes)
+            *lc_weight_place(&room, i) = 0;
+        return;
+    }
+    lc_row_taps taps = {pixel.first - down->first_input, pixel.end - down->first_input};
     if (team.lane == 0)
-        ((lc_tap_range *)table)[y] = range;
-
-    int from = shrinks && y < held ? 0 : first, to = first + held;
-    if (shrinks)
-        to = y + held < down->results ? lc_axis_first(&down->axis, index + held) - down->first_input
-                                      : down->inputs;
-    for (int i = from + team.lane; i < to; i += team.lanes)
-        ((float *)table)[shrinks ? sets + i * stride + y % held : range.weights + i - first] =
-            (float)(lc_axis_weight(&pixel, down->first_input + i) * normaliser);
+        ((lc_row_taps *)table)[y] = taps;
+    lc_write_weights(&pixel, numbers->params.combine, &room, team);
 }
 
+/* Columns past the last repeat its weights. */
 LC_INLINE void lc_fill_resample_column(const lc_resample_numbers *numbers, void *table, int x,
                                        lc_team team)
 {
     const lc_axis_part *across = &numbers->across;
-    lc_axis_pixel pixel = lc_axis_pixel_at(&across->axis, across->first_result + x);
-    double normaliser = lc_axis_normaliser(&pixel, team);
-    int start = (pixel.first - across->first_input) / 4 * 4;
+    int quads = numbers->params.quads, left = across->first_input;
+    int quad = (lc_axis_first(&across->axis, across->first_result + x / 4 * 4) - left) / 4;
+    long record = numbers->params.records + (long)(x / 4) * LC_RECORD_WORDS(quads);
     if (team.lane == 0)
-        ((int *)table)[numbers->params.starts + x] = start;
-    float *groups = (float *)table + numbers->params.across;
-    for (int tap = team.lane; tap < 4 * numbers->params.groups; tap += team.lanes)
-        groups[4 * (tap / 4 * across->results + x) + tap % 4] =
-            (float)(lc_axis_weight(&pixel, across->first_input + start + tap) * normaliser);
+        ((int *)table)[record + x % 4] = quad;
+    lc_axis_pixel pixel = lc_axis_pixel_at(
+        &across->axis, across->first_result + (x < across->results ? x : across->results - 1));
+    lc_weight_room room = {(float *)table + record + 4 + x % 4, 4, left + 4 * quad,
+                           left + 4 * (quad + quads)};
+    lc_write_weights(&pixel, numbers->params.combine, &room, team);
 }
 
 LC_INLINE void lc_fill_resample(const void *numbers, void *table, int item, lc_team team)
 {
     const lc_resample_numbers *own = (const lc_resample_numbers *)numbers;
-    if (item < own->down.results)
+    if (item < own->row_items)
         lc_fill_resample_row(own, table, item, team);
     else
-        lc_fill_resample_column(own, table, item - own->down.results, team);
+        lc_fill_resample_column(own, table, item - own->row_items, team);
 }
 
 #endif

@@ -107,14 +107,15 @@ describe("a table of weights", function()
   local UPLOAD = "cuMemcpyHtoDAsync_v2"
 
   support.on_gpu("of a blur is uploaded once", function()
-    local image = lc.noise(300, 200):compute()
+    local image = lc.noise(400, 400):compute()
     local function uploads(at)
       return calls_during(UPLOAD, function()
-        image:cast("f32"):blur(10):crop(at, at, 16, 16):compute()
+        image:cast("f32"):blur(50):crop(at, at, 16, 16):compute()
       end)
     end
     lc.trim()
-    assert.same({ 2, 0, 0 }, { uploads(60), uploads(61), uploads(99) })
+    assert.is_true(uploads(160) > 0)
+    assert.same({ 0, 0 }, { uploads(161), uploads(199) })
   end)
 
   support.on_gpu("of a resize costs no compile, upload, wait or allocation", function()

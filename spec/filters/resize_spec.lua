@@ -53,11 +53,10 @@ describe("resize", function()
   support.on_gpu("plans within the card's shared memory at any scale", function()
     local limit = require("lucida.core").card().shared_per_block
     for channels, pixel in ipairs { { 7 }, { 7, 7 }, { 7, 7, 7 }, { 7, 7, 7, 7 } } do
-      local two_lines = 2 * 4 * channels * (channels == 1 and 1024 or 512) -- the kernel's static
-      for _, width in ipairs { 320, 700, 2048, 3740, 4097, 6500, 8191, 16384 } do
-        local pass = lc.new(8192, 2 ^ 18, pixel):resize(width):explain().passes[1]
+      for _, width in ipairs { 440, 700, 2048, 3740, 4097, 6500, 8191, 16384 } do
+        local pass = lc.new(8192, 2 ^ 18, pixel, "u16"):resize(width):explain().passes[1]
         assert.equal("lucida_resample", pass.kernel)
-        assert.is_true(two_lines + pass.launch.shared <= limit, channels .. " to " .. width)
+        assert.is_true(pass.launch.shared <= limit, channels .. " to " .. width)
       end
     end
   end)
@@ -86,10 +85,10 @@ describe("resize", function()
     trial.run(trial.picture(300, 70, 1, "u8"), "resize", 601, 141, {})
   end)
 
-  -- Lanczos takes 6 taps for each time smaller, so these lie on both sides of 160 taps.
+  -- In floats, Lanczos takes one pass down to 1/18.6 of the size, and two past that.
   local steep = { { 4, "u8" }, { 1, "u16" }, { 3, "f32" }, { 2, "i32" } }
   trial.each("makes steep reductions", steep, 1, function(layout)
-    for _, from in ipairs { 182, 189, 1500 } do
+    for _, from in ipairs { 130, 189, 1500 } do
       trial.run(trial.picture(from, 2, layout[1], layout[2]), "resize", 7, 3, {})
       trial.run(trial.picture(2, from, layout[1], layout[2]), "resize", 3, 7, {})
     end

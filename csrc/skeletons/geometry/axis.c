@@ -48,7 +48,7 @@ int lc_axis_span(const lc_axis *axis, int count)
 void lc_axis_footprint(const lc_axis *axis, int index, int count, int *first, int *end)
 {
     *first = lc_axis_first(axis, index);
-    *end = lc_axis_pixel_at(axis, index + count - 1).end;
+    *end = lc_axis_end(axis, index + count - 1);
 }
 
 lc_axis_part lc_part_across(const lc_task *task, const lc_axis *axis)

@@ -1,100 +1,147 @@
+/* A resize of both axes in one pass. */
 #include "skeletons/geometry/resample.h"
 
-#include "skeletons/geometry/axis.h"
-
-static lc_rect footprint(const lc_task *task, lc_rect result)
-{
-    const lc_axis *axes = task->table_source;
-    int left, right, top, bottom;
-    lc_axis_footprint(&axes[0], result.x, result.width, &left, &right);
-    lc_axis_footprint(&axes[1], result.y, result.height, &top, &bottom);
-    return (lc_rect){left, top, right - left, bottom - top};
-}
+#include "cuda/occupancy.h"
 
 enum {
     THREADS = 128,
-    MOST_INPUT_ROWS = 320, /* in a band */
-    SPARE_REGISTERS = 40,  /* for addresses, counters and the like */
+    MOST_GROUPS = 256,       /* in a tile */
+    MOST_BAND = 128,         /* result rows */
+    LEAST_SHARED = 48 << 10, /* that every card allows a block */
+    BATCH = 2,
+    BATCH_BYTES = 32,
+    THREE_BLOCKS = 168,   /* the most registers for three blocks on an SM */
+    SPARE_REGISTERS = 40, /* for addresses, counters and the like */
 };
 
-/* The most result rows in a band. Long bands reread fewer input rows. A box filter rereads none, so
- * it gets short bands. */
-static int longest_band(const lc_resample *params)
+static const lc_axis *axis_down(const lc_task *task)
 {
-    int input_rows = params->held_rows > 1 ? MOST_INPUT_ROWS : MOST_INPUT_ROWS / 16;
-    return (int)LC_MAX(LC_MIN(input_rows / (double)params->rows_per_row, 128), 1);
+    return task->table_source;
 }
 
-/* The bytes of `shared_table` in the kernel: a record for each result column; and when shrinking,
- * the weights of each input row and the end of each result row. */
-static int shared_table_bytes(const lc_task *task, int band)
+static const lc_axis *axis_across(const lc_task *task)
+{
+    return axis_down(task) + 1;
+}
+
+static lc_rect footprint(const lc_task *task, lc_rect result)
+{
+    int left, right, top, bottom;
+    lc_axis_footprint(axis_across(task), result.x, result.width, &left, &right);
+    lc_axis_footprint(axis_down(task), result.y, result.height, &top, &bottom);
+    return (lc_rect){left, top, right - left, bottom - top};
+}
+
+/* The most quads that the taps of so many adjacent groups lie in. */
+static int quads_under(const lc_task *task, int groups)
 {
     const lc_resample *params = task->params;
-    int bytes = 16 * params->tile * LC_RESAMPLE_RECORD(params->groups),
-        rows = band + params->held_rows;
-    int input_rows = (int)LC_MIN(rows * (double)params->rows_per_row + 2, task->input_area.height);
-    return bytes +
-           (params->shrinks ? 4 * (input_rows * LC_ROUND_UP(params->held_rows, 4) + rows) : 0);
+    return LC_DIV_UP(lc_axis_advance(axis_across(task), 4 * (groups - 1)), 4) + params->quads;
 }
 
-int lc_resample_most_shared(const lc_task *task)
+/* The shared memory of a block is in two parts: lines and records, and sets and bounds. */
+static int tile_bytes(const lc_task *task, int groups)
 {
-    int channels = task->shape.channels, two_lines = 2 * 4 * channels * LC_RESAMPLE_SPAN(channels);
-    return two_lines + shared_table_bytes(task, longest_band(task->params));
+    const lc_resample *params = task->params;
+    int line = LC_LINE_SIZE(params->line_quads, task->shape.channels);
+    return 16 * LC_RESAMPLE_LINES * line + 4 * groups * LC_RECORD_WORDS(params->quads);
 }
 
-/* Whether a stage gives the bytes of one image as they are. */
-static bool gives_raw_bytes(const lc_stage *stage)
+static int band_bytes(const lc_task *task, int rows)
 {
-    const lc_expr *expr = &stage->expr;
-    const lc_task *image = stage->load_count == 1 ? stage->loads[0].image : NULL;
-    if (!image || image->shape.type != LC_U8 || lc_compiled_dx(stage->loads) != 1 ||
-        image->shape.channels != expr->output_count)
-        return false;
-    for (int c = 0; c < expr->output_count; c++) {
-        lc_instruction instruction = expr->code[expr->outputs[c]];
-        if (instruction.opcode != LC_INPUT || instruction.arg[1] != c)
-            return false;
-    }
-    return true;
+    const lc_resample *params = task->params;
+    int sets = params->shrinks ? lc_axis_span(axis_down(task), rows) : rows;
+    return 4 * ((sets + params->held_rows) * LC_SET_WORDS(params->held_rows) + rows +
+                params->held_rows);
+}
+
+static bool tile_fits(const lc_task *task, int groups, int bytes)
+{
+    return quads_under(task, groups) <= ((const lc_resample *)task->params)->line_quads &&
+           tile_bytes(task, groups) <= bytes;
+}
+
+static bool band_fits(const lc_task *task, int rows, int bytes)
+{
+    return band_bytes(task, rows) <= bytes;
+}
+
+/* The largest count from 1 to `most` that fits in so many bytes; 1 if none does. */
+static int most_that_fit(bool (*fits)(const lc_task *, int, int), const lc_task *task, int most,
+                         int bytes)
+{
+    int count = 1;
+    for (int step = MOST_GROUPS; step > 0; step /= 2)
+        if (count + step <= most && fits(task, count + step, bytes))
+            count += step;
+    return count;
+}
+
+/* Cuts the width into equal tiles, and limits the bands, so that three blocks fit on an SM of a
+ * large card. A quarter of a block's shared memory is for the band. */
+static void choose_tile(lc_task *task, const lc_limits *limits)
+{
+    lc_resample *params = task->params;
+    int bytes = LC_MAX(limits->shared_bytes / 3 - 1024, LEAST_SHARED);
+    bool has_room = 16 * LC_RESAMPLE_LINES * THREADS * task->shape.channels <= bytes / 2;
+    params->line_quads = has_room ? THREADS : THREADS / 2;
+    params->most_band = most_that_fit(band_fits, task, MOST_BAND, bytes / 4);
+    int all = LC_DIV_UP(task->area.width, 4);
+    int most =
+        most_that_fit(tile_fits, task, MOST_GROUPS, bytes - band_bytes(task, params->most_band));
+    int multiple = most >= 64 ? 8 : most >= 16 ? 2 : 1; /* so that tiles start on whole sectors */
+    most = most / multiple * multiple;
+    int groups = LC_ROUND_UP(LC_DIV_UP(all, LC_DIV_UP(all, most)), multiple);
+    params->tile = 4 * groups;
+    int step = (int)(axis_across(task)->length / axis_across(task)->result + 0.5) % 8;
+    params->quad_step = LC_MAX(step & -step, 1);
+}
+
+static size_t measure_table(lc_task *task, const lc_limits *limits)
+{
+    lc_axis_part down = lc_part_down(task, axis_down(task));
+    lc_axis_part across = lc_part_across(task, axis_across(task));
+    size_t words = lc_resample_measure(task->params, &down, &across);
+    choose_tile(task, limits);
+    return words;
+}
+
+static void table_recipe(const lc_task *task, lc_table_recipe *recipe)
+{
+    lc_axis_part down = lc_part_down(task, axis_down(task));
+    lc_axis_part across = lc_part_across(task, axis_across(task));
+    lc_resample_recipe(task->params, &down, &across, recipe);
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    const lc_resample *params = lc_pass_params(pass);
-    const lc_stage *before = lc_pass_before(pass);
-    int channels = before->expr.output_count, run = LC_RESAMPLE_RUN(channels);
-    int loads = lc_load_registers(before, run), pixels = params->stores_vectors ? 4 : 1;
-    bool in_batches = params->shrinks && !params->stores_vectors && loads <= 8 &&
-                      lc_cost_of(before).instructions <= LC_SHORT_STAGE;
-    config->item_bytes = run * lc_cost_of(before).widest;
-    lc_config_set(config, "SHRINKS", params->shrinks);
-    lc_config_set(config, "RAW_BYTES", params->shrinks && gives_raw_bytes(before));
-    lc_config_set(config, "HELD_ROWS", params->held_rows);
-    lc_config_set(config, "PIXELS", pixels);
-    lc_config_set(config, "AHEAD", in_batches ? 4 : 1);
-    lc_config_set(config, "FINITE", params->finite);
+    const lc_task *task = lc_pass_last_task(pass);
+    const lc_resample *params = task->params;
+    int going_down = lc_configure_down(pass, 4, BATCH, BATCH_BYTES, config);
+    int going_along = 4 * task->shape.channels + 16 + lc_load_registers(&pass->after, 4);
+    /* Squeezing the registers pays only where there is shared memory for a third block. */
+    bool for_three = going_down <= LC_DOWN_REGISTERS && card->shared_per_block >= 3 * LEAST_SHARED;
+    int registers =
+        LC_MIN(going_down + going_along + SPARE_REGISTERS, for_three ? THREE_BLOCKS : 255);
+    lc_config_set(config, "LINE_QUADS", params->line_quads);
+    lc_config_resident(config, card, THREADS, registers);
 
-    /* The registers of the vertical filter, and then of the horizontal one. */
-    int going_down = (params->held_rows + 1) * run * channels; /* the held rows, and one more */
-    int going_along = (4 + params->shrinks) * (pixels - 1) * channels; /* four taps and a total */
-    int blocks = lc_config_resident(config, card, THREADS,
-                                    going_down + going_along + loads +
-                                        lc_load_registers(&pass->after, pixels) + SPARE_REGISTERS);
+    /* Long bands reread fewer input rows. A box filter rereads none, so it gets short bands. */
+    int most = params->held_rows > 1 ? params->most_band : LC_MIN(params->most_band, 32);
+    int of_tile = tile_bytes(task, params->tile / 4);
+    int blocks = lc_blocks_per_sm(card, THREADS, registers, of_tile + band_bytes(task, most));
     int across = LC_DIV_UP(pass->after.width, params->tile), height = pass->after.height;
-    int most = longest_band(params);
-    int band = config->band =
-        lc_band_height(height, across, blocks, LC_MIN(params->held_rows, most), most);
-    config->launch.shared =
-        LC_MAX(config->launch.shared, shared_table_bytes(lc_pass_last_task(pass), band));
+    int band = lc_band_height(height, across, LC_MAX(blocks, 1) * card->sms, 1, most);
+    config->band = band = LC_MIN(LC_ROUND_UP(band, LC_RESAMPLE_LINES), most);
+    config->launch.shared = LC_MAX(config->launch.shared, of_tile + band_bytes(task, band));
     return lc_config_tiles(config, across, LC_DIV_UP(height, band), THREADS, err);
 }
 
 const lc_skeleton lc_skeleton_resample = {
     .footprint = footprint,
-    .measure_table = lc_resample_measure,
-    .table_recipe = lc_resample_recipe,
+    .measure_table = measure_table,
+    .table_recipe = table_recipe,
     .cuda = &(const lc_cuda_skeleton){"geometry/resample", configure},
     .cpu = &lc_cpu_resample,
 };

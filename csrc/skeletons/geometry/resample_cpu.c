@@ -1,129 +1,301 @@
-/* The CPU version of resample.cuh. Its scratch memory holds these rows, each with a plane
- * for each channel:
+/* The CPU versions of resample.cuh and resample_columns.cuh. Their scratch memory holds these rows,
+ * each with a plane for each channel:
  *
- *     0         the line buffer of input rows
- *     TOTALS    when shrinking, the result rows that are being added up
- *     WAITING   rows that are filtered vertically, and wait to be filtered horizontally
- *     DONE      those rows after the horizontal filter
- *     PLANES    working memory for the horizontal filter */
-#include "cpu/lines.h"
+ *     0         a ring of input rows
+ *     ZEROS     what totals start from; two rows, to leave room for doubles
+ *     TOTALS    when shrinking, the result rows that are being added up; likewise two rows each
+ *     WAITING   rows that are filtered vertically, and wait until there are LC_RESAMPLE_ROWS
+ *     COLUMNS   those rows transposed */
+#include "cpu/resample.h"
+#include "plan/addresses.h"
 #include "skeletons/geometry/resample.h"
 
 enum {
-    SLOTS = 8,
-    TOTALS = SLOTS,
-    WAITING = TOTALS + 8,
-    DONE = WAITING + LC_ROWS_AT_ONCE,
-    PLANES = DONE + LC_ROWS_AT_ONCE
+    SLOTS = LC_MOST_ROWS_ADDED,
+    ZEROS = SLOTS,
+    TOTALS = ZEROS + 2,
+    WAITING = TOTALS + 2 * LC_MOST_HELD_ROWS,
+    COLUMNS = WAITING + LC_RESAMPLE_ROWS,
+    ALL_ROWS = COLUMNS + LC_RESAMPLE_ROWS,
 };
 
-typedef struct {
+enum { SPAN = 512 }; /* the input columns of a walk, about */
+
+/* A walk down some input columns, which makes the result rows from `top` to before `bottom`. */
+typedef struct walk {
     const lc_worker *worker;
-    const lc_resample *params;
-    const lc_tap_range *ranges;
-    const float *table;
     lc_rect tile;
-    lc_across across;
-    lc_line_buffer lines;
-    int stride; /* words from one row's weights to the next */
-} tile_state;
+    int x, n, top, bottom;
+    /* Stores the `rows` waiting rows, of which the first is row y. */
+    void (*store)(const struct walk *w, int y, int rows);
 
-static lc_tiling choose_tiling(const lc_pass *pass)
+    /* Set by walk_down. */
+    lc_source source; /* of the stage's first load */
+    int pixel_size;   /* of that load; 0 unless it reads adjacent pixels */
+    enum { BY_INTERPRETER, AS_STORED, TIMES_ALPHA } reading;
+} walk;
+
+static float *plane(const walk *w, int row, int c)
 {
-    const lc_resample *params = lc_pass_params(pass);
-    int channels = lc_pass_before(pass)->expr.output_count;
-    return (lc_tiling){params->tile, 4 * LC_ROWS_AT_ONCE, PLANES * channels + LC_ROWS_AT_ONCE,
-                       LC_MAX(params->tile, LC_RESAMPLE_SPAN(channels))};
+    return lc_plane(w->worker, row * w->worker->channels + c);
 }
 
-static void *plane(const tile_state *t, int row, int c)
+static const float *table_words(const lc_worker *worker)
 {
-    return lc_plane(t->worker, row * t->worker->channels + c);
+    return (const float *)worker->step.table;
 }
 
-static void *waiting(const tile_state *t, int y, int c)
+static const lc_row_taps *row_taps(const walk *w)
 {
-    return plane(t, WAITING + (y - t->tile.y) % LC_ROWS_AT_ONCE, c);
+    return (const lc_row_taps *)w->worker->step.table;
 }
 
-/* Called when row y has been filtered vertically. Once LC_ROWS_AT_ONCE rows are waiting, or the
- * tile ends, filters them horizontally and stores them. */
-static void row_is_ready(const tile_state *t, int y)
+static const uint8_t *first_pixel(const walk *w, int y)
 {
-    const lc_worker *worker = t->worker;
-    int rows = (y - t->tile.y) % LC_ROWS_AT_ONCE + 1, channels = worker->channels;
-    if (rows < LC_ROWS_AT_ONCE && y + 1 < t->tile.y + t->tile.height)
+    const lc_source *source = &w->source;
+    return (const uint8_t *)(source->address + lc_map_y(source->map, y) * source->pitch +
+                             (ptrdiff_t)lc_map_x(source->map, w->x) * w->pixel_size);
+}
+
+/* Fills a slot of the ring with row y. Columns past the input's last have only weights of 0, so
+ * they may keep older pixels. A walk reads too short a piece of each row for the processor to see
+ * what is coming, so a later row is prefetched. */
+static void read_row(const walk *w, int y, int slot)
+{
+    const lc_worker *worker = w->worker;
+    int n = LC_MIN(w->n, worker->input->width - w->x);
+    const uint8_t *later = first_pixel(w, LC_MIN(y + 2, worker->input->height - 1));
+    for (int at = 0; at < n * w->pixel_size; at += 64)
+        __builtin_prefetch(later + at, 0, 2);
+
+    void *planes[LC_MAX_CHANNELS] = {NULL};
+    for (int c = 0; c < worker->channels; c++)
+        planes[c] = plane(w, slot, c);
+    if (w->reading == AS_STORED)
+        worker->loops->load[worker->input->type][worker->channels - 1](planes, first_pixel(w, y), 1,
+                                                                       n);
+    else if (w->reading == TIMES_ALPHA)
+        LC_BEST(lc_resample_loops)
+            ->load_times_alpha(planes[0], worker->stride, first_pixel(w, y), n);
+    else
+        lc_read_planes(worker, w->x, y, n, slot * worker->channels);
+}
+
+static void add_rows(const walk *w, const lc_row_sums *sums)
+{
+    LC_BEST(lc_resample_loops)
+        ->add_rows(sums, w->worker->params, w->worker->channels, w->worker->stride);
+}
+
+static float *waiting(const walk *w, int y)
+{
+    return plane(w, WAITING + (y - w->top) % LC_RESAMPLE_ROWS, 0);
+}
+
+static void row_is_ready(const walk *w, int y)
+{
+    int rows = (y - w->top) % LC_RESAMPLE_ROWS + 1;
+    if (rows == LC_RESAMPLE_ROWS || y + 1 == w->bottom)
+        w->store(w, y + 1 - rows, rows);
+}
+
+/* Adds the input rows from `row` to before `end` into the totals of the result rows from y on. Row
+ * y is then complete, and the next call has one more row, which starts from zeros. */
+static void add_until(const walk *w, lc_row_sums *sums, int y, int row, int end)
+{
+    const lc_resample *params = w->worker->params;
+    int held = sums->totals;
+    for (int j = 0; j < held; j++)
+        sums->to[j] = plane(w, TOTALS + 2 * ((y + j) % held), 0);
+    do {
+        sums->rows = LC_MIN(end - row, SLOTS);
+        sums->weights = table_words(w->worker) + params->sets + row * sums->stride;
+        for (int i = 0; i < sums->rows; i++)
+            read_row(w, row++, i);
+        sums->finishes = row == end && y >= w->top;
+        if (sums->finishes)
+            sums->to[0] = waiting(w, y);
+        add_rows(w, sums);
+        memcpy(sums->from, sums->to, sizeof sums->from);
+    } while (row < end);
+    for (int j = 0; j < held; j++)
+        sums->from[j] = j + 1 < held ? sums->to[j + 1] : plane(w, ZEROS, 0);
+}
+
+/* The result rows above `top` get wrong values, and are dropped. */
+static void shrink(const walk *w)
+{
+    int held = ((const lc_resample *)w->worker->params)->held_rows;
+    lc_row_sums sums = {.totals = held, .stride = LC_SET_WORDS(held), .n = w->n};
+    for (int i = 0; i < SLOTS; i++)
+        sums.in[i] = plane(w, i, 0);
+    for (int j = 0; j < held; j++)
+        sums.from[j] = plane(w, ZEROS, 0);
+    for (int y = LC_MAX(w->top - held + 1, 0), row = row_taps(w)[w->top].first; y < w->bottom;
+         y++) {
+        int end = LC_MAX(row_taps(w)[y].end, row);
+        add_until(w, &sums, y, row, end);
+        row = end;
+        if (y >= w->top)
+            row_is_ready(w, y);
+    }
+}
+
+/* Copies the weights of result row y out of the sets. */
+static void find_weights(const walk *w, int y, float *weights)
+{
+    const lc_resample *params = w->worker->params;
+    const lc_row_taps *taps = row_taps(w);
+    const float *sets = table_words(w->worker) + params->sets;
+    int words = LC_SET_WORDS(params->held_rows), oldest = LC_MAX(y - params->held_rows + 1, 0);
+    for (int row = taps[y].first; row < taps[y].end; row++) {
+        while (taps[oldest].end <= row)
+            oldest++;
+        *weights++ =
+            sets[params->shrinks ? row * words + y - oldest : y * words + row - taps[y].first];
+    }
+}
+
+/* Makes each result row at one go from all its input rows, which must fit in the ring. That saves
+ * storing and loading its totals, which is most of the work if few rows are added each time. */
+static void gather(const walk *w)
+{
+    float weights[SLOTS];
+    lc_row_sums sums = {.weights = weights,
+                        .totals = 1,
+                        .from = {plane(w, ZEROS, 0)},
+                        .finishes = true,
+                        .stride = 1,
+                        .n = w->n};
+    for (int y = w->top, row = row_taps(w)[y].first; y < w->bottom; y++) {
+        lc_row_taps taps = row_taps(w)[y];
+        for (; row < taps.end; row++)
+            read_row(w, row, row % SLOTS);
+        sums.rows = taps.end - taps.first;
+        for (int i = 0; i < sums.rows; i++)
+            sums.in[i] = plane(w, (taps.first + i) % SLOTS, 0);
+        sums.to[0] = waiting(w, y);
+        find_weights(w, y, weights);
+        add_rows(w, &sums);
+        row_is_ready(w, y);
+    }
+}
+
+static void choose_reading(walk *w)
+{
+    const lc_stage *stage = w->worker->input;
+    const lc_load *load = stage->loads;
+    if (stage->load_count == 0 || !load->image || load->is_lookup || load->map.dx != 1)
         return;
-    for (int c = 0; c < channels; c++)
-        LC_BEST(lc_filters)
-            ->across(plane(t, DONE, c), plane(t, WAITING, c), channels * worker->stride, &t->across,
-                     plane(t, PLANES, 0));
-    for (int i = 0; i < rows; i++)
-        lc_store_planes(worker, t->tile.x, y + 1 - rows + i, t->tile.width, (DONE + i) * channels);
+    w->source = lc_load_source(load);
+    w->pixel_size = lc_pixel_size(load->image->shape);
+    if (lc_stage_is_verbatim(stage))
+        w->reading = AS_STORED;
+    else if (lc_resample_input_of(stage) == LC_BYTES_TIMES_ALPHA && w->pixel_size == 4)
+        w->reading = TIMES_ALPHA;
 }
 
-/* Adds `count` input rows from `first` into a total; their weights are `stride` apart. */
-static void take_rows(tile_state *t, void *total, bool fresh, int c, int first, int count,
-                      const float *weights, int stride)
+static void walk_down(walk *w)
 {
-    lc_tap_queue taps;
-    lc_tap_queue_init(&taps, LC_SUM, total, fresh, t->lines.n);
-    for (int i = 0; i < count; i++)
-        lc_queue_tap(&taps, lc_line(&t->lines, first + i, c), weights[i * stride]);
-    lc_flush_taps(&taps);
+    choose_reading(w);
+    const lc_axis *down = lc_pass_last_task(w->worker->pass)->table_source;
+    (lc_axis_shrinks(down) && lc_axis_span(down, 1) > SLOTS ? shrink : gather)(w);
 }
 
-static void shrink(tile_state *t)
+/* Transposes a channel of the waiting rows into `columns`. */
+static void to_columns(const walk *w, int c, float *columns)
 {
-    const lc_tap_range *start = &t->ranges[t->tile.y];
-    int held_rows = t->params->held_rows, bottom = t->tile.y + t->tile.height,
-        channels = t->worker->channels;
-    size_t bytes = t->lines.n * sizeof(float);
-    memset(plane(t, TOTALS, 0), 0, held_rows * channels * t->worker->stride * sizeof(float));
-    for (int y = start->oldest, row = start->first; y < bottom; y++) {
-        for (int count; (count = LC_MIN(t->ranges[y].end - row, SLOTS)) > 0; row += count) {
-            const float *weights = t->table + start->weights + (row - start->first) * t->stride;
-            for (int c = 0; c < channels; c++)
-                for (int k = LC_MAX(t->tile.y - y, 0); k < held_rows && y + k < bottom; k++)
-                    take_rows(t, plane(t, TOTALS + (y + k) % held_rows, c), false, c, row, count,
-                              weights + (y + k) % held_rows, t->stride);
-        }
-        for (int c = 0; y >= t->tile.y && c < channels; c++) {
-            memcpy(waiting(t, y, c), plane(t, TOTALS + y % held_rows, c), bytes);
-            memset(plane(t, TOTALS + y % held_rows, c), 0, bytes);
-        }
-        if (y >= t->tile.y)
-            row_is_ready(t, y);
-    }
+    LC_BEST(lc_resample_loops)
+        ->to_columns(columns, plane(w, WAITING, c), w->worker->channels * w->worker->stride, w->n);
 }
 
-static void enlarge(tile_state *t)
+/* The result rows of a walk. Long walks reread fewer input rows, but there must be enough of them,
+ * `across` side by side, to share out among many threads. */
+static int walk_length(int results, int across)
 {
-    for (int y = t->tile.y; y < t->tile.y + t->tile.height; y++) {
-        lc_tap_range range = t->ranges[y];
-        for (int c = 0; c < t->worker->channels; c++)
-            take_rows(t, waiting(t, y, c), true, c, range.first, range.end - range.first,
-                      t->table + range.weights, 1);
-        row_is_ready(t, y);
-    }
+    enum { WALKS = 64, LONGEST = 256 };
+    int length = LC_ROUND_UP(LC_DIV_UP(results, LC_DIV_UP(WALKS, across)), LC_RESAMPLE_ROWS);
+    return LC_MIN(LC_MAX(length, 2 * LC_RESAMPLE_ROWS), LONGEST);
 }
 
-static void run(const lc_worker *worker, lc_rect tile)
+/* The rest of `resample`. */
+
+static const float *record_of(const lc_worker *worker, int x)
 {
     const lc_resample *params = worker->params;
-    const void *table = lc_table_words(worker);
-    const int *starts = (const int *)table + params->starts + tile.x;
-    tile_state t = {worker, params, table,
-                    table,  tile,   .stride = LC_ROUND_UP(params->held_rows, 4)};
-    t.across = (lc_across){.starts = starts,
-                           .weights = t.table + params->across + 4 * tile.x,
-                           .origin = starts[0],
-                           .span = starts[tile.width - 1] + 4 * params->groups - starts[0],
-                           .groups = params->groups,
-                           .stride = 4 * worker->target.width,
-                           .n = tile.width};
-    lc_line_buffer_init(&t.lines, worker, t.across.origin, t.across.span, SLOTS);
-    (params->shrinks ? shrink : enlarge)(&t);
+    return table_words(worker) + params->records + (size_t)(x / 4) * LC_RECORD_WORDS(params->quads);
 }
 
-const lc_cpu_skeleton lc_cpu_resample = {choose_tiling, run};
+/* The results take the place of the waiting rows. */
+static void store_across(const walk *w, int y, int rows)
+{
+    const lc_worker *worker = w->worker;
+    for (int c = 0; c < worker->channels; c++) {
+        to_columns(w, c, plane(w, COLUMNS, 0));
+        LC_BEST(lc_resample_loops)
+            ->across(plane(w, WAITING, c), worker->channels * worker->stride, plane(w, COLUMNS, 0),
+                     record_of(worker, w->tile.x), LC_DIV_UP(w->tile.width, 4), worker->params);
+    }
+    for (int i = 0; i < rows; i++)
+        lc_store_planes(worker, w->tile.x, y + i, w->tile.width, (WAITING + i) * worker->channels);
+}
+
+static lc_tiling tile_both_axes(const lc_pass *pass)
+{
+    const lc_task *task = lc_pass_last_task(pass);
+    const lc_axis *across = (const lc_axis *)task->table_source + 1;
+    int reach = 4 * ((const lc_resample *)task->params)->quads + 3; /* of a tile's last group */
+    double fit = LC_MAX(SPAN - reach - 1, reach) * (double)across->result / across->length + 4;
+    int most = (int)LC_MIN(fit, SPAN) / 4 * 4, width = pass->after.width;
+    width = LC_ROUND_UP(LC_DIV_UP(width, LC_DIV_UP(width, most)), 4);
+    return (lc_tiling){width, walk_length(pass->after.height, LC_DIV_UP(pass->after.width, width)),
+                       ALL_ROWS * task->shape.channels,
+                       LC_MAX(width, lc_axis_advance(across, width - 4) + reach)};
+}
+
+static void run_both_axes(const lc_worker *worker, lc_rect tile)
+{
+    int first = (int)lc_bits(*record_of(worker, tile.x));
+    int end = (int)lc_bits(*record_of(worker, tile.x + tile.width - 1)) +
+              ((const lc_resample *)worker->params)->quads;
+    walk_down(&(walk){worker, tile, 4 * first, 4 * (end - first), tile.y, tile.y + tile.height,
+                      store_across});
+}
+
+const lc_cpu_skeleton lc_cpu_resample = {tile_both_axes, run_both_axes};
+
+/* The rest of `resample_columns`. */
+
+static void store_transposed(const walk *w, int y, int rows)
+{
+    const lc_worker *worker = w->worker;
+    float *columns[LC_MAX_CHANNELS];
+    for (int c = 0; c < worker->channels; c++) {
+        columns[c] = plane(w, COLUMNS, c * LC_RESAMPLE_ROWS);
+        to_columns(w, c, columns[c]);
+        for (int i = 0; i < w->n * LC_RESAMPLE_ROWS; i++)
+            columns[c][i] += 0.0f; /* -0 becomes +0 */
+    }
+    for (int i = 0; i < w->n; i++) {
+        const void *planes[LC_MAX_CHANNELS] = {NULL};
+        for (int c = 0; c < worker->channels; c++)
+            planes[c] = columns[c] + i * LC_RESAMPLE_ROWS;
+        lc_store_result(worker, y, w->x + i, rows, planes);
+    }
+}
+
+/* Narrow images get narrow tiles, so that there are enough for all the threads. */
+static lc_tiling tile_one_axis(const lc_pass *pass)
+{
+    int columns = LC_MIN(LC_ROUND_UP(LC_DIV_UP(pass->after.height, 8), LC_LOOP_WIDTH), SPAN);
+    return (lc_tiling){walk_length(pass->after.width, LC_DIV_UP(pass->after.height, columns)),
+                       columns, ALL_ROWS * lc_pass_before(pass)->expr.output_count, columns};
+}
+
+static void run_one_axis(const lc_worker *worker, lc_rect tile)
+{
+    walk_down(
+        &(walk){worker, tile, tile.y, tile.height, tile.x, tile.x + tile.width, store_transposed});
+}
+
+const lc_cpu_skeleton lc_cpu_resample_columns = {tile_one_axis, run_one_axis};
