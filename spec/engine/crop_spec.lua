@@ -122,9 +122,9 @@ describe("a crop", function()
   end)
 
   trial.on_cpu("joins the pass of the filter before it, as does what follows", function()
-    local passes = lc.noise(99, 99):compute():blur(1):crop(5, 6, 7, 8):invert():explain().passes
-    assert.same({ 1, { "blur", "crop", "invert" } }, { #passes, passes[1].ops })
-    assert.equal(13 * 14 + 7 * 8, passes[1].bytes)
+    local passes = lc.noise(99, 99):compute():box_blur(2):crop(5, 6, 7, 8):invert():explain().passes
+    assert.same({ 1, { "box_blur", "crop", "invert" } }, { #passes, passes[1].ops })
+    assert.equal(11 * 12 + 7 * 8, passes[1].bytes)
   end)
 
   trial.on_cpu("needs nothing for a join's other parts, or for a warp's border", function()

@@ -29,6 +29,7 @@ enum {
     WARPS = 4,
     COPIED_BUFFERS = 3,   /* so two slabs are in flight */
     SPARE_REGISTERS = 56, /* for sums, addresses, counters and the like */
+    TILE_REGISTERS = 8,   /* more of those, for each further tile of a warp */
     MOST_HELD = 104,      /* registers; with the spare ones, an SM still holds twelve warps */
     LEAST_REGISTERS = 128,
 };
@@ -143,7 +144,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_tile_loader loader = {before, verbatim, copies, true, span, LC_FIXED_TILE, threads};
     int registers =
         lc_set_tile_loader(config, &loader) + held_registers(params, &shape) + SPARE_REGISTERS;
-    registers = LC_MAX(registers, LEAST_REGISTERS);
+    registers = LC_MAX(registers + (shape.own_tiles - 1) * TILE_REGISTERS, LEAST_REGISTERS);
     int at_once =
         lc_config_resident_sharing(config, card, threads, registers, shared_bytes(params, &shape));
 

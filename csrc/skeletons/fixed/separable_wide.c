@@ -67,7 +67,7 @@ static lc_status configure_across(const lc_pass *pass, const lc_card *card, lc_c
                              .rows = slabs * LC_FIXED_TILE,
                              .threads = THREADS};
     int sums = 8 * params->across.planes * shape.own_tiles * channels;
-    int registers = lc_set_tile_loader(config, &loader) + sums + 32;
+    int registers = lc_set_tile_loader(config, &loader) + sums + (channels == 1 ? 48 : 32);
     lc_config_resident_sharing(config, card, THREADS, LC_MAX(registers, LEAST_REGISTERS),
                                shape.buffers * lc_tile_bytes(channels, loader.rows, loader.width));
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, width),
