@@ -46,9 +46,11 @@ LC_INLINE void sum_unrolled(const Source &source, const float *weights, int taps
         if (fetches && Source::is_slow)
             source.fetch(raw[slot], i + 2);
 #pragma unroll
-        for (int k = 0; k < RUN * N; k++)
-            if (k / N >= first && k / N < end)
-                total[k / N][k % N] = fmaf(weight(k / N), values[k % N], total[k / N][k % N]);
+        for (int m = 0; m < RUN; m++)
+            if (m >= first && m < end)
+#pragma unroll
+                for (int k = 0; k < N; k++)
+                    total[m][k] = fmaf(weight(m), values[k], total[m][k]);
         if (fetches && !Source::is_slow)
             source.fetch(raw[slot], i + 2);
     };

@@ -8,7 +8,7 @@
 enum {
     RUN = LC_SEPARABLE_RUN,
     REGISTERS = 128,
-    LONGEST_STAGE = 64, /* instructions for a group of pixels, if the stage is to be unrolled */
+    LONGEST_STAGE = 48, /* instructions for a group of pixels, if the stage is to be unrolled */
 };
 
 static int shared_bytes(int threads)
@@ -42,6 +42,18 @@ static int pixels_for(int channels, int stored_bytes)
     return pixels;
 }
 
+/* Whether unrolling the stage would make the compile slow. A load, a quotient or a root takes the
+ * compiler far longer than other instructions do. */
+static bool is_long(const lc_stage *stage, int group)
+{
+    enum { SLOW = 8 };
+    int instructions = lc_cost_of(stage).instructions + SLOW * LC_MAX(stage->load_count - 1, 0);
+    for (int i = 0; i < stage->expr.count; i++)
+        if (stage->expr.code[i].opcode == LC_DIV || stage->expr.code[i].opcode == LC_SQRT)
+            instructions += SLOW;
+    return group * instructions > LONGEST_STAGE;
+}
+
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
@@ -51,8 +63,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     int threads = threads_for(&limits, channels);
     int pixels = pixels_for(channels, lc_stored_bytes(pass));
     lc_config_set(config, "PIXELS", pixels);
-    lc_config_set(config, "LONG_BEFORE", group * lc_cost_of(before).instructions > LONGEST_STAGE);
-    lc_config_set(config, "LONG_AFTER", group * lc_cost_of(after).instructions > LONGEST_STAGE);
+    lc_config_set(config, "LONG_BEFORE", is_long(before, group));
+    lc_config_set(config, "LONG_AFTER", is_long(after, group));
     config->item_bytes = pixels * lc_stored_bytes(pass);
     config->launch.shared = LC_MAX(config->launch.shared, shared_bytes(threads));
     int loads = 2 * group * lc_load_registers(before, 1);
