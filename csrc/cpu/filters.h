@@ -6,9 +6,6 @@
 #include "cpu/loops.h"
 #include "filters/filter.h"
 
-/* How many rows are resampled horizontally at once, one in each SIMD lane. */
-#define LC_ROWS_AT_ONCE 16
-
 /* Combines `count` taps, each a plane and a weight, into `total`. If `fresh`, the old contents of
  * `total` are ignored. The totals of LC_DOUBLE_SUM are doubles, and take two words each. For
  * LC_CARRIED_SUM they are the low halves. */
@@ -20,16 +17,6 @@ typedef void lc_combine_loop(void *total, const void *const *taps, const float *
 
 /* The result of a 3x3 filter, from its three rows. */
 typedef void lc_three_rows_loop(void *out, const void *const *rows, int n);
-
-/* The horizontal half of a resize, for `n` result columns. `starts` and `weights` point into the
- * table that kernels/geometry/resample.h describes. */
-typedef struct {
-    const int *starts;
-    const float *weights;
-    int origin, span;   /* the first input column that the rows hold, and how many */
-    int groups, stride; /* groups of four weights, and the words from one group to the next */
-    int n;
-} lc_across;
 
 typedef struct {
     lc_combine_loop *combine[LC_GREATEST + 1];
@@ -43,9 +30,6 @@ typedef struct {
     void (*add_whole)(int *sums, const float *values, int sign, int n);
     void (*box_means)(float *means, const int *sums, int radius, int n);
     lc_three_rows_loop *sobel, *median_of_nine;
-    /* Resamples LC_ROWS_AT_ONCE rows horizontally. Rows are `stride` words apart in both `in` and
-     * `out`. `work` is scratch memory for LC_ROWS_AT_ONCE x how->span floats. */
-    void (*across)(float *out, const float *in, size_t stride, const lc_across *how, float *work);
     /* These apply lc_lift and lc_lift_gain to each sample. They do not run on past `n`. */
     void (*lift)(lc_word *self, const lc_word *before, const lc_word *after, int wavelet, int step,
                  int sign, int n);

@@ -4,6 +4,7 @@
 #include "lower/sums.h"
 #include "lower/window.h"
 #include "skeletons/fixed/matrix.h"
+#include "skeletons/list.h"
 
 static lc_task *sum_in_floats(const lc_lowering *lowering, const lc_convolution *matrix)
 {

@@ -1,8 +1,9 @@
 /* The least, the median or the greatest of a square. The skeletons compare integers, so f32 goes
  * through them as ranks: ints that are in the same order as the floats (see lc_to_rank). */
+#include "rank/rank.h"
 #include "lower/filters.h"
 #include "lower/window.h"
-#include "skeletons/rank/list.h"
+#include "skeletons/list.h"
 
 static lc_task *each_sample(const lc_lowering *lowering, lc_task *image, lc_opcode opcode,
                             lc_type type)

@@ -1,7 +1,7 @@
 #include "lower/split.h"
 
 #include "geometry/split.h"
-#include "skeletons/geometry/split.h"
+#include "skeletons/list.h"
 
 static lc_task *lower_split(const lc_lowering *lowering)
 {

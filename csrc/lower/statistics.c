@@ -1,7 +1,6 @@
 #include "lower/statistics.h"
 
 #include "skeletons/list.h"
-#include "skeletons/statistics/equalizer.h"
 #include "statistics/equalizer.h"
 
 static lc_task *add_up(const lc_lowering *lowering, const lc_skeleton *skeleton)

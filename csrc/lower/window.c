@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "skeletons/filters/box.h"
-#include "skeletons/filters/separable.h"
+#include "skeletons/filters/tiled_sums.h"
 #include "skeletons/list.h"
 
 static lc_shape combined_shape(const lc_task *input, lc_window window)
@@ -13,7 +12,7 @@ static lc_shape combined_shape(const lc_task *input, lc_window window)
     return shape;
 }
 
-/* The `stencil` or `separable` skeleton. */
+/* The `stencil` or `tiled_sums` skeleton. */
 static lc_task *add_with_stencil(const lc_lowering *lowering, const lc_skeleton *skeleton,
                                  lc_task *input, lc_border border, const lc_stencil *stencil)
 {
@@ -117,20 +116,20 @@ lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border
         return add_running_sums(lowering, input, border, window.x_radius);
     const lc_limits *limits = &lowering->tasks->device->limits;
     int channels = input->shape.channels, stencil_radius = limits->stencil_radius[channels - 1];
-    if (window.combine == LC_SUM) /* beyond this, `separable` is quicker */
+    if (window.combine == LC_SUM) /* beyond this, `tiled_sums` is quicker */
         stencil_radius = LC_MIN(stencil_radius, channels == 1 ? 8 : 6);
-    /* Taps of weight 0 at the ends of a wide window are left out, which `separable` cannot do. */
+    /* Taps of weight 0 at the ends of a wide window are left out, which `tiled_sums` cannot do. */
     for (; window.x_radius > stencil_radius && weights[0] == 0; weights++)
         window.y_radius = --window.x_radius;
 
     bool in_registers = window.combine != LC_DOUBLE_SUM && window.x_radius <= stencil_radius;
     bool in_tiles =
-        window.combine == LC_SUM && window.x_radius <= lc_separable_radius(limits, channels);
+        window.combine == LC_SUM && window.x_radius <= lc_tiled_sums_radius(limits, channels);
     if (!in_registers && !in_tiles)
         return add_two_passes(lowering, input, border, window, weights);
     lc_stencil stencil = {window, .form = LC_SEPARABLE};
     memcpy(stencil.weights, weights, (2 * window.x_radius + 1) * sizeof *weights);
-    return add_with_stencil(lowering, in_registers ? &lc_skeleton_stencil : &lc_skeleton_separable,
+    return add_with_stencil(lowering, in_registers ? &lc_skeleton_stencil : &lc_skeleton_tiled_sums,
                             input, border, &stencil);
 }
 

@@ -5,19 +5,40 @@
 
 #include "plan/skeleton.h"
 
+/* geometry */
 extern const lc_skeleton lc_skeleton_pad;
+extern const lc_skeleton lc_skeleton_split; /* the even columns, then the odd ones */
 extern const lc_skeleton lc_skeleton_transpose;
 extern const lc_skeleton lc_skeleton_gather;           /* samples at computed coordinates */
 extern const lc_skeleton lc_skeleton_resample;         /* resizes both ways at once */
-extern const lc_skeleton lc_skeleton_resample_columns; /* resizes the height, by any amount */
-extern const lc_skeleton lc_skeleton_stencil;          /* a window that fits in registers */
-extern const lc_skeleton lc_skeleton_columns;          /* any taps down the columns */
-extern const lc_skeleton lc_skeleton_rows;             /* any rectangle of taps, a row at a time */
-extern const lc_skeleton lc_skeleton_median;
-extern const lc_skeleton lc_skeleton_fixed_blur, lc_skeleton_fixed_resize; /* u8, in integers */
-extern const lc_skeleton lc_skeleton_fixed_blur_wide, lc_skeleton_fixed_resize_wide;
+extern const lc_skeleton lc_skeleton_resample_columns; /* resizes the height, and transposes */
+
+/* filters, in floats */
+extern const lc_skeleton lc_skeleton_stencil;     /* a window that fits in registers */
+extern const lc_skeleton lc_skeleton_tiled_sums;  /* a blur of middle radius, a tile at a time */
+extern const lc_skeleton lc_skeleton_columns;     /* any taps down the columns */
+extern const lc_skeleton lc_skeleton_rows;        /* any rectangle of taps, a row at a time */
+extern const lc_skeleton lc_skeleton_box_columns; /* running sums down the columns */
+extern const lc_skeleton lc_skeleton_box_rows;    /* running sums of those along the rows */
+
+/* fixed: u8 to u8, in integers */
+extern const lc_skeleton lc_skeleton_fixed_blur, lc_skeleton_fixed_blur_wide;
+extern const lc_skeleton lc_skeleton_fixed_resize, lc_skeleton_fixed_resize_wide;
+extern const lc_skeleton lc_skeleton_matrix;
+
+/* rank: these pick one sample of a window by its order */
+extern const lc_skeleton lc_skeleton_rank_strip;      /* u8 or u16, in a window in registers */
+extern const lc_skeleton lc_skeleton_extreme_columns; /* the least or greatest, from radius 4 */
+extern const lc_skeleton lc_skeleton_extreme_rows;
+extern const lc_skeleton lc_skeleton_median_bits;   /* from radius 2 */
+extern const lc_skeleton lc_skeleton_median_counts; /* u8, on the tensor cores */
+
+/* statistics */
 extern const lc_skeleton lc_skeleton_stats;
 extern const lc_skeleton lc_skeleton_histogram;
+extern const lc_skeleton lc_skeleton_equalizer; /* turns a histogram into a look-up table */
+
+/* wavelets */
 extern const lc_skeleton lc_skeleton_dwt;
 extern const lc_skeleton lc_skeleton_idwt;
 

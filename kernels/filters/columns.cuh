@@ -1,5 +1,5 @@
-/* A vertical filter with any number of taps: half of a wide blur, or of a resize that shrinks by a
- * large factor. filters/filter.h describes its table.
+/* A vertical filter with any number of taps: half of a wide blur. filters/filter.h describes
+ * its table.
  *
  * Work     A thread makes PIXELS x 8 results, so each row that it loads serves eight result
  *          rows: for n taps, (n + 7) / 8 loads and n + 7 multiply-adds a sample. The loads come

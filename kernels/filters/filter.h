@@ -94,15 +94,15 @@ LC_INLINE int lc_y_inset(int insets, int channel)
     return insets >> (8 * channel + 4) & 15;
 }
 
-/* `separable` takes an lc_stencil too, with a radius of up to LC_SEPARABLE_RADIUS. Its tiles are
- * LC_SEPARABLE_RUN rows high. */
-#define LC_SEPARABLE_RADIUS 64
-#define LC_SEPARABLE_RUN 16
+/* `tiled_sums` takes an lc_stencil too, with a radius of up to LC_TILED_SUMS_RADIUS. Its tiles are
+ * LC_TILED_SUMS_RUN rows high. */
+#define LC_TILED_SUMS_RADIUS 64
+#define LC_TILED_SUMS_RUN 16
 
-/* The width of a tile of `separable` that is made from so many columns of the input. */
-LC_INLINE int lc_separable_width(int columns, int radius)
+/* The width of a tile of `tiled_sums` that is made from so many columns of the input. */
+LC_INLINE int lc_tiled_sums_width(int columns, int radius)
 {
-    return (columns - 2 * radius) / LC_SEPARABLE_RUN * LC_SEPARABLE_RUN;
+    return (columns - 2 * radius) / LC_TILED_SUMS_RUN * LC_TILED_SUMS_RUN;
 }
 
 /* `columns` makes this many result rows at once (a group), and `rows` takes this many taps at once.
@@ -121,11 +121,11 @@ LC_INLINE int lc_separable_width(int columns, int radius)
  *     input row first + 3    0 c b a 0 0 0 0    and so on */
 #define LC_TAP_GROUP 8
 
-/* The input rows that a result row, or a group of them, is made from: `first` to `end` (exclusive).
+/* The input rows that a group of result rows is made from: `first` to `end` (exclusive).
  * `weights` is where their weights start in the table, in 32-bit words. */
 typedef struct {
     int first, end, weights;
-    int oldest; /* for `resample`, when shrinking: the first result row that uses row `first` */
+    int unused; /* so that a GPU reads a range as one vector */
 } lc_tap_range;
 
 #endif

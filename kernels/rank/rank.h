@@ -10,4 +10,7 @@ typedef struct {
     int x_radius, y_radius;
 } lc_rank_window;
 
+/* The largest radius that `rank_strip` takes. */
+#define LC_RANK_STRIP_RADIUS 15
+
 #endif

@@ -37,7 +37,7 @@ describe("a blur of middle radius", function()
     for i, border in ipairs(trial.borders(picture)) do
       trial.run(picture, "blur", 8, { radius = 16 + i, border = border })
     end
-    assert.equal("separable", kernels(lc.noise(9, 9, layout[1], layout[2]):blur(8)))
+    assert.equal("tiled_sums", kernels(lc.noise(9, 9, layout[1], layout[2]):blur(8)))
   end)
 
   trial.each("has no seams between tiles", layouts, 1, function(layout)
@@ -51,7 +51,7 @@ describe("a blur of middle radius", function()
       return (image:sin() + 2):log()
     end
     local image = lc.noise(300, 60, 1, "f32"):compute()
-    assert.equal("separable", kernels(long(long(image):blur(6))))
+    assert.equal("tiled_sums", kernels(long(long(image):blur(6))))
     same_as_unfused(image, function(input, border)
       return input:blur(6, { border = border })
     end, long, long)

@@ -185,43 +185,6 @@ static void median_of_nine(void *to, const void *const *rows, int n)
             middle(highest(COLUMNS(lowest)), middle(COLUMNS(middle)), lowest(COLUMNS(highest)));
 }
 
-LC_INLINE void sum_column(float *out, const float *work, const lc_across *how, int x)
-{
-    _Static_assert(LC_ROWS_AT_ONCE == 2 * LC_LANES, "a column is two vectors");
-    const lc_floats *column =
-        (const lc_floats *)(work + (how->starts[x] - how->origin) * LC_ROWS_AT_ONCE);
-    const float *weights = how->weights + 4 * x;
-    lc_floats upper = {0}, lower = {0};
-    for (int g = 0; g < how->groups; g++, weights += how->stride) {
-        for (int t = 0; t < 4; t++, column += 2) {
-            if (weights[t] != 0) {
-                lc_add_weighted(&upper, weights[t], column);
-                lc_add_weighted(&lower, weights[t], column + 1);
-            }
-        }
-    }
-    ((lc_floats *)out)[0] = upper;
-    ((lc_floats *)out)[1] = lower;
-}
-
-/* Splitting one sum among SIMD lanes would change the order of its additions. So the rows are
- * transposed, and each lane sums along a row of its own. */
-static void across(float *restrict out, const float *restrict in, size_t stride,
-                   const lc_across *how, float *restrict work)
-{
-    for (int x = 0; x < how->span; x += LC_LANES)
-        for (int row = 0; row < LC_ROWS_AT_ONCE; row += LC_LANES)
-            lc_transpose_lanes(work + x * LC_ROWS_AT_ONCE + row, LC_ROWS_AT_ONCE,
-                               in + row * stride + x, stride);
-    for (int x = 0; x < how->n; x += LC_LANES) {
-        float done[LC_LANES][LC_ROWS_AT_ONCE];
-        for (int i = 0; i < LC_LANES; i++)
-            sum_column(done[i], work, how, LC_MIN(x + i, how->n - 1));
-        for (int row = 0; row < LC_ROWS_AT_ONCE; row += LC_LANES)
-            lc_transpose_lanes(out + row * stride + x, stride, done[0] + row, LC_ROWS_AT_ONCE);
-    }
-}
-
 LC_INLINE void lift_by(lc_word *restrict self, const lc_word *restrict before,
                        const lc_word *restrict after, int wavelet, int step, int sign, int n)
 {
@@ -257,7 +220,6 @@ const lc_filters LC_VARIANT(lc_filters) = {
     .box_means = box_means,
     .sobel = sobel,
     .median_of_nine = median_of_nine,
-    .across = across,
     .lift = lift,
     .gain = gain,
 };

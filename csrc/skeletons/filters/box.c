@@ -1,8 +1,6 @@
 /* The two halves of a wide box blur by running sums: see kernels/filters/box.h. The params of each
  * are an lc_window. A running sum must first add up one whole window, so the parts into which the
  * work is cut grow with the radius. */
-#include "skeletons/filters/box.h"
-
 #include "skeletons/filters/filters.h"
 
 enum { WARP = 32, PIXELS = 4, SPARE_REGISTERS = 48 };

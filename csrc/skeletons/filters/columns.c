@@ -65,8 +65,6 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
                            LC_DIV_UP(pass->after.height, LC_TAP_GROUP), WARP, err);
 }
 
-const lc_cuda_skeleton lc_cuda_columns = {"filters/columns", configure};
-
 /* The rest is the CPU version. Its line buffer holds all the input rows of a group, up to a limit,
  * since the next group needs most of them again. */
 static int column_slots(const lc_pass *pass)
@@ -133,13 +131,11 @@ static void run(const lc_worker *worker, lc_rect tile)
     }
 }
 
-const lc_cpu_skeleton lc_cpu_columns = {choose_tiling, run};
-
 const lc_skeleton lc_skeleton_columns = {
     .footprint = lc_window_footprint,
     .measure_table = measure_table,
     .fill_table = fill_table,
     .table_ignores_position = true,
-    .cuda = &lc_cuda_columns,
-    .cpu = &lc_cpu_columns,
+    .cuda = &(const lc_cuda_skeleton){"filters/columns", configure},
+    .cpu = &(const lc_cpu_skeleton){choose_tiling, run},
 };

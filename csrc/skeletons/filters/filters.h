@@ -23,7 +23,6 @@ static inline int lc_set_combine(const lc_pass *pass, lc_config *config)
     return (is_wide ? 2 : 1) * lc_pass_before(pass)->expr.output_count;
 }
 
-extern const lc_cuda_skeleton lc_cuda_columns;
-extern const lc_cpu_skeleton lc_cpu_columns, lc_cpu_stencil;
+extern const lc_cpu_skeleton lc_cpu_stencil;
 
 #endif

@@ -1,10 +1,10 @@
-/* The CPU version of stencil.cuh, stencil_pair.cuh and separable.cuh: filters whose window is a few
- * whole rows. Each channel of a step has a scratch plane for each row in its line buffer, one for
- * its result, and LC_SUMS_AT_ONCE for sums down the columns. */
+/* The CPU version of stencil.cuh, stencil_pair.cuh and tiled_sums.cuh: filters whose window is a
+ * few whole rows. Each channel of a step has a scratch plane for each row in its line buffer, one
+ * for its result, and LC_SUMS_AT_ONCE for sums down the columns. */
 #include "skeletons/filters/filters.h"
 
 enum {
-    MAX_SIDE = 2 * LC_SEPARABLE_RADIUS + 1,
+    MAX_SIDE = 2 * LC_TILED_SUMS_RADIUS + 1,
     MAX_SLOTS = MAX_SIDE + LC_SUMS_AT_ONCE - 1,
     CACHED_WORDS = 128 << 10, /* of scratch planes, to stay in a core's L2 cache */
 };

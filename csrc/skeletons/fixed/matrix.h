@@ -7,7 +7,6 @@
 #include "fixed/matrix.h"
 #include "plan/skeleton.h"
 
-extern const lc_skeleton lc_skeleton_matrix;
 extern const struct lc_cpu_skeleton lc_cpu_matrix;
 
 #endif

@@ -1,5 +1,4 @@
 #include "geometry/split.h"
-#include "skeletons/geometry/split.h"
 #include "skeletons/parts.h"
 
 static lc_rect footprint(const lc_task *task, lc_rect result)

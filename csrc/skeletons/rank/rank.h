@@ -1,9 +1,10 @@
-/* What the rank skeletons share. */
+/* What the rank skeletons share. The params of each are an lc_rank_window, and its result has its
+ * input's type. */
 #ifndef LC_SKELETONS_RANK_RANK_H
 #define LC_SKELETONS_RANK_RANK_H
 
+#include "rank/rank.h"
 #include "skeletons/parts.h"
-#include "skeletons/rank/list.h"
 
 static inline lc_rect lc_rank_footprint(const lc_task *task, lc_rect result)
 {

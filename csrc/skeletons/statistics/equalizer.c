@@ -1,7 +1,6 @@
 /* Its input is the result of `histogram`, and its own is a look-up table. */
 #include "statistics/equalizer.h"
 #include "skeletons/parts.h"
-#include "skeletons/statistics/equalizer.h"
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)

@@ -14,7 +14,7 @@
 
 /* A pixel of one or two channels is too little work for a thread, which therefore takes GROUP
  * pixels: that many columns on the way down, and that many rows on the way along. */
-constexpr int RUN = LC_SEPARABLE_RUN, C = Before::channels, GROUP = 4 / C, N = GROUP * C;
+constexpr int RUN = LC_TILED_SUMS_RUN, C = Before::channels, GROUP = 4 / C, N = GROUP * C;
 constexpr int COLUMNS = GROUP * THREADS, LINES = RUN / GROUP;
 
 /* This first holds the sums down the columns, as LINES lines, where element x of a line is column x
@@ -218,12 +218,12 @@ LC_INLINE void store_results(const After &after, lc_target target, int left, int
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
-    lucida_separable(const After after, const lc_target target, const lc_work_size work,
-                     const LC_GRID_CONSTANT Before before, const lc_step_args step,
-                     const LC_GRID_CONSTANT lc_stencil stencil)
+    lucida_tiled_sums(const After after, const lc_target target, const lc_work_size work,
+                      const LC_GRID_CONSTANT Before before, const lc_step_args step,
+                      const LC_GRID_CONSTANT lc_stencil stencil)
 {
     int radius = stencil.window.x_radius, taps = 2 * radius + 1;
-    int stride = lc_separable_width(COLUMNS, radius);
+    int stride = lc_tiled_sums_width(COLUMNS, radius);
     for_each_tile(work, [&](int column, int row) {
         int left = column * stride, top = row * RUN;
         int width = min(stride, (target.width - left + RUN - 1) / RUN * RUN);

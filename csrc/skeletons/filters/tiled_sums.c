@@ -1,12 +1,12 @@
 /* A separable sum of middle radius, in one pass. Its params are an lc_stencil, and its sums are
  * those that the stencil would take, so the two share a CPU version. */
-#include "skeletons/filters/separable.h"
+#include "skeletons/filters/tiled_sums.h"
 
 #include "cuda/cuda.h"
 #include "skeletons/filters/filters.h"
 
 enum {
-    RUN = LC_SEPARABLE_RUN,
+    RUN = LC_TILED_SUMS_RUN,
     REGISTERS = 128,
     LONGEST_STAGE = 48, /* instructions for a group of pixels, if the stage is to be unrolled */
 };
@@ -25,9 +25,9 @@ static int threads_for(const lc_limits *limits, int channels)
 }
 
 /* Half of a tile's columns may overlap, and then two passes are as quick. */
-int lc_separable_radius(const lc_limits *limits, int channels)
+int lc_tiled_sums_radius(const lc_limits *limits, int channels)
 {
-    return LC_MIN(4 / channels * threads_for(limits, channels) / 4, LC_SEPARABLE_RADIUS);
+    return LC_MIN(4 / channels * threads_for(limits, channels) / 4, LC_TILED_SUMS_RADIUS);
 }
 
 /* The pixels that a thread stores at once. It reads them as whole vectors of floats, and more than
@@ -71,13 +71,13 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_config_resident_sharing(config, card, threads, LC_MAX(REGISTERS, 4 * RUN + 36 + loads),
                                shared_bytes(threads));
     int radius = ((const lc_window *)lc_pass_params(pass))->x_radius;
-    int width = lc_separable_width(group * threads, radius);
+    int width = lc_tiled_sums_width(group * threads, radius);
     return lc_config_tiles(config, LC_DIV_UP(after->width, width), LC_DIV_UP(after->height, RUN),
                            threads, err);
 }
 
-const lc_skeleton lc_skeleton_separable = {
+const lc_skeleton lc_skeleton_tiled_sums = {
     .footprint = lc_window_footprint,
-    .cuda = &(const lc_cuda_skeleton){"filters/separable", configure},
+    .cuda = &(const lc_cuda_skeleton){"filters/tiled_sums", configure},
     .cpu = &lc_cpu_stencil,
 };
