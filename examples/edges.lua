@@ -7,6 +7,7 @@ local picture = arg[2] and lc.load(arg[2]):convert("u8") or draw.still_life()
 picture:compute() -- so that the plan below shows only the edges' work
 
 -- The blur keeps noise from counting as an edge. A higher threshold keeps only stronger ones.
+-- With a radius of 2 the blur shares Sobel's pass; at its default of 3 it would have its own.
 local edges = picture:greyscale():blur(1, { radius = 2 }):sobel():threshold(40)
 print(edges:explain())
 
