@@ -118,8 +118,10 @@ lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border
     int channels = input->shape.channels, stencil_radius = limits->stencil_radius[channels - 1];
     if (window.combine == LC_SUM) /* beyond this, `tiled_sums` is quicker */
         stencil_radius = LC_MIN(stencil_radius, channels == 1 ? 8 : 6);
-    /* Taps of weight 0 at the ends of a wide window are left out, which `tiled_sums` cannot do. */
-    for (; window.x_radius > stencil_radius && weights[0] == 0; weights++)
+    /* Taps of weight 0 at the ends of a wide window are left out. Neither `tiled_sums` nor
+     * `stencil` skips them, so they would turn an infinity into NaNs. */
+    bool is_wide = window.x_radius > stencil_radius;
+    for (; is_wide && window.x_radius > 1 && weights[0] == 0; weights++)
         window.y_radius = --window.x_radius;
 
     bool in_registers = window.combine != LC_DOUBLE_SUM && window.x_radius <= stencil_radius;

@@ -56,7 +56,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                         Taps::add(total[k / N][k % N], weights[i][k / N], row[k % N]);
             };
             int i = 0;
-            /* Away from the border, IN_FLIGHT rows are being loaded at once. */
+            /* Away from the border, IN_FLIGHT rows are being loaded at once. Most are in the L2
+             * cache already, since the groups above read them too. */
             if (IN_FLIGHT > 1 && first >= 0 && first + count + M <= border.height) {
                 Before::Raw<PIXELS> ahead[IN_FLIGHT] = {raw};
 #pragma unroll
@@ -69,8 +70,6 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                         float row[N];
                         before.eval(ahead[d], x, first + i + d, nullptr, row);
                         before.fetch(ahead[d], x, first + i + d + IN_FLIGHT);
-                        if (PREFETCHES)
-                            before.prefetch<PIXELS>(x, first + i + d + M);
                         add_row(i + d, row);
                     }
                 }

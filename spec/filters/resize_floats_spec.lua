@@ -74,6 +74,20 @@ describe("a resize in floats", function()
     end
   end)
 
+  support.on_gpu("is not spoilt by NaNs that other images left beside its input", function()
+    local image = lc.noise(33, 5, 2):compute()
+    local expected = image:to("cpu"):resize(20, 4):bytes()
+    lc.trim()
+    for width = 32, 64 do -- one of these blocks will hold the colours times alpha
+      lc.new(width, 5, { 0 / 0, 0 / 0 }, "f32"):compute():free()
+    end
+    lc.configure { fuse = false }
+    local ok, unfused = pcall(image.bytes, image:resize(20, 4))
+    lc.configure { fuse = true }
+    assert(ok, unfused)
+    cases.same_bytes(expected, unfused)
+  end)
+
   support.on_each_device("makes the same pixels for a crop", function()
     local roll = dice(5)
     for _, size in ipairs(SIZES) do

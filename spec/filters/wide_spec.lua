@@ -65,6 +65,11 @@ describe("a blur of middle radius", function()
     assert.same({ 0, 0 }, { blurred:pixel(31, 45), blurred:pixel(50, 64) })
   end)
 
+  trial.on_cpu("makes no NaN of an infinity under weights that are too small to count", function()
+    local row = lc.where(lc.coords(41, 1):eq(20), math.huge, 0):blur(0.3, { radius = 20 })
+    assert.same({ 0, math.huge }, { row:pixel(15, 0), row:pixel(19, 0) })
+  end)
+
   trial.on_cpu("needs no new kernel for another radius", function()
     local image = lc.noise(40, 30, 4):compute()
     assert.equal(image:blur(4):explain().passes[1].source, image:blur(9):explain().passes[1].source)

@@ -54,8 +54,6 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_config_set(config, "PIXELS", pixels);
     int in_flight = rows_in_flight(lc_pass_before(pass), pixels);
     lc_config_set(config, "IN_FLIGHT", in_flight);
-    /* A filter finds most of its rows in the L2 cache, since the groups above it read them too. */
-    lc_config_set(config, "PREFETCHES", lc_pass_skeleton(pass) != &lc_skeleton_columns);
     /* Registers: the totals of a group of rows and one input row, then the stages' loads. */
     lc_config_resident(config, card, WARP,
                        (LC_TAP_GROUP + 1) * pixels * words + SPARE_REGISTERS +

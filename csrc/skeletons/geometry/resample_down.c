@@ -29,6 +29,17 @@ lc_resample_input lc_resample_input_of(const lc_stage *stage)
                                                : LC_ANY_INPUT;
 }
 
+/* Whether all that the kernel multiplies by a weight of 0 is finite. Along a row, that includes the
+ * memory after the input's last column. If integers were stored as floats first, as they are when
+ * nothing is fused, that memory may hold the NaNs of an earlier image. */
+static bool reads_only_finite(const lc_pass *pass)
+{
+    const lc_stage *before = lc_pass_before(pass);
+    bool reads_stray_floats = lc_pass_skeleton(pass) == &lc_skeleton_resample &&
+                              before->type == LC_F32 && lc_stage_is_verbatim(before);
+    return ((const lc_resample *)lc_pass_params(pass))->finite && !reads_stray_floats;
+}
+
 int lc_configure_down(const lc_pass *pass, int run, int most_batch, int most_bytes,
                       lc_config *config)
 {
@@ -50,7 +61,7 @@ int lc_configure_down(const lc_pass *pass, int run, int most_batch, int most_byt
     int prefetch = LC_MIN(PREFETCH_BYTES / row_bytes, MOST_PREFETCH_ROWS);
     config->item_bytes = run * cost.widest;
     lc_config_set(config, "COMBINE", params->combine);
-    lc_config_set(config, "FINITE", params->finite);
+    lc_config_set(config, "FINITE", reads_only_finite(pass));
     lc_config_set(config, "SHRINKS", params->shrinks);
     lc_config_set(config, "INPUT",
                   params->shrinks && !in_doubles ? lc_resample_input_of(before) : LC_ANY_INPUT);
