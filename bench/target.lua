@@ -43,7 +43,8 @@ function target.times(factor, peer)
   }
 end
 
----At least the speed of the fastest of these peers that has a time.
+---At least the speed of the fastest of these peers that has a time. The verdict names those that
+---have none.
 ---@param names string[]
 ---@return bench.Target
 function target.no_slower(names)
@@ -54,12 +55,13 @@ function target.no_slower(names)
   return {
     text = "1x " .. table.concat(titles, " and "),
     judge = function(row)
-      local ms = math.huge
-      for _, name in ipairs(names) do
+      local ms, missing = math.huge, ""
+      for i, name in ipairs(names) do
         ms = math.min(ms, row.peers[name] or ms)
+        missing = row.peers[name] and missing or missing .. " without " .. titles[i]
       end
       if ms < math.huge then
-        return ms >= row.ms, times(ms / row.ms)
+        return ms >= row.ms, times(ms / row.ms) .. missing
       end
     end,
   }

@@ -106,7 +106,11 @@ def resize(scale, interpolation=cv2.INTER_AREA):
 
 
 def blur(sigma, radius=None):
+    """For a wide blur of bytes, sepFilter2D is over twice as fast as GaussianBlur."""
     side = 2 * (radius or int(numpy.ceil(3 * sigma))) + 1
+    if side > 100:
+        weights = cv2.getGaussianKernel(side, sigma)
+        return lambda cv, image: cv.sepFilter2D(image, -1, weights, weights, **REPLICATE)
     return lambda cv, image: cv.GaussianBlur(image, (side, side), sigma, **REPLICATE)
 
 

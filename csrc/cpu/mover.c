@@ -29,11 +29,10 @@ static void settle_choices(const lc_expr *expr, const lc_word *skeleton_result, 
     }
 }
 
-/* For each output of a stage: the LC_INPUT that it comes from, and the curve on the way or else -1.
- */
+/* Where an output of a stage comes from. */
 typedef struct {
-    lc_instruction input;
-    int curve;
+    lc_instruction input; /* an LC_INPUT */
+    int curve;            /* that the sample goes through, or -1 */
 } origin;
 
 /* False if the stage does more than a mover can. */

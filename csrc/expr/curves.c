@@ -92,8 +92,7 @@ static int add_curve(lc_expr *curves, lc_value value, bool gives_levels)
     return curves->output_count - 1;
 }
 
-/* Gives `curves` the parameters that it uses, which it has so far known by their numbers in `expr`.
- */
+/* Copies the parameters that `curves` uses from `expr`, and numbers them from 0. */
 static void copy_params(const lc_expr *expr, lc_expr *curves)
 {
     for (int i = 0; i < curves->count; i++) {

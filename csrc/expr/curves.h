@@ -15,8 +15,7 @@
  * is yet to be pruned. */
 bool lc_extract_curves(const lc_expr *expr, const bool *is_level, lc_draft *curves, lc_draft *rest);
 
-/* Whether a curve that ends with this instruction gives levels, so that it fits a table of bytes.
- */
+/* Whether a curve that ends with this instruction gives levels, and so fits a table of bytes. */
 static inline bool lc_curve_gives_bytes(lc_instruction last)
 {
     return last.opcode == LC_SATURATE_U8;

@@ -128,8 +128,7 @@ static bool keep(const lc_expr *expr, lc_arena *arena, lc_expr *out)
     return code != NULL;
 }
 
-/* Likewise for one that makes the stage's pixels, without the instructions that it does not need.
- */
+/* Likewise for a program that makes the stage's pixels, less the instructions it does not need. */
 static bool keep_needed(lc_expr *expr, const lc_region_request *request, lc_arena *arena,
                         lc_expr *out)
 {

@@ -2,8 +2,9 @@
  *
  * Traffic  The input once, the result once, and whatever a mirrored or wrapped margin reads again.
  * Access   As the point kernel, with every load realigned by the left margin. A run that is wholly
- * in a constant margin loads nothing, and what the last stage works out from the constant is done
- * once for the run. Runs in other margins, or across an edge, go in smaller parts. Launch   Any. */
+ *          in a constant margin loads nothing, and what the last stage works out from the constant
+ *          is done once for the run. Runs in other margins, or across an edge, go in smaller parts.
+ * Launch   Any. */
 #include "geometry/pad.h"
 #include "stage/border.cuh"
 #include "stage/cover.cuh"

@@ -1,9 +1,10 @@
 /* An image's even columns, and then its odd ones.
  *
  * Traffic  The input and the result once. Each input row is read twice, but by blocks that run at
- * the same time, so the second read comes from the L2 cache. Access   As the point kernel. A thread
- * loads twice its pixels and uses every other one; the compiler drops the first stage's work on the
- * rest. Launch   Any. */
+ *          the same time, so the second read comes from the L2 cache.
+ * Access   As the point kernel. A thread loads twice its pixels and uses every other one; the
+ *          compiler drops the first stage's work on the rest.
+ * Launch   Any. */
 #include "geometry/split.h"
 #include "stage/cover.cuh"
 #include "stage/stage.cuh"

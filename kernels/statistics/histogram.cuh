@@ -56,7 +56,7 @@ LC_INLINE void clear_shared()
 
 LC_INLINE void count_bytes(const Before &before, const lc_work_size &work, int width, u64 *counters)
 {
-    constexpr int QUADS = (COPIES + 3) / 4;
+    constexpr int QUADS = (COPIES + 3) / 4; /* never 0: u16, with one copy, compiles this too */
     unsigned *copies = (unsigned *)shared;
     clear_shared();
 

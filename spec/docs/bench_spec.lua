@@ -192,7 +192,7 @@ describe("the benchmark's report", function()
 
   it("judges against the faster of the peers that have a time", function()
     local targets = { target.no_slower { "opencv", "vips" } }
-    assert.same({ both = "NO 0.50x", one = "yes 1.50x", neither = "?" }, verdicts {
+    assert.same({ both = "NO 0.50x", one = "yes 1.50x without OpenCV", neither = "?" }, verdicts {
       row("both", 2, 1, targets, { opencv = 1, vips = 3 }),
       row("one", 2, 1, targets, { vips = 3 }),
       row("neither", 2, 1, targets),
