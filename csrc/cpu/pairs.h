@@ -5,8 +5,8 @@
  * So that a vector never needs values from its other lanes, the lanes lie at right angles to the
  * filter, and each channel is by itself:
  *
- *     columns   what is filtered across   word [j][i]: pixels 2j and 2j + 1 of row i, one in each
- * lane middle    what is filtered down     word [j][x]: rows 2j and 2j + 1 of column x
+ *     columns   what is filtered across   word [j][i]: pixels 2j and 2j + 1 of row i, in lane i
+ *     middle    what is filtered down     word [j][x]: rows 2j and 2j + 1 of column x
  *
  * A window that starts on the second value of a pair gives the first a weight of 0. */
 #ifndef LC_CPU_PAIRS_H

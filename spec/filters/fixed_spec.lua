@@ -125,7 +125,7 @@ describe("every u8 sample is within 1", function()
     end
   end)
 
-  -- Somewhere along each list the weights no longer fit 16 bits, and floats take over.
+  -- Under an image this low, the windows are summed in floats.
   trial.on_cpu("up to the widest windows", function()
     local picture = hard_edges(11, 6, 4)
     for _, radius in ipairs { 100, 128, 300, 700, 1500, 4096 } do
@@ -134,6 +134,24 @@ describe("every u8 sample is within 1", function()
       assert_defined(picture, "box_blur", radius, options)
       assert_defined(picture, "sharpen", radius / 3, 0.5, options)
     end
+  end)
+
+  -- These images are tall enough for integers. The definition in Lua would be too slow for them,
+  -- so the f32 result stands for it.
+  trial.on_cpu("up to the widest windows of integers", function()
+    local function check(image, name, size, border)
+      local bytes = lc[name](image, size, { alpha = false, border = border })
+      local floats = lc[name](image, size, { alpha = false, border = border, type = "f32" })
+      local label = ("%s(%g)"):format(name, size)
+      assert.equal("lucida_separable_wide", bytes:explain().passes[1].kernel, label)
+      assert(lc.compare(bytes:cast("f32"), floats:clamp(0, 255)).max <= 1, label)
+    end
+    local image = reference.image(hard_edges(3, 1024, 4))
+    check(image, "blur", 100, "mirror")
+    check(image, "blur", 600, 255)
+    check(image, "sharpen", 50, "wrap")
+    check(image, "box_blur", 700, "mirror")
+    check(image, "box_blur", 4096, 255)
   end)
 
   trial.each("up to the steepest reductions", FILTERS, 0, function(filter)
@@ -157,11 +175,11 @@ describe("every level of u8 stays flat", function()
   end
 
   trial.on_cpu("under blurs, boxes and sharpening", function()
-    each_level(3, 2, function(image, assert_flat)
+    each_level(3, 100, function(image, assert_flat) -- tall enough for integers at every radius
       for _, radius in ipairs { 1, 2, 3, 4, 6, 9, 14, 30, 63, 64, 65, 128, 150, 400 } do
         assert_flat(image:blur(radius / 3, PLAIN), "blur " .. radius)
         assert_flat(image:box_blur(radius, PLAIN), "box_blur " .. radius)
-        for _, amount in ipairs { 0.5, 3, 40 } do
+        for _, amount in ipairs { -2, 0.5, 3, 40 } do
           assert_flat(image:sharpen(radius / 3, amount, PLAIN), "sharpen " .. radius)
         end
       end
@@ -235,4 +253,17 @@ describe("u8 filters over many tiles", function()
       end)
     end)
   end
+end)
+
+describe("a u8 filter with two phases", function()
+  trial.on_cpu("is explained with a GPU's launch, which covers every row", function()
+    local function blocks(image)
+      local pass = image:explain().passes[1]
+      assert.equal("lucida_separable_wide", pass.kernel)
+      return pass.launch.grid[1]
+    end
+    local low, tall = lc.noise(160, 160, 1), lc.noise(160, 1600, 1)
+    assert.is_true(blocks(tall:blur(20)) > 4 * blocks(low:blur(20)))
+    assert.is_true(blocks(tall:resize(16)) > 4 * blocks(low:resize(16)))
+  end)
 end)

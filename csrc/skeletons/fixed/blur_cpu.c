@@ -27,8 +27,7 @@ static lc_word pair_at(const int16_t *weights, int radius, int i)
            (i < 2 * radius ? (lc_word)(uint16_t)weights[i + 1] << 16 : 0);
 }
 
-/* Leaves out the pairs at both ends whose weights are 0. Writes the weights if `out` is not NULL.
- */
+/* Leaves out the pairs at both ends whose weights are 0. Writes the weights to `out`, if any. */
 static lc_pair_blur pair_up(const int16_t *weights, int radius, lc_word *out)
 {
     int low = 0, high = 2 * radius;

@@ -2,17 +2,22 @@
 #include "skeletons/fixed/separable.h"
 #include "skeletons/fixed/tiles.h"
 
+/* The slabs, of 16 input rows each, that phase 0 sums across. A blur's include its border. */
+static int slab_count(const lc_task *task)
+{
+    const lc_separable *params = task->params;
+    return params->is_resize
+               ? LC_DIV_UP(task->input_area.height, LC_FIXED_TILE)
+               : LC_DIV_UP(task->area.height, LC_FIXED_TILE) + params->down.groups - 1;
+}
+
 /* See kernels/fixed/separable_wide.cuh. The CPU needs none. */
 static lc_shape workspace_shape(const lc_task *task)
 {
     if (task->node->device->is_host)
         return (lc_shape){1, 1, 1, LC_U8};
-    const lc_separable *params = task->params;
-    int slabs = params->is_resize
-                    ? LC_DIV_UP(task->input_area.height, LC_FIXED_TILE)
-                    : LC_DIV_UP(task->area.height, LC_FIXED_TILE) + params->down.groups - 1;
-    return (lc_shape){LC_ROUND_UP(task->area.width, LC_FIXED_TILE) * LC_FIXED_TILE, slabs,
-                      task->shape.channels, LC_U16};
+    return (lc_shape){LC_ROUND_UP(task->area.width, LC_FIXED_TILE) * LC_FIXED_TILE,
+                      slab_count(task), task->shape.channels, LC_U16};
 }
 
 /* Both phases have the same block, so that a launch which suits one suits the other. */
@@ -71,7 +76,7 @@ static lc_status configure_across(const lc_pass *pass, const lc_card *card, lc_c
     lc_config_resident_sharing(config, card, THREADS, LC_MAX(registers, LEAST_REGISTERS),
                                shape.buffers * lc_tile_bytes(channels, loader.rows, loader.width));
     return lc_config_tiles(config, LC_DIV_UP(pass->after.width, width),
-                           LC_DIV_UP(task->extra_output->shape.height, slabs), THREADS, err);
+                           LC_DIV_UP(slab_count(task), slabs), THREADS, err);
 }
 
 static lc_status configure_down(const lc_pass *pass, const lc_card *card, lc_config *config,
