@@ -36,7 +36,8 @@ static lc_task *lower_transpose(const lc_lowering *lowering)
 const lc_transform lc_transform_transpose = {lower_transpose};
 
 /* The same sampling, with its matrix in the range that geometry/coordinates.h asks for. An affine
- * matrix that reaches too far for fixed point is treated as a perspective. */
+ * matrix that reaches too far for fixed point is treated as a perspective. A divisor that is under
+ * about 1e-56 of the largest entry is too small to invert as a float, and acts as 0. */
 static lc_sampling in_range(lc_sampling sampling, lc_shape result)
 {
     double *m = sampling.matrix, reach = 0, largest = 0;

@@ -2,7 +2,7 @@
 #include "skeletons/rank/rank.h"
 
 enum {
-    QUAD = 4,             /* the fewest pixels in a run: see kernels/rank/tile.cuh */
+    QUAD = 4,             /* the fewest pixels in a run: see kernels/rank/layers.cuh */
     SPARE_REGISTERS = 40, /* for addresses, counters and the like */
 };
 
