@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "cuda/card.h"
 #include "cuda/driver.h"
+#include "cuda/key.h"
 #include "device/device.h"
 
 enum { LC_STAGING_SLOTS = 4, LC_KERNEL_BUCKETS = 256 };
@@ -42,6 +43,9 @@ typedef struct {
     struct lc_loaded *kernels[LC_KERNEL_BUCKETS];
     struct lc_tuning *tunings[LC_KERNEL_BUCKETS];
     int kernel_count, tuning_count;
+    /* Of the pass that is being launched. It is large, and must not be on the stack during a
+     * compile: a host's thread may have only 128 KiB, of which NVRTC takes about 90. */
+    lc_kernel_key key;
 } lc_gpu;
 
 /* Entries of the back end's table, from order.c, jpeg.c and tables.c. They enter the context

@@ -99,11 +99,11 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
                            lc_error *err)
 {
     lc_config config;
-    lc_kernel_key key;
-    LC_TRY(lc_tuned_config(&gpu->device, pass, phase, launch, &config, &key, err));
-    lc_function *function = lc_kernels_find(gpu, key.hash, key.bytes, key.size);
+    lc_kernel_key *key = &gpu->key;
+    LC_TRY(lc_tuned_config(&gpu->device, pass, phase, launch, &config, key, err));
+    lc_function *function = lc_kernels_find(gpu, key->hash, key->bytes, key->size);
     if (!function)
-        LC_TRY(build(gpu, &config, &key, &function, err));
+        LC_TRY(build(gpu, &config, key, &function, err));
     LC_TRY(fill_curves(gpu, pass, function, err));
 
     stage_argument after, before[LC_MAX_STEPS];
