@@ -161,17 +161,19 @@ static int groups_for(lc_fixed_axis *layout, const lc_axis *axis, int alignment)
 }
 
 /* The groups are compiled into the kernel with one phase, so only these few pairs are used. For
- * Lanczos they serve scales down to 1.4, 0.72, 0.43, 0.34, 0.23 and 0.19. Returns false if none is
- * enough, and the resize needs two phases. */
-static bool choose_groups(const lc_resize *resize, lc_separable *params)
+ * Lanczos they serve scales down to 1.4, 0.72, 0.43, 0.36, 0.23 and 0.19. Only grey leaves the
+ * registers for the last two, which go on to 0.12 and 0.09. Returns false if none is enough, and
+ * the resize needs two phases. */
+static bool choose_groups(const lc_resize *resize, int channels, lc_separable *params)
 {
     static const struct {
         int across, down;
-    } pairs[] = {{2, 2}, {2, 3}, {4, 4}, {4, 5}, {6, 7}, {8, 8}};
+    } pairs[] = {{2, 2}, {2, 3}, {4, 4}, {4, 5}, {6, 7}, {8, 8}, {12, 12}, {16, 16}};
+    int most = channels == 1 ? 2 * LC_FIXED_HELD_GROUPS : LC_FIXED_HELD_GROUPS;
     int advance = lc_axis_advance(&resize->across, LC_FIXED_TILE) + 3;
     int across = groups_for(&params->across, &resize->across, 4);
     int down = groups_for(&params->down, &resize->down, LC_FIXED_TILE);
-    for (int i = 0; i < LC_COUNT(pairs); i++) {
+    for (int i = 0; i < LC_COUNT(pairs) && pairs[i].down <= most; i++) {
         if (across <= pairs[i].across && advance <= pairs[i].across * LC_FIXED_ADVANCE &&
             down <= pairs[i].down) {
             params->across.groups = pairs[i].across;
@@ -201,7 +203,7 @@ bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize,
         {.planes = 2, .bits = down_bits},
         .is_resize = true,
         .filters = 1};
-    bool is_wide = !choose_groups(resize, &params);
+    bool is_wide = !choose_groups(resize, lowering->node->shape.channels, &params);
     /* Widening rows that are then shrunk in number would make a GPU's workspace larger than both
      * the input and the result. */
     if (is_wide && !lc_axis_shrinks(across))

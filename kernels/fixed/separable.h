@@ -17,7 +17,8 @@
 #define LC_FIXED_TILE 16
 #define LC_FIXED_STEP 32
 
-/* The most groups along each axis that the kernel with one phase holds in registers. */
+/* The most groups along each axis that the kernel with one phase holds in registers. For a resize
+ * of grey it is twice as many. */
 #define LC_FIXED_HELD_GROUPS 8
 
 /* In that kernel, the tiles of a resize start at most this many columns apart for each group. */

@@ -74,8 +74,7 @@ static int column_slots(const lc_pass *pass)
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
     int slots = column_slots(pass), width = LC_MIN(LC_CHUNK / 2, pass->after.width);
-    int height = LC_ROUND_UP(
-        8 * slots * (int64_t)pass->after.height / lc_pass_before(pass)->height + 1, LC_TAP_GROUP);
+    int height = LC_ROUND_UP(8 * slots, LC_TAP_GROUP);
     return (lc_tiling){width, LC_MIN(height, 1024),
                        (slots + 2 * LC_TAP_GROUP) * lc_pass_before(pass)->expr.output_count, width};
 }

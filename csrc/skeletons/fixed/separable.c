@@ -30,7 +30,7 @@ enum {
     COPIED_BUFFERS = 3,   /* so two slabs are in flight */
     SPARE_REGISTERS = 56, /* for sums, addresses, counters and the like */
     TILE_REGISTERS = 8,   /* more of those, for each further tile of a warp */
-    MOST_HELD = 104,      /* registers; with the spare ones, an SM still holds twelve warps */
+    MOST_REGISTERS = 168, /* with which an SM still holds twelve warps */
     LEAST_REGISTERS = 128,
 };
 
@@ -58,15 +58,16 @@ static int shared_bytes(const lc_separable *params, const strip_shape *shape)
                lc_tile_bytes(shape->channels, LC_FIXED_TILE, stored);
 }
 
-/* The registers of a warp's weights and slabs. */
-static int held_registers(const lc_separable *params, const strip_shape *shape)
+/* An estimate of a thread's registers, most of which hold weights and slabs. */
+static int registers_for(const lc_separable *params, const strip_shape *shape)
 {
     int across = 2 * params->across.groups * params->across.planes;
     int down = 2 * params->down.groups * params->down.planes, slabs = params->down.groups;
     int tile =
         4 * slabs * shape->channels + (params->sharpens ? slabs + 1 : 0) * shape->input_channels;
     return (params->is_resize ? shape->own_tiles : params->filters) * across +
-           params->filters * down + shape->own_tiles * tile;
+           params->filters * down + shape->own_tiles * tile + SPARE_REGISTERS +
+           (shape->own_tiles - 1) * TILE_REGISTERS;
 }
 
 /* A warp with more tiles reads fewer samples twice, but needs more registers. That pays for grey,
@@ -82,7 +83,7 @@ static strip_shape shape_of(const lc_separable *params, int channels, int input_
                          .buffers = copies ? COPIED_BUFFERS : 2,
                          .channels = channels,
                          .input_channels = input_channels};
-    while (shape.own_tiles > 1 && held_registers(params, &shape) > MOST_HELD)
+    while (shape.own_tiles > 1 && registers_for(params, &shape) > MOST_REGISTERS)
         shape.own_tiles /= 2;
     for (;;) {
         /* A warp stores its own results only if their rows are whole sectors of 32 bytes. */
@@ -142,9 +143,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_config_set(config, "SPAN", span);
     lc_set_tile_store(config, pass, LC_MIN(8 * shape.own_tiles, 16));
     lc_tile_loader loader = {before, verbatim, copies, true, span, LC_FIXED_TILE, threads};
-    int registers =
-        lc_set_tile_loader(config, &loader) + held_registers(params, &shape) + SPARE_REGISTERS;
-    registers = LC_MAX(registers + (shape.own_tiles - 1) * TILE_REGISTERS, LEAST_REGISTERS);
+    int registers = LC_MAX(lc_set_tile_loader(config, &loader) + registers_for(params, &shape),
+                           LEAST_REGISTERS);
     int at_once =
         lc_config_resident_sharing(config, card, threads, registers, shared_bytes(params, &shape));
 
