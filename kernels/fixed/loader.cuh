@@ -43,7 +43,7 @@ LC_INLINE void write_border(const Stage &before, const lc_border &border, Tile &
         int row = i % Tile::rows, column = area.first + i / Tile::rows;
         column += column < left ? 0 : right - left;
         int x = area.x + column, y = area.y + row;
-        int from = lc_border_index_near(border.mode, x, border.width) - area.x;
+        int from = lc_border_index(border.mode, x, border.width) - area.x;
         if (border.mode != LC_CONSTANT && from >= left && from < right) { /* the tile has it */
 #pragma unroll
             for (int c = 0; c < Stage::channels; c++)

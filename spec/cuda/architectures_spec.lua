@@ -96,6 +96,11 @@ describe("#slow NVRTC", function()
         for _, pass in ipairs(chains.passes(chain[1], chain[2], 640)) do
           pass.label = ("%s of %s for %s"):format(pass.kernel, chain[1], chain[2])
           passes[#passes + 1] = not seen[pass.source] and pass or nil
+          -- `explain` gives the source of a pass's first phase only.
+          local second, found = pass.source:gsub("int PHASE = 0", "int PHASE = 1")
+          if found > 0 and not seen[pass.source] then
+            passes[#passes + 1] = { source = second, kernel = pass.kernel, label = pass.label }
+          end
           seen[pass.source], reached[pass.kernel] = true, true
         end
       end

@@ -143,8 +143,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     lc_config_set(config, "SPAN", span);
     lc_set_tile_store(config, pass, LC_MIN(8 * shape.own_tiles, 16));
     lc_tile_loader loader = {before, verbatim, copies, true, span, LC_FIXED_TILE, threads};
-    int registers = LC_MAX(lc_set_tile_loader(config, &loader) + registers_for(params, &shape),
-                           LEAST_REGISTERS);
+    int registers = lc_set_tile_loader(config, &loader) + registers_for(params, &shape);
+    registers = LC_MAX(registers, LEAST_REGISTERS);
     int at_once =
         lc_config_resident_sharing(config, card, threads, registers, shared_bytes(params, &shape));
 
