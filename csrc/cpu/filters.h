@@ -29,6 +29,8 @@ typedef struct {
      * gives the means of `n` boxes, from the sums of n + 2 * radius columns. */
     void (*add_whole)(int *sums, const float *values, int sign, int n);
     void (*box_means)(float *means, const int *sums, int radius, int n);
+    /* Replaces each blurred value with lc_sharpened. */
+    void (*sharpen)(float *blurred, const float *samples, float amount, int n);
     lc_three_rows_loop *sobel, *median_of_nine;
     /* These apply lc_lift and lc_lift_gain to each sample. They do not run on past `n`. */
     void (*lift)(lc_word *self, const lc_word *before, const lc_word *after, int wavelet, int step,

@@ -1,4 +1,5 @@
 /* Blurs, and sharpening by one. */
+#include <stdlib.h>
 #include "lower/fixed.h"
 #include "lower/sums.h"
 #include "lower/window.h"
@@ -86,6 +87,28 @@ static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *w
     return lc_end_transform(lc_add_point(lowering, e, type, inputs, 2));
 }
 
+/* A narrow window has the registers to keep the samples until their blur is ready. The input then
+ * has just one reader, so whatever makes it can join the pass. The arithmetic is that of
+ * sharpened_in_floats. Bytes are cheaper to load again than to keep. */
+static bool sharpens_in_one_stencil(const lc_lowering *lowering, const lc_blur *blur)
+{
+    enum { MOST_RADIUS = 4 };
+    lc_type type = lowering->inputs[0]->shape.type;
+    return !getenv("J_OLD") && !changes_nothing(blur) && !blur->by_alpha && blur->radius <= MOST_RADIUS &&
+           (type == LC_F32 || type == LC_U16);
+}
+
+static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const double *weights)
+{
+    const lc_sharpen *sharpen = lowering->node->definition;
+    int radius = sharpen->blur.radius;
+    lc_summand summand = lc_prepare_sums(lowering, sharpen->blur.border, false);
+    lc_stencil stencil = {{LC_SUM, radius, radius, summand.finite}, .form = LC_SHARPEN, .amount = (float)sharpen->amount};
+    lc_round_weights(weights, 2 * radius + 1, LC_SUM, stencil.weights);
+    lc_task *sums = lc_add_stencil(lowering, summand.input, summand.border, &stencil);
+    return lc_round_sums(lowering, &summand, sums, lowering->node->shape.type);
+}
+
 static lc_task *lower_sharpen(const lc_lowering *lowering)
 {
     const lc_sharpen *sharpen = lowering->node->definition;
@@ -95,7 +118,7 @@ static lc_task *lower_sharpen(const lc_lowering *lowering)
     if (!weights || (!changes_nothing(blur) &&
                      lc_lower_fixed_blur(lowering, blur, weights, &sharpen->amount, &result)))
         return result;
-    return sharpened_in_floats(lowering, weights);
+    return sharpens_in_one_stencil(lowering, blur) ? sharpened_in_one_stencil(lowering, weights) : sharpened_in_floats(lowering, weights);
 }
 
 const lc_transform lc_transform_sharpen = {lower_sharpen};

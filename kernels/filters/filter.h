@@ -59,12 +59,19 @@ typedef enum {
     LC_SOBEL,
     LC_SOBEL_TO_BYTES, /* of integers, rounded to u8 afterwards, so the root may be approximate */
     LC_MEDIAN_OF_NINE,
+    LC_SHARPEN, /* lc_sharpened, with a blur that is an LC_SEPARABLE sum */
 } lc_stencil_form;
 
 /* The smoothing half of Sobel's masks: weights 1, 2, 1. */
 LC_INLINE float lc_smooth(float a, float b, float c)
 {
     return fmaf(2, b, a) + c;
+}
+
+/* A sample, moved away from its blurred value. */
+LC_INLINE float lc_sharpened(float sample, float blurred, float amount)
+{
+    return fmaf(amount, sample - blurred, sample);
 }
 
 /* The limits of `stencil`: a separable window's radius, and a dense one's 7x7 weights. */
@@ -82,6 +89,7 @@ typedef struct __attribute__((aligned(8))) {
     int form;                              /* an lc_stencil_form */
     int per_channel;
     int insets; /* a byte for each channel: 16 * the y inset + the x inset */
+    float amount; /* for LC_SHARPEN */
 } lc_stencil;
 
 LC_INLINE int lc_x_inset(int insets, int channel)

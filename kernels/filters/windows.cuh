@@ -63,6 +63,26 @@ struct Separable {
     }
 };
 
+/* Keeps the last R input rows too, since the blurred row that a push gives is R rows old. */
+template <typename Value, int P, int C, typename Layout>
+struct Sharpen : Separable<Value, P, C, Layout, LC_SUM> {
+    static constexpr int R = Layout::x_radius;
+    float recent[R][P * C];
+
+    LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace at,
+                        float (&out)[P * C])
+    {
+        Separable<Value, P, C, Layout, LC_SUM>::push(stencil, row, at, out);
+#pragma unroll
+        for (int k = 0; k < P * C; k++) {
+            out[k] = lc_sharpened(recent[0][k], out[k], stencil.amount);
+#pragma unroll
+            for (int j = 0; j < R; j++)
+                recent[j][k] = j + 1 < R ? recent[(j + 1) % R][k] : row[k];
+        }
+    }
+};
+
 /* A weight for each tap. It keeps partial totals, as Separable does. */
 template <typename Value, int P, int C, typename Layout>
 struct Dense {
@@ -225,6 +245,8 @@ LC_INLINE auto make_window()
     constexpr bool of_bytes = sizeof(typename Stage::Type) == 1, in_pairs = of_bytes && P % 2 == 0;
     if constexpr (Form == LC_SEPARABLE)
         return Separable<Value, P, C, Layout, How>{};
+    else if constexpr (Form == LC_SHARPEN)
+        return Sharpen<Value, P, C, Layout>{};
     else if constexpr (Form == LC_DENSE)
         return Dense<Value, P, C, Layout>{};
     else if constexpr ((Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES) && of_bytes)

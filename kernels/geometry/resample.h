@@ -65,6 +65,10 @@ typedef struct {
  */
 #define LC_LINE_SIZE(line_quads, channels) ((line_quads) * (channels) + 8)
 
+/* With a stencil after the resize, a warp stores this many groups. Its first and last lanes only
+ * supply pixels to the others. */
+#define LC_STRIP_GROUPS 30
+
 /* A block of `resample_columns` holds this many sets of weights at once, and makes at most this
  * many result rows. */
 #define LC_COLUMN_SETS 256

@@ -122,6 +122,12 @@ static void greatest(void *to, const void *const *taps, const float *weights, in
     extreme(to, taps, count, fresh, n, false);
 }
 
+static void sharpen(float *restrict blurred, const float *restrict samples, float amount, int n)
+{
+    for (int i = 0; i < n; i++)
+        blurred[i] = lc_sharpened(samples[i], blurred[i], amount);
+}
+
 static void add_whole(int *restrict sums, const float *restrict values, int sign, int n)
 {
     for (int i = 0; i < n; i++)
@@ -218,6 +224,7 @@ const lc_filters LC_VARIANT(lc_filters) = {
     .sum_down = sum_down,
     .add_whole = add_whole,
     .box_means = box_means,
+    .sharpen = sharpen,
     .sobel = sobel,
     .median_of_nine = median_of_nine,
     .lift = lift,

@@ -1,5 +1,7 @@
-/* A filter whose window fits in registers. Two in a row may share a pass. */
+/* A filter whose window fits in registers. It may share a pass with a stencil or a resize before
+ * it. */
 #include "skeletons/filters/filters.h"
+#include "skeletons/filters/resample_stencil.h"
 #include "skeletons/filters/strip.h"
 
 /* The windows of all the pass's stencils as one: their radii and their costs add up. */
@@ -12,6 +14,7 @@ static lc_strip_window window_of(const lc_pass *pass)
         int across = 2 * stencil->window.x_radius + 1, down = 2 * stencil->window.y_radius + 1;
         switch (stencil->form) {
         case LC_SEPARABLE: sum.rows += down, sum.instructions += across + down; break;
+        case LC_SHARPEN: sum.rows += down + down / 2, sum.instructions += across + down + 2; break;
         case LC_DENSE: sum.rows += down + 1, sum.instructions += across * down; break;
         default: sum.rows += 5, sum.instructions += 14, sum.in_pairs = true;
         }
@@ -33,8 +36,11 @@ static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
 {
     const lc_step *first = &pass->steps[0], *second = &pass->steps[1];
     int border = second->task->border.mode;
-    if (first->task->skeleton != &lc_skeleton_stencil || second->before.load_count > 0 ||
-        (border != LC_REPLICATE && border != LC_CONSTANT))
+    if (border != LC_REPLICATE && border != LC_CONSTANT)
+        return false;
+    if (lc_starts_with_resample(pass))
+        return lc_resample_stencil_pays(pass, limits);
+    if (first->task->skeleton != &lc_skeleton_stencil || second->before.load_count > 0)
         return false;
     lc_strip_window window = window_of(pass);
     int pixels = lc_strip_pixels(pass, &window, limits);
@@ -63,7 +69,7 @@ static bool merge(const lc_task *const *siblings, int count, lc_tasks *tasks, lc
     lc_window window = first->window;
     for (int i = 0; i < count; i++) {
         const lc_stencil *own = siblings[i]->params;
-        if (own->form != first->form || own->window.combine != LC_SUM ||
+        if (own->form != first->form || own->form == LC_SHARPEN || own->window.combine != LC_SUM ||
             own->window.finite != window.finite)
             return false;
         window.x_radius = LC_MAX(window.x_radius, own->window.x_radius);
@@ -87,7 +93,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     static const char *const names[LC_MAX_STEPS][7] = {
         {"FORM", "COMBINE", "X_RADIUS", "Y_RADIUS", "FINITE", "MERGED", "INSETS"},
         {"FORM_2", "COMBINE_2", "X_RADIUS_2", "Y_RADIUS_2", "FINITE_2", "MERGED_2", "INSETS_2"}};
-    for (int s = 0; s < pass->step_count; s++) {
+    bool resizes = lc_starts_with_resample(pass);
+    for (int s = resizes ? 1 : 0; s < pass->step_count; s++) {
         const lc_stencil *stencil = pass->steps[s].task->params;
         const lc_window *window = &stencil->window;
         const int values[] = {stencil->form,    window->combine, window->x_radius,
@@ -96,6 +103,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
         for (int i = 0; i < LC_COUNT(values); i++)
             lc_config_set(config, names[s][i], values[i]);
     }
+    if (resizes)
+        return lc_configure_resample_stencil(pass, card, config, err);
     /* A step that is cropped crops those before it, so the first is if any is. */
     lc_config_set(config, "CROPPED", pass->steps[0].task->is_cropped);
     if (pass->step_count > 1)

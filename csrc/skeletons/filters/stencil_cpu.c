@@ -1,7 +1,9 @@
-/* The CPU version of stencil.cuh, stencil_pair.cuh and tiled_sums.cuh: filters whose window is a
- * few whole rows. Each channel of a step has a scratch plane for each row in its line buffer, one
- * for its result, and LC_SUMS_AT_ONCE for sums down the columns. */
+/* The CPU version of stencil.cuh, stencil_pair.cuh, resample_stencil.cuh and tiled_sums.cuh: filters
+ * whose window is a few whole rows. Each channel of a step has a scratch plane for each row in its
+ * line buffer, one for its result, and LC_SUMS_AT_ONCE for sums down the columns. */
 #include "skeletons/filters/filters.h"
+#include "skeletons/filters/resample_stencil.h"
+#include "skeletons/geometry/resample.h"
 
 enum {
     MAX_SIDE = 2 * LC_TILED_SUMS_RADIUS + 1,
@@ -11,7 +13,7 @@ enum {
 
 static bool is_separable_sum(const lc_stencil *stencil)
 {
-    return stencil->window.combine == LC_SUM && stencil->form == LC_SEPARABLE;
+    return stencil->window.combine == LC_SUM && (stencil->form == LC_SEPARABLE || stencil->form == LC_SHARPEN);
 }
 
 /* The input rows that a step holds at once. */
@@ -20,14 +22,23 @@ static int slots_for(const lc_stencil *stencil)
     return 2 * stencil->window.y_radius + (is_separable_sum(stencil) ? LC_SUMS_AT_ONCE : 1);
 }
 
+static int planes_for(const lc_step *step)
+{
+    return (slots_for(step->task->params) + 1 + LC_SUMS_AT_ONCE) * step->before.expr.output_count;
+}
+
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
+    if (lc_starts_with_resample(pass)) {
+        lc_tiling tiling = lc_resample_tiling(pass, 2 * LC_RADIUS_AFTER_RESAMPLE);
+        tiling.planes = LC_MAX(tiling.planes, planes_for(&pass->steps[1]));
+        return tiling;
+    }
     int rows = 0, planes = 0, margin = 0;
     for (const lc_step *step = pass->steps; step < pass->steps + pass->step_count; step++) {
         const lc_window *window = step->task->params;
-        int channels = step->before.expr.output_count;
         rows += 2 * window->y_radius;
-        planes = LC_MAX(planes, (slots_for(step->task->params) + 1 + LC_SUMS_AT_ONCE) * channels);
+        planes = LC_MAX(planes, planes_for(step));
         margin += 2 * window->x_radius;
     }
     int width = planes * 2 * LC_CHUNK <= CACHED_WORDS ? 2 * LC_CHUNK : LC_CHUNK;
@@ -121,17 +132,24 @@ static void filter_channel(const step_state *step, int c, void *out)
 
 static void filter_row(step_state *step, int y, const void **result);
 
-/* Fills a slot with row y of a step's input, which the step before makes. */
-static void read_from_earlier(step_state *step, int y, int first_plane)
+/* Fills a slot with row y of a step's input, given the nearest row of the step before. */
+static void fill_slot(step_state *step, int y, int first_plane, const lc_earlier_row *row)
 {
     const lc_worker *worker = step->lines.worker;
-    const lc_border *border = &worker->step.border;
-    lc_earlier_row row = {.x = step->earlier->x, .channels = step->earlier->lines.worker->channels};
-    filter_row(step->earlier, lc_border_index(border->mode, y, border->height), row.planes);
     void *planes[LC_MAX_CHANNELS] = {NULL};
     for (int c = 0; c < worker->channels; c++)
         planes[c] = lc_plane(worker, first_plane + c);
-    lc_interpret_bordered(worker->before, border, &row, step->lines.x, y, step->lines.n, planes);
+    lc_interpret_bordered(worker->before, &worker->step.border, row, step->lines.x, y,
+                          step->lines.n, planes);
+}
+
+/* Fills a slot with row y of a step's input, which the step before makes. */
+static void read_from_earlier(step_state *step, int y, int first_plane)
+{
+    const lc_border *border = &step->lines.worker->step.border;
+    lc_earlier_row row = {.x = step->earlier->x, .channels = step->earlier->lines.worker->channels};
+    filter_row(step->earlier, lc_border_index(border->mode, y, border->height), row.planes);
+    fill_slot(step, y, first_plane, &row);
 }
 
 static const lc_word *input_row(step_state *step, int y)
@@ -160,7 +178,8 @@ static void slide_to(step_state *step, int top)
 static void filter_row(step_state *step, int y, const void **result)
 {
     const lc_worker *worker = step->lines.worker;
-    const lc_window *window = worker->params;
+    const lc_stencil *stencil = worker->params;
+    const lc_window *window = &stencil->window;
     int top = y + lc_shift_y(&worker->step) - window->y_radius;
     bool is_sum = is_separable_sum(worker->params);
     bool is_summed = is_sum && step->has_rows && top - step->top < LC_SUMS_AT_ONCE;
@@ -178,32 +197,89 @@ static void filter_row(step_state *step, int y, const void **result)
         const lc_word *columns = column_sums(step, c);
         combine_along(worker->params, c, out, columns + (top - step->top) * worker->stride,
                       step->n);
+        if (stencil->form == LC_SHARPEN) {
+            const float *centre = step->rows[top - step->top + window->y_radius];
+            LC_BEST(lc_filters)->sharpen(out, centre + c * worker->stride + window->x_radius, stencil->amount, step->n);
+        }
     }
+}
+
+/* Readies a step to make `n` columns from x on. */
+static void start_step(step_state *step, const lc_worker *worker, int x, int n)
+{
+    int radius = ((const lc_window *)worker->params)->x_radius;
+    step->x = x;
+    step->n = n;
+    step->has_rows = false;
+    step->earlier = NULL;
+    lc_line_buffer_init(&step->lines, worker, x + lc_shift_x(&worker->step) - radius,
+                        n + 2 * radius, slots_for(worker->params));
+}
+
+static void store_row(step_state *step, int y)
+{
+    const void *planes[LC_MAX_CHANNELS] = {NULL};
+    filter_row(step, y, planes);
+    lc_store_result(step->lines.worker, step->x, y, step->n, planes);
+}
+
+static void run_stencils(const lc_worker *last, lc_rect tile)
+{
+    step_state steps[LC_MAX_STEPS];
+    start_step(steps, last, tile.x, tile.width);
+    for (step_state *step = steps; step->lines.worker->earlier; step++) {
+        /* The step before makes only the columns that are inside the image. */
+        const lc_line_buffer *lines = &step->lines;
+        int x = LC_MAX(lines->x, 0),
+            end = LC_MIN(lines->x + lines->n, lines->worker->step.border.width);
+        step->earlier = step + 1;
+        start_step(step->earlier, lines->worker->earlier, x, end - x);
+    }
+    for (int y = tile.y; y < tile.y + tile.height; y++)
+        store_row(steps, y);
+}
+
+/* A stencil after a resize. The resize cannot be asked for a row, but hands them over in order. So
+ * each is put in the line buffer just before the stencil looks for it there. */
+typedef struct {
+    step_state step;
+    lc_rect tile;
+    int first_row, next_row; /* of the stencil's input, border included */
+    int last_resized;
+} after_resize;
+
+/* The first and the last resized row also fill the slots of the rows beyond them. */
+static void take_resized_row(void *context, int y, const lc_earlier_row *row)
+{
+    after_resize *own = context;
+    int full_at = own->first_row + own->step.lines.slots - 1;
+    int last = y == own->last_resized ? full_at + own->tile.height - 1 : y;
+    for (; own->next_row <= last; own->next_row++) {
+        bool is_new;
+        int first_plane = lc_line_slot(&own->step.lines, own->next_row, &is_new);
+        fill_slot(&own->step, own->next_row, first_plane, row);
+        if (own->next_row >= full_at)
+            store_row(&own->step, own->tile.y + own->next_row - full_at);
+    }
+}
+
+static void run_after_resize(const lc_worker *worker, lc_rect tile)
+{
+    const lc_window *window = worker->params;
+    const lc_border *border = &worker->step.border;
+    int first_row = tile.y + lc_shift_y(&worker->step) - window->y_radius;
+    int left = LC_MAX(tile.x - window->x_radius, 0) / 4 * 4, top = LC_MAX(first_row, 0);
+    int right = LC_MIN(tile.x + tile.width + window->x_radius, border->width);
+    int bottom = LC_MIN(first_row + tile.height + 2 * window->y_radius, border->height);
+    after_resize own = {.tile = tile, first_row, first_row, bottom - 1};
+    start_step(&own.step, worker, tile.x, tile.width);
+    lc_resample_rows(worker->earlier, (lc_rect){left, top, right - left, bottom - top},
+                     take_resized_row, &own);
 }
 
 static void run(const lc_worker *last, lc_rect tile)
 {
-    step_state steps[LC_MAX_STEPS], *step = steps;
-    int x = tile.x, n = tile.width;
-    for (const lc_worker *worker = last;; worker = worker->earlier, step++) {
-        const lc_window *window = worker->params;
-        step->x = x;
-        step->n = n;
-        step->has_rows = false;
-        step->earlier = worker->earlier ? step + 1 : NULL;
-        int first = x + lc_shift_x(&worker->step) - window->x_radius,
-            end = first + n + 2 * window->x_radius;
-        lc_line_buffer_init(&step->lines, worker, first, end - first, slots_for(worker->params));
-        if (!worker->earlier)
-            break;
-        x = LC_MAX(first, 0); /* the step before makes only those that are inside the image */
-        n = LC_MIN(end, worker->step.border.width) - x;
-    }
-    for (int y = tile.y; y < tile.y + tile.height; y++) {
-        const void *planes[LC_MAX_CHANNELS] = {NULL};
-        filter_row(steps, y, planes);
-        lc_store_result(last, tile.x, y, tile.width, planes);
-    }
+    (lc_starts_with_resample(last->pass) ? run_after_resize : run_stencils)(last, tile);
 }
 
 const lc_cpu_skeleton lc_cpu_stencil = {choose_tiling, run};

@@ -4,7 +4,7 @@
 #include "cuda/occupancy.h"
 
 enum {
-    THREADS = 128,
+    THREADS = LC_RESAMPLE_THREADS,
     MOST_GROUPS = 256,       /* in a tile */
     MOST_BAND = 128,         /* result rows */
     LEAST_SHARED = 48 << 10, /* that every card allows a block */
@@ -77,18 +77,34 @@ static int most_that_fit(bool (*fits)(const lc_task *, int, int), const lc_task 
     return count;
 }
 
-/* Cuts the width into equal tiles, and limits the bands, so that three blocks fit on an SM of a
- * large card. A quarter of a block's shared memory is for the band. */
+/* The shared memory that a block may take, so that three fit on an SM of a large card. */
+static int block_bytes(const lc_limits *limits)
+{
+    return LC_MAX(limits->shared_bytes / 3 - 1024, LEAST_SHARED);
+}
+
+int lc_resample_most_groups(const lc_task *task, const lc_limits *limits)
+{
+    int for_band = band_bytes(task, ((const lc_resample *)task->params)->most_band);
+    return most_that_fit(tile_fits, task, MOST_GROUPS, block_bytes(limits) - for_band);
+}
+
+int lc_resample_shared_bytes(const lc_task *task, int groups, int rows)
+{
+    return tile_bytes(task, groups) + band_bytes(task, rows);
+}
+
+/* Cuts the width into equal tiles, and limits the bands. A quarter of a block's shared memory is
+ * for the band. */
 static void choose_tile(lc_task *task, const lc_limits *limits)
 {
     lc_resample *params = task->params;
-    int bytes = LC_MAX(limits->shared_bytes / 3 - 1024, LEAST_SHARED);
+    int bytes = block_bytes(limits);
     bool has_room = 16 * LC_RESAMPLE_LINES * THREADS * task->shape.channels <= bytes / 2;
     params->line_quads = has_room ? THREADS : THREADS / 2;
     params->most_band = most_that_fit(band_fits, task, MOST_BAND, bytes / 4);
     int all = LC_DIV_UP(task->area.width, 4);
-    int most =
-        most_that_fit(tile_fits, task, MOST_GROUPS, bytes - band_bytes(task, params->most_band));
+    int most = lc_resample_most_groups(task, limits);
     int multiple = most >= 64 ? 8 : most >= 16 ? 2 : 1; /* so that tiles start on whole sectors */
     most = most / multiple * multiple;
     int groups = LC_ROUND_UP(LC_DIV_UP(all, LC_DIV_UP(all, most)), multiple);

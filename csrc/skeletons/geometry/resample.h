@@ -25,6 +25,22 @@ lc_resample_input lc_resample_input_of(const lc_stage *stage);
 int lc_configure_down(const lc_pass *pass, int run, int most_batch, int most_bytes,
                       lc_config *config);
 
+/* The threads in a block of `resample`. */
+#define LC_RESAMPLE_THREADS 128
+
+/* The most groups that a block of `resample` has room for, and its shared memory for so many groups
+ * of so many rows. */
+int lc_resample_most_groups(const lc_task *task, const lc_limits *limits);
+int lc_resample_shared_bytes(const lc_task *task, int groups, int rows);
+
+/* For a pass on the CPU whose first step is `resample`: tiles that leave room to resize `margin`
+ * more columns, a multiple of 4. */
+lc_tiling lc_resample_tiling(const lc_pass *pass, int margin);
+
+/* Resizes `area`, whose x is a multiple of 4, and gives its rows to `take` from the top down. */
+typedef void lc_row_taker(void *context, int y, const lc_earlier_row *row);
+void lc_resample_rows(const lc_worker *worker, lc_rect area, lc_row_taker *take, void *context);
+
 extern const lc_cpu_skeleton lc_cpu_resample, lc_cpu_resample_columns;
 
 #endif

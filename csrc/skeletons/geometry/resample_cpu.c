@@ -28,6 +28,8 @@ typedef struct walk {
     int x, n, top, bottom;
     /* Stores the `rows` waiting rows, of which the first is row y. */
     void (*store)(const struct walk *w, int y, int rows);
+    lc_row_taker *take; /* if not NULL, gets the result rows in place of the last stage */
+    void *context;
 
     /* Set by walk_down. */
     lc_source source; /* of the stage's first load */
@@ -198,7 +200,7 @@ static void choose_reading(walk *w)
 static void walk_down(walk *w)
 {
     choose_reading(w);
-    const lc_axis *down = lc_pass_last_task(w->worker->pass)->table_source;
+    const lc_axis *down = w->worker->pass->steps[0].task->table_source;
     (lc_axis_shrinks(down) && lc_axis_span(down, 1) > SLOTS ? shrink : gather)(w);
 }
 
@@ -236,30 +238,47 @@ static void store_across(const walk *w, int y, int rows)
             ->across(plane(w, WAITING, c), worker->channels * worker->stride, plane(w, COLUMNS, 0),
                      record_of(worker, w->tile.x), LC_DIV_UP(w->tile.width, 4), worker->params);
     }
-    for (int i = 0; i < rows; i++)
-        lc_store_planes(worker, w->tile.x, y + i, w->tile.width, (WAITING + i) * worker->channels);
+    for (int i = 0; i < rows; i++) {
+        lc_earlier_row row = {.x = w->tile.x, .channels = worker->channels};
+        for (int c = 0; c < worker->channels; c++)
+            row.planes[c] = plane(w, WAITING + i, c);
+        if (w->take)
+            w->take(w->context, y + i, &row);
+        else
+            lc_store_result(worker, w->tile.x, y + i, w->tile.width, row.planes);
+    }
+}
+
+lc_tiling lc_resample_tiling(const lc_pass *pass, int margin)
+{
+    const lc_task *task = pass->steps[0].task;
+    const lc_axis *across = (const lc_axis *)task->table_source + 1;
+    int reach = 4 * ((const lc_resample *)task->params)->quads + 3; /* of a tile's last group */
+    double fit = LC_MAX(SPAN - reach - 1, reach) * (double)across->result / across->length + 4;
+    int most = LC_MAX((int)LC_MIN(fit, SPAN) / 4 * 4 - margin, 4), width = pass->after.width;
+    width = LC_ROUND_UP(LC_DIV_UP(width, LC_DIV_UP(width, most)), 4);
+    return (lc_tiling){width, walk_length(pass->after.height, LC_DIV_UP(pass->after.width, width)),
+                       ALL_ROWS * task->shape.channels,
+                       LC_MAX(width + margin, lc_axis_advance(across, width + margin - 4) + reach)};
+}
+
+void lc_resample_rows(const lc_worker *worker, lc_rect area, lc_row_taker *take, void *context)
+{
+    int first = (int)lc_bits(*record_of(worker, area.x));
+    int end = (int)lc_bits(*record_of(worker, area.x + area.width - 1)) +
+              ((const lc_resample *)worker->params)->quads;
+    walk_down(&(walk){worker, area, 4 * first, 4 * (end - first), area.y, area.y + area.height,
+                      store_across, take, context});
 }
 
 static lc_tiling tile_both_axes(const lc_pass *pass)
 {
-    const lc_task *task = lc_pass_last_task(pass);
-    const lc_axis *across = (const lc_axis *)task->table_source + 1;
-    int reach = 4 * ((const lc_resample *)task->params)->quads + 3; /* of a tile's last group */
-    double fit = LC_MAX(SPAN - reach - 1, reach) * (double)across->result / across->length + 4;
-    int most = (int)LC_MIN(fit, SPAN) / 4 * 4, width = pass->after.width;
-    width = LC_ROUND_UP(LC_DIV_UP(width, LC_DIV_UP(width, most)), 4);
-    return (lc_tiling){width, walk_length(pass->after.height, LC_DIV_UP(pass->after.width, width)),
-                       ALL_ROWS * task->shape.channels,
-                       LC_MAX(width, lc_axis_advance(across, width - 4) + reach)};
+    return lc_resample_tiling(pass, 0);
 }
 
 static void run_both_axes(const lc_worker *worker, lc_rect tile)
 {
-    int first = (int)lc_bits(*record_of(worker, tile.x));
-    int end = (int)lc_bits(*record_of(worker, tile.x + tile.width - 1)) +
-              ((const lc_resample *)worker->params)->quads;
-    walk_down(&(walk){worker, tile, 4 * first, 4 * (end - first), tile.y, tile.y + tile.height,
-                      store_across});
+    lc_resample_rows(worker, tile, NULL, NULL);
 }
 
 const lc_cpu_skeleton lc_cpu_resample = {tile_both_axes, run_both_axes};
