@@ -1,9 +1,9 @@
 /* Blurs, and sharpening by one. */
-#include <stdlib.h>
 #include "lower/fixed.h"
 #include "lower/sums.h"
 #include "lower/window.h"
 #include "skeletons/filters/weights.h"
+#include <stdlib.h>
 
 static double bell(int distance, double sigma)
 {
@@ -94,8 +94,8 @@ static bool sharpens_in_one_stencil(const lc_lowering *lowering, const lc_blur *
 {
     enum { MOST_RADIUS = 4 };
     lc_type type = lowering->inputs[0]->shape.type;
-    return !getenv("J_OLD") && !changes_nothing(blur) && !blur->by_alpha && blur->radius <= MOST_RADIUS &&
-           (type == LC_F32 || type == LC_U16);
+    return !getenv("J_OLD") && !changes_nothing(blur) && !blur->by_alpha &&
+           blur->radius <= MOST_RADIUS && (type == LC_F32 || type == LC_U16);
 }
 
 static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const double *weights)
@@ -103,7 +103,9 @@ static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const doub
     const lc_sharpen *sharpen = lowering->node->definition;
     int radius = sharpen->blur.radius;
     lc_summand summand = lc_prepare_sums(lowering, sharpen->blur.border, false);
-    lc_stencil stencil = {{LC_SUM, radius, radius, summand.finite}, .form = LC_SHARPEN, .amount = (float)sharpen->amount};
+    lc_stencil stencil = {{LC_SUM, radius, radius, summand.finite},
+                          .form = LC_SHARPEN,
+                          .amount = (float)sharpen->amount};
     lc_round_weights(weights, 2 * radius + 1, LC_SUM, stencil.weights);
     lc_task *sums = lc_add_stencil(lowering, summand.input, summand.border, &stencil);
     return lc_round_sums(lowering, &summand, sums, lowering->node->shape.type);
@@ -118,7 +120,8 @@ static lc_task *lower_sharpen(const lc_lowering *lowering)
     if (!weights || (!changes_nothing(blur) &&
                      lc_lower_fixed_blur(lowering, blur, weights, &sharpen->amount, &result)))
         return result;
-    return sharpens_in_one_stencil(lowering, blur) ? sharpened_in_one_stencil(lowering, weights) : sharpened_in_floats(lowering, weights);
+    return sharpens_in_one_stencil(lowering, blur) ? sharpened_in_one_stencil(lowering, weights)
+                                                   : sharpened_in_floats(lowering, weights);
 }
 
 const lc_transform lc_transform_sharpen = {lower_sharpen};

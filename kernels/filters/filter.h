@@ -88,7 +88,7 @@ typedef struct __attribute__((aligned(8))) {
     float weights[4 * LC_STENCIL_WEIGHTS]; /* 8-byte aligned, so that a GPU loads two at once */
     int form;                              /* an lc_stencil_form */
     int per_channel;
-    int insets; /* a byte for each channel: 16 * the y inset + the x inset */
+    int insets;   /* a byte for each channel: 16 * the y inset + the x inset */
     float amount; /* for LC_SHARPEN */
 } lc_stencil;
 

@@ -42,6 +42,7 @@ local CHAINS = {
   { "a:resize(16)", "u8x3" },
   { "a:resize(160):sharpen(0.8)", "u8x3" },
   { "a:resize(160)", "f32x3" },
+  { "a:resize(512):sharpen(0.6)", "f32x1" },
   { "a:resize(16)", "u16x1" },
   { "a:convolve(matrix(3))", "u8x3" },
   { "a:convolve(matrix(7))", "u8x3" },

@@ -1,6 +1,6 @@
-/* The CPU version of stencil.cuh, stencil_pair.cuh, resample_stencil.cuh and tiled_sums.cuh: filters
- * whose window is a few whole rows. Each channel of a step has a scratch plane for each row in its
- * line buffer, one for its result, and LC_SUMS_AT_ONCE for sums down the columns. */
+/* The CPU version of stencil.cuh, stencil_pair.cuh, resample_stencil.cuh and tiled_sums.cuh:
+ * filters whose window is a few whole rows. Each channel of a step has a scratch plane for each row
+ * in its line buffer, one for its result, and LC_SUMS_AT_ONCE for sums down the columns. */
 #include "skeletons/filters/filters.h"
 #include "skeletons/filters/resample_stencil.h"
 #include "skeletons/geometry/resample.h"
@@ -13,7 +13,8 @@ enum {
 
 static bool is_separable_sum(const lc_stencil *stencil)
 {
-    return stencil->window.combine == LC_SUM && (stencil->form == LC_SEPARABLE || stencil->form == LC_SHARPEN);
+    return stencil->window.combine == LC_SUM &&
+           (stencil->form == LC_SEPARABLE || stencil->form == LC_SHARPEN);
 }
 
 /* The input rows that a step holds at once. */
@@ -199,7 +200,9 @@ static void filter_row(step_state *step, int y, const void **result)
                       step->n);
         if (stencil->form == LC_SHARPEN) {
             const float *centre = step->rows[top - step->top + window->y_radius];
-            LC_BEST(lc_filters)->sharpen(out, centre + c * worker->stride + window->x_radius, stencil->amount, step->n);
+            LC_BEST(lc_filters)
+                ->sharpen(out, centre + c * worker->stride + window->x_radius, stencil->amount,
+                          step->n);
         }
     }
 }

@@ -57,6 +57,20 @@ function idioms.sharpened_resize(dice, image)
   return ("@%s:sharpen(%.2f)"):format(resize(dice, image), dice:real(0.3, 1.3))
 end
 
+-- A small filter after a mild resize in floats.
+function idioms.filtered_resize(dice, image)
+  local scale = dice:pick { 2, 1.2, 0.8 }
+  local options = ("{ %s }"):format(border(dice))
+  local filter = dice:pick {
+    (":sobel(%s)"):format(options),
+    (":box_blur(1, %s)"):format(options),
+    (":sharpen(0.6, %.2f, %s)"):format(dice:real(0.2, 2), options),
+    (":convolve(%s, %s)"):format(matrix(dice, 1), options),
+  }
+  return ('@:convert("f32"):resize(%d, %d)%s%s'):format(math.ceil(image.width * scale),
+    math.ceil(image.height * scale), dice:pick { "", ":invert()" }, filter)
+end
+
 function idioms.resize_in_linear_light(dice, image)
   return ('@:colourspace("srgb", "linear")%s:colourspace("linear", "srgb"):convert(@.type)')
     :format(resize(dice, image))
