@@ -3,7 +3,6 @@
 #include "lower/sums.h"
 #include "lower/window.h"
 #include "skeletons/filters/weights.h"
-#include <stdlib.h>
 
 static double bell(int distance, double sigma)
 {
@@ -89,13 +88,12 @@ static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *w
 
 /* A narrow window has the registers to keep the samples until their blur is ready. The input then
  * has just one reader, so whatever makes it can join the pass. The arithmetic is that of
- * sharpened_in_floats. Bytes are cheaper to load again than to keep. */
+ * sharpened_in_floats. Narrower samples are cheaper to load again than to keep. */
 static bool sharpens_in_one_stencil(const lc_lowering *lowering, const lc_blur *blur)
 {
     enum { MOST_RADIUS = 4 };
-    lc_type type = lowering->inputs[0]->shape.type;
-    return !getenv("J_OLD") && !changes_nothing(blur) && !blur->by_alpha &&
-           blur->radius <= MOST_RADIUS && (type == LC_F32 || type == LC_U16);
+    return lowering->inputs[0]->shape.type == LC_F32 && !blur->by_alpha && !changes_nothing(blur) &&
+           blur->radius <= MOST_RADIUS;
 }
 
 static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const double *weights)

@@ -16,10 +16,14 @@ local CHAINS = {
   { "resize(img):swizzle('g'):convolve({{1, 2, -4}}, o)", 2, "f32" },
 }
 
--- The input's width and height, and the result's. The widest take several tiles.
-local SIZES = {
-  { 1, 1, 1, 1 }, { 3, 2, 2, 1 }, { 2, 11, 3, 9 }, { 9, 9, 8, 7 }, { 150, 6, 121, 5 },
-  { 610, 30, 483, 23 }, { 300, 9, 522, 6 },
+-- The input's width and height, and the result's. The widest take several tiles. A u16 image shares
+-- the pass only if it is enlarged.
+local SIZES_FOR_U16 = {
+  { 1, 1, 2, 2 }, { 2, 5, 3, 9 }, { 4, 3, 8, 7 }, { 100, 4, 121, 5 }, { 300, 18, 522, 23 },
+}
+local SIZES_FOR_FLOATS = {
+  { 4, 1, 3, 1 }, { 1, 11, 1, 9 }, { 9, 9, 8, 7 }, { 100, 6, 121, 5 }, { 610, 30, 483, 23 },
+  { 300, 8, 522, 9 },
 }
 
 local function lazily(image)
@@ -38,7 +42,7 @@ describe("a filter after a resize", function()
   for _, case in ipairs(CHAINS) do
     support.on_each_device("is one pass, with the bytes of two: " .. case[1], function()
       local build = support.compile("local img, resize, o = ... return " .. case[1])
-      for _, size in ipairs(SIZES) do
+      for _, size in ipairs(case[3] == "u16" and SIZES_FOR_U16 or SIZES_FOR_FLOATS) do
         for _, border in ipairs { "replicate", 200 } do
           check(function(image, between)
             local function resize(input)
@@ -80,6 +84,11 @@ describe("a filter after a resize", function()
         assert.same(rows[math.min(y + 1, 11)][math.min(x + 1, 19)], got[y][x])
       end
     end
+  end)
+
+  it("has a pass of its own after a steep reduction, or a resize to bytes", function()
+    assert.equal(2, trial.passes(lc.noise(50, 50, 3, "f32"):compute():resize(20):sobel()))
+    assert.equal(2, trial.passes(lc.noise(50, 50, 4, "u8"):compute():resize(99):box_blur(1)))
   end)
 
   it("has a pass of its own if its border is mirrored or wrapped", function()

@@ -13,7 +13,7 @@ static inline bool lc_starts_with_resample(const lc_pass *pass)
 }
 
 /* Whether the kernel can run the pass, and is likely to be faster than two passes. */
-bool lc_resample_stencil_pays(const lc_pass *pass, const lc_limits *limits);
+bool lc_resample_stencil_pays(const lc_pass *pass);
 
 /* Completes a config that already has the stencil's settings. */
 lc_status lc_configure_resample_stencil(const lc_pass *pass, const lc_card *card, lc_config *config,

@@ -39,7 +39,7 @@ static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
     if (border != LC_REPLICATE && border != LC_CONSTANT)
         return false;
     if (lc_starts_with_resample(pass))
-        return lc_resample_stencil_pays(pass, limits);
+        return lc_resample_stencil_pays(pass);
     if (first->task->skeleton != &lc_skeleton_stencil || second->before.load_count > 0)
         return false;
     lc_strip_window window = window_of(pass);
