@@ -3,6 +3,7 @@
 #include "lower/sums.h"
 #include "lower/window.h"
 #include "skeletons/filters/weights.h"
+#include "skeletons/list.h"
 
 static double bell(int distance, double sigma)
 {
@@ -86,14 +87,21 @@ static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *w
     return lc_end_transform(lc_add_point(lowering, e, type, inputs, 2));
 }
 
+static bool comes_from_resample(const lc_task *task)
+{
+    while ((task->kind == LC_TASK_POINT || task->kind == LC_TASK_VIEW) && task->input_count > 0)
+        task = task->inputs[0];
+    return task->kind == LC_TASK_SKELETON && task->skeleton == &lc_skeleton_resample;
+}
+
 /* A narrow window has the registers to keep the samples until their blur is ready. The input then
- * has just one reader, so whatever makes it can join the pass. The arithmetic is that of
- * sharpened_in_floats. Narrower samples are cheaper to load again than to keep. */
+ * has just one reader, so a resize that makes it can join the pass. The arithmetic is that of
+ * sharpened_in_floats, which is used elsewhere because its blur can merge with other blurs. */
 static bool sharpens_in_one_stencil(const lc_lowering *lowering, const lc_blur *blur)
 {
     enum { MOST_RADIUS = 4 };
     return lowering->inputs[0]->shape.type == LC_F32 && !blur->by_alpha && !changes_nothing(blur) &&
-           blur->radius <= MOST_RADIUS;
+           blur->radius <= MOST_RADIUS && comes_from_resample(lowering->inputs[0]);
 }
 
 static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const double *weights)

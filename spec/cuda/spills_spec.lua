@@ -69,7 +69,7 @@ local CHAINS = {
   { "a:resize(50):resize(99)", NARROW },
   { "a:resize(50):sobel()", { "u16x1", "f32x1", "f32x3", "f32x4" } },
   { "a:resize(99):sharpen(0.6)", { "u16x1", "f32x1", "f32x3", "f32x4" } },
-  { "a:sharpen()", { "f32x1", "f32x3" } },
+  { "a:resize(16):sharpen()", { "f32x1", "f32x3" } },
   { "a:rotate(10)", COLOUR },
   { "a:remap(lc.coords(9, 9)):rotate(10, {filter = 'lanczos'})", { "u8x3" } },
   { "a:dwt('9/7'):idwt('9/7', 2)", { "u8x1", "f32x1", "f32x3" } },
