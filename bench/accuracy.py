@@ -20,6 +20,8 @@ MODES = {"replicate": "nearest", "mirror": "mirror", "wrap": "wrap"}
 FILTERS = {"nearest": Image.NEAREST, "box": Image.BOX, "bilinear": Image.BILINEAR,
            "bicubic": Image.BICUBIC, "lanczos": Image.LANCZOS}
 LIMITS = {"u8": 0.51, "f32": 0.01}
+# From u8 to u8 these round their weights too, and promise to be within 1.
+IN_INTEGERS = ("blur", "box_blur", "sharpen", "resize", "thumbnail")
 BOTH = ("u8", "f32")
 
 # `expected` maps a float64 array [y, x, channel] to another. Cases of one name share a row.
@@ -96,7 +98,11 @@ def resize_cases():
 def warped(plane, matrix, order):
     y, x = np.indices(plane.shape)
     u, v, w = np.tensordot(np.linalg.inv(matrix), [x, y, np.ones_like(x)], 1)
-    return ndimage.map_coordinates(plane, [v / w, u / w], order=order, mode="grid-constant")
+    places = np.array([v / w, u / w])
+    values = ndimage.map_coordinates(plane, places, order=order, mode="grid-constant")
+    # Within a millionth of halfway between two pixels, either is the nearest. NaN is not compared.
+    is_tie = (order == 0) & (abs(places % 1 - 0.5) < 1e-6).any(axis=0)
+    return np.where(is_tie, np.nan, values)
 
 
 def rippled(plane):
@@ -208,7 +214,13 @@ def differences(case, photo):
         got = lucida(case.code, photo, sample_type)
         assert got.shape == expected.shape, (case.code, got.shape, expected.shape)
         wanted = expected.clip(0, 255) if got.dtype == np.uint8 else expected
-        yield sample_type, np.nan_to_num(np.abs(got - wanted).max(), nan=np.inf)
+        yield sample_type, np.nan_to_num(np.abs(got - wanted)[~np.isnan(wanted)].max(), nan=np.inf)
+
+
+def limit_of(case, sample_type):
+    if sample_type == "u8" and case.name.startswith(IN_INTEGERS):
+        return 1
+    return case.limit or LIMITS[sample_type]
 
 
 def main(folder):
@@ -222,7 +234,7 @@ def main(folder):
             for photo in photos:
                 for sample_type, difference in differences(case, photo):
                     row[sample_type] = max(row.get(sample_type, 0), difference)
-                    if difference > (case.limit or LIMITS[sample_type]):
+                    if difference > limit_of(case, sample_type):
                         failures.add(case.code)
     print("| Operation | Against | u8 | f32 |\n| --- | --- | --- | --- |")
     for (name, peer), row in rows.items():
