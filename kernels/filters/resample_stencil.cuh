@@ -4,9 +4,11 @@
  *          the stencil's radius, more than those of geometry/resample.cuh.
  * Work     The block filters vertically as that kernel does. Then each warp has a strip of the tile
  *          (see filters/strip.cuh), and each lane one group of it. A lane makes its group of
- *          ROWS_AT_ONCE rows, which share each weight that is read, and pushes them into its
- * Window. Needs    The stencil's border is replicated or constant, its x radius is at most 4, and
- * its result starts at the same column as its input. Launch   Any grid; blocks of THREADS x 1. */
+ *          ROWS_AT_ONCE rows, which share each weight that is read, and pushes them into
+ *          its Window.
+ * Needs    The stencil's border is replicated or constant, its x radius is at most 4, and its
+ *          result starts at the same column as its input.
+ * Launch   Any grid; blocks of THREADS x 1. */
 #include "filters/windows.cuh"
 #include "geometry/resample_tile.cuh"
 
