@@ -161,14 +161,14 @@ static int groups_for(lc_fixed_axis *layout, const lc_axis *axis, int alignment)
 }
 
 /* The groups are compiled into the kernel with one phase, so only these few pairs are used. For
- * Lanczos they serve scales down to 1.4, 0.72, 0.43, 0.36, 0.23 and 0.19. Only grey leaves the
- * registers for the last two, which go on to 0.12 and 0.09. Returns false if none is enough, and
- * the resize needs two phases. */
+ * Lanczos they serve scales down to 1.4, 0.72, 0.43, 0.36, 0.33, 0.23 and 0.19. Only grey leaves
+ * the registers for the last two, which go on to 0.12 and 0.09. Returns false if none is enough,
+ * and the resize needs two phases. */
 static bool choose_groups(const lc_resize *resize, int channels, lc_separable *params)
 {
     static const struct {
         int across, down;
-    } pairs[] = {{2, 2}, {2, 3}, {4, 4}, {4, 5}, {6, 7}, {8, 8}, {12, 12}, {16, 16}};
+    } pairs[] = {{2, 2}, {2, 3}, {4, 4}, {4, 5}, {6, 5}, {6, 7}, {8, 8}, {12, 12}, {16, 16}};
     int most = channels == 1 ? 2 * LC_FIXED_HELD_GROUPS : LC_FIXED_HELD_GROUPS;
     int advance = lc_axis_advance(&resize->across, LC_FIXED_TILE) + 3;
     int across = groups_for(&params->across, &resize->across, 4);

@@ -262,7 +262,7 @@ describe("a u8 filter with two phases", function()
       assert.equal("lucida_separable_wide", pass.kernel)
       return pass.launch.grid[1]
     end
-    local low, tall = lc.noise(160, 160, 1), lc.noise(160, 1600, 1)
+    local low, tall = lc.noise(160, 160, 3), lc.noise(160, 1600, 3)
     assert.is_true(blocks(tall:blur(20)) > 4 * blocks(low:blur(20)))
     assert.is_true(blocks(tall:resize(16)) > 4 * blocks(low:resize(16)))
   end)
