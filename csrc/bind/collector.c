@@ -5,6 +5,11 @@
 #define MIN_LIVE_BYTES ((size_t)128 << 20)
 enum { HEAP_MULTIPLE = 4 };
 
+/* A loop that makes a large result and frees it doubles the live pixels every time, with no
+ * garbage. So as many as survived the last collection are let be, up to this many times the fewest
+ * since. */
+enum { SURVIVOR_MULTIPLE = 8 };
+
 /* Unless told to be thorough, tries one step first: that is enough for a generational collector,
  * and far cheaper on a large heap. A full collection follows if the step did not free half of the
  * pixels. A collector that was stopped stays stopped. */
@@ -34,7 +39,7 @@ static void collect(lua_State *L, lc_state *state, bool thoroughly)
     state->collecting = true;
     int failed = lua_pcall(L, 2, 0, 0);
     state->collecting = false;
-    state->low_water = state->engine.counters.bytes_live;
+    state->survivors = state->low_water = state->engine.counters.bytes_live;
     if (failed)
         lua_error(L);
 }
@@ -54,7 +59,8 @@ void lc_collect_if_needed(lua_State *L, lc_state *state)
     charge_for_nodes(L, state);
     size_t live = state->engine.counters.bytes_live;
     state->low_water = LC_MIN(state->low_water, live);
-    if (live <= MIN_LIVE_BYTES || live <= 2 * state->low_water)
+    if (live <= MIN_LIVE_BYTES || live <= 2 * state->low_water ||
+        live <= LC_MIN(state->survivors, SURVIVOR_MULTIPLE * state->low_water))
         return;
     int heap_kib = lua_gc(L, LUA_GCCOUNT, 0); /* negative inside a finaliser */
     if (heap_kib >= 0 && live >> 10 > (size_t)heap_kib * HEAP_MULTIPLE && !lc_collector_stopped(L))

@@ -17,6 +17,7 @@ typedef struct {
 
     /* For collector.c. */
     size_t low_water; /* the fewest bytes of pixels that were live since the last collection */
+    size_t survivors; /* the live bytes that the last collection left */
     unsigned calls;
     bool collecting;
 } lc_state;
