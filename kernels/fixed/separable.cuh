@@ -204,9 +204,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
             buffer = buffer + 1 < BUFFERS ? buffer + 1 : 0;
             if (slab != last_needed)
                 continue;
-                /* When a resize enlarges, the same slabs can make several rows of tiles. */
 #pragma unroll 1
-            for (bool again = true; again;) {
+            for (bool again = true; again;) { /* enlarging makes several rows of the same slabs */
                 last_needed = first_slab(min(row + 1, bottom - 1)) + SLABS - 1;
                 warp.finish(results);
                 sync_storing_warps();

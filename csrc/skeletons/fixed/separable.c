@@ -27,10 +27,11 @@ void lc_set_separable(lc_config *config, const lc_separable *params)
 
 enum {
     WARPS = 4,
-    COPIED_BUFFERS = 3,   /* so two slabs are in flight */
-    SPARE_REGISTERS = 56, /* for sums, addresses, counters and the like */
-    TILE_REGISTERS = 8,   /* more of those, for each further tile of a warp */
-    MOST_REGISTERS = 168, /* with which an SM still holds twelve warps */
+    COPIED_BUFFERS = 3,    /* so two slabs are in flight */
+    SPARE_REGISTERS = 56,  /* for sums, addresses, counters and the like */
+    TILE_REGISTERS = 8,    /* more of those, for each further tile of a warp */
+    RESIZE_REGISTERS = 12, /* and for following the table of a resize */
+    MOST_REGISTERS = 168,  /* with which an SM still holds twelve warps */
     LEAST_REGISTERS = 128,
 };
 
@@ -67,7 +68,7 @@ static int registers_for(const lc_separable *params, const strip_shape *shape)
         4 * slabs * shape->channels + (params->sharpens ? slabs + 1 : 0) * shape->input_channels;
     return (params->is_resize ? shape->own_tiles : params->filters) * across +
            params->filters * down + shape->own_tiles * tile + SPARE_REGISTERS +
-           (shape->own_tiles - 1) * TILE_REGISTERS;
+           (shape->own_tiles - 1) * TILE_REGISTERS + (params->is_resize ? RESIZE_REGISTERS : 0);
 }
 
 /* A warp with more tiles reads fewer samples twice, but needs more registers. That pays for grey,
