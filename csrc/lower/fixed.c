@@ -1,5 +1,7 @@
 #include "lower/fixed.h"
 
+#include <assert.h>
+
 #include "fixed/separable.h"
 #include "skeletons/geometry/axis.h"
 #include "skeletons/list.h"
@@ -43,6 +45,7 @@ static rounded_axis round_axis(const double *exact, int radius, double peak, int
     double unit = peak / exact[radius];
     for (int i = 0; i <= 2 * radius; i++)
         axis.total += out[i] = (int16_t)(exact[i] * unit + 0.5);
+    assert(axis.total > 0);
     double share = 1 / (double)axis.total;
     for (int i = 0; i <= 2 * radius; i++)
         axis.error += fabs(out[i] * share - exact[i]) * (UINT8_MAX / 2.0);

@@ -131,7 +131,8 @@ describe("median", function()
   end)
 
   support.on_each_device("reaches black and white, and keeps an edge between them", function()
-    for _, sides in ipairs { { 0, 255 }, { 0, 254 }, { 1, 255 }, { 128, 129 }, { 127, 128 }, { 0, 0 }, { 255, 255 } } do
+    for _, sides in ipairs { { 0, 255 }, { 0, 254 }, { 1, 255 }, { 128, 129 }, { 127, 128 },
+      { 0, 0 }, { 255, 255 } } do
       local bytes = (string.char(sides[1]):rep(13) .. string.char(sides[2]):rep(12)):rep(3)
       cases.same_bytes(bytes, lc.from_bytes(bytes, 25, 3, 1):median(7):bytes())
     end

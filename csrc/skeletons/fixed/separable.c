@@ -1,6 +1,8 @@
 /* Blurs and resizes of u8 whose taps a warp can hold in registers. */
 #include "skeletons/fixed/separable.h"
 
+#include <assert.h>
+
 #include "skeletons/fixed/tiles.h"
 #include "skeletons/geometry/axis.h"
 
@@ -95,6 +97,7 @@ static strip_shape shape_of(const lc_separable *params, int channels, int input_
             shape.buffers--;
         else
             shape.warps /= 2;
+        assert(shape.warps > 0);
     }
 }
 
