@@ -54,6 +54,13 @@ static inline lc_rect lc_whole(lc_shape shape)
     return (lc_rect){0, 0, shape.width, shape.height};
 }
 
+/* With `across` more pixels on the left and on the right, and `down` more above and below. */
+static inline lc_rect lc_grow_rect(lc_rect rect, int across, int down)
+{
+    return (lc_rect){rect.x - across, rect.y - down, rect.width + 2 * across,
+                     rect.height + 2 * down};
+}
+
 static inline bool lc_rect_is_empty(lc_rect rect)
 {
     return rect.width <= 0 || rect.height <= 0;

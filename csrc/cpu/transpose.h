@@ -4,9 +4,8 @@
 
 #include "cpu/loops.h"
 
-/* The loop takes this many columns, and may read this many bytes past the last of them. */
+/* The loop takes this many columns, and may read 16 bytes past the last of them. */
 #define LC_TRANSPOSE_COLUMNS 4
-#define LC_TRANSPOSE_OVERRUN 16
 
 typedef struct {
     /* Turns columns of n pixels into rows. A pixel has `size` bytes. */

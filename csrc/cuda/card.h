@@ -34,6 +34,10 @@ typedef struct {
 } lc_card;
 #undef LC_FACT
 
+/* The shared memory that every card allows a block, and the most that a kernel may declare. To have
+ * more, a kernel must opt in. */
+#define LC_STATIC_SHARED (48 << 10)
+
 /* An H100 SXM. Where there is no card to ask, plans and launches are explained for this one. */
 extern const lc_card lc_reference_card;
 

@@ -1,9 +1,6 @@
 /* Loading and launching one kernel. */
 #include "cuda/gpu.h"
 
-/* The bytes of shared memory that a block may have unless the kernel opts in to more. */
-enum { DEFAULT_SHARED_LIMIT = 48 << 10 };
-
 lc_status lc_function_load(const void *image, const char *name, lc_function *out, lc_error *err)
 {
     *out = (lc_function){0};
@@ -19,7 +16,7 @@ lc_status lc_function_load(const void *image, const char *name, lc_function *out
         result = lc_cu.function_attribute(facts[i].field, facts[i].attribute, out->function);
     if (result != 0)
         lc_cu.module_unload(out->module);
-    out->dynamic_shared = DEFAULT_SHARED_LIMIT - out->static_shared;
+    out->dynamic_shared = LC_STATIC_SHARED - out->static_shared;
     return lc_driver_check(result, "load a kernel", err);
 }
 

@@ -6,6 +6,11 @@
 #include "lower/lower.h"
 #include "rank/rank.h"
 
+/* The most, in levels, by which a u8 sample summed in integers may be wrong before it is rounded.
+ * Below a half, rounding leaves it within 1 of the definition, and exactly on it if that is a whole
+ * number. So a flat image stays flat. The last hundredth is for the float arithmetic at the end. */
+#define LC_ALLOWED_ERROR 0.49
+
 /* A Gaussian that is cut off at `radius`; an infinite sigma makes a box. */
 typedef struct {
     lc_border border;

@@ -6,9 +6,6 @@
 #include "skeletons/geometry/axis.h"
 #include "skeletons/list.h"
 
-/* In levels. It leaves a hundredth for the float arithmetic at the end. */
-#define ALLOWED_ERROR 0.49
-
 static bool is_bytes_to_bytes(const lc_lowering *lowering, bool by_alpha)
 {
     return lowering->inputs[0]->shape.type == LC_U8 && lowering->node->shape.type == LC_U8 &&
@@ -110,7 +107,7 @@ bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const
     for (int i = 0; !is_close && i <= (is_box ? 0 : COARSE_TRIES); i++) {
         double fine = LC_MAX(LC_MIN(INT16_MAX, floor((1 << 16) * weights[radius])), UINT8_MAX);
         double peak = is_box ? 1 : i < COARSE_TRIES ? UINT8_MAX - 3 * i : fine;
-        is_close = gain * round_blur(weights, is_box, peak, whole, &params) <= ALLOWED_ERROR;
+        is_close = gain * round_blur(weights, is_box, peak, whole, &params) <= LC_ALLOWED_ERROR;
     }
     /* The float arithmetic's error grows with the amount too. */
     if (!is_close || !(gain <= 100))
@@ -198,7 +195,7 @@ bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize,
     int across_bits = weight_bits(across, 16 + middle_bits);
     double error = MOST_MAGNITUDE * (weights_error(across, across_bits) +
                                      weights_error(down, down_bits) + 0.5 / (1 << middle_bits));
-    if (!is_bytes_to_bytes(lowering, resize->by_alpha) || error > ALLOWED_ERROR)
+    if (!is_bytes_to_bytes(lowering, resize->by_alpha) || error > LC_ALLOWED_ERROR)
         return false;
     lc_separable params = {
         {{across_bits - middle_bits, 1.0f / (float)(1 << (middle_bits + down_bits))}},

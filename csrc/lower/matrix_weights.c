@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-/* The most, in levels, by which a sample may be wrong before it is rounded. Below a half, rounding
- * leaves it within 1 of the definition, and exactly on it if that is a whole number. So a flat
- * image stays flat. */
-#define TOLERANCE 0.49
-
 /* What to multiply the weights by. If a power of two makes them all whole, the sums are exact, and
  * the least such power may let them fit in a byte. Otherwise the largest takes all the range. */
 static double choose_multiplier(const float *weights, int count)
@@ -71,5 +66,5 @@ bool lc_round_matrix(const lc_convolution *matrix, int16_t *weights, lc_fixed_ma
      * lc_matrix_result. The last matters only where the result does not saturate. */
     double lost = farthest_sum(errors) + (1 << fixed->dropped_bits) - 1;
     return isfinite(fixed->factor) &&
-           lost * fabs(factor) + 0x1p-22 * (256 + fabs(offset)) <= TOLERANCE;
+           lost * fabs(factor) + 0x1p-22 * (256 + fabs(offset)) <= LC_ALLOWED_ERROR;
 }

@@ -34,14 +34,6 @@ local function slopes(width, height, channels, type)
   end)
 end
 
-local function kernels_of(image)
-  local names = {}
-  for i, pass in ipairs(image:explain().passes) do
-    names[i] = pass.kernel:gsub("^lucida_", "")
-  end
-  return table.concat(names, " ")
-end
-
 local function assert_exact(image, expected, label)
   reference.same(image, expected, 0, label)
 end
@@ -54,7 +46,7 @@ describe("erode and dilate", function()
       for _, size in ipairs { { 520, 3 }, { 3, 70 } } do
         local picture = slopes(size[1], size[2], case[2], case[3])
         local image = reference.image(picture):erode(case[1], { border = border })
-        assert.equal("rank_strip", kernels_of(image))
+        assert.equal("rank_strip", trial.kernels(image))
         assert_exact(image, extreme(picture, "erode", case[1], border), tostring(border))
       end
     end
@@ -67,7 +59,7 @@ describe("erode and dilate", function()
       for _, size in ipairs { { 540, 1 }, { 1, 300 } } do
         local picture = slopes(size[1], size[2], layout[1], layout[2])
         local image = reference.image(picture):dilate(radius, { border = border })
-        assert.equal("extreme_columns extreme_rows", kernels_of(image))
+        assert.equal("extreme_columns extreme_rows", trial.kernels(image))
         assert_exact(image, extreme(picture, "dilate", radius, border), "radius " .. radius)
       end
     end
@@ -90,7 +82,7 @@ describe("erode and dilate", function()
     for _, border in ipairs { "replicate", "mirror", 200 } do
       local image = reference.image(picture):erode(2):crop(7, 3, 500, 20):invert()
         :dilate(3, { border = border })
-      assert.equal("rank_pair", kernels_of(image))
+      assert.equal("rank_pair", trial.kernels(image))
       assert_exact(image, extreme(between, "dilate", 3, border), tostring(border))
     end
   end)
@@ -104,7 +96,7 @@ end)
 describe("median", function()
   local function check(picture, radius, border, kernel)
     local image = reference.image(picture):median(radius, { border = border })
-    assert.equal(kernel, kernels_of(image))
+    assert.equal(kernel, trial.kernels(image))
     assert_exact(image, define.median(picture, radius, { border = border }),
       ("radius %d, border %s"):format(radius, border))
   end

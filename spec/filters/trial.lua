@@ -149,4 +149,13 @@ function trial.passes(image)
   return #image:explain().passes
 end
 
+-- The kernel of each pass, without its "lucida_", between spaces.
+function trial.kernels(image)
+  local names = {}
+  for i, pass in ipairs(image:explain().passes) do
+    names[i] = pass.kernel:gsub("^lucida_", "")
+  end
+  return table.concat(names, " ")
+end
+
 return trial

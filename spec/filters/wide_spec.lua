@@ -6,14 +6,6 @@ local reference = require "spec.support.reference"
 local support = require "spec.support"
 local trial = require "spec.filters.trial"
 
-local function kernels(image)
-  local names = {}
-  for i, pass in ipairs(image:explain().passes) do
-    names[i] = pass.kernel:gsub("^lucida_", "")
-  end
-  return table.concat(names, " ")
-end
-
 -- Checks filter(image, border) against the CPU's unfused bytes, whole and cropped, on an image that
 -- has several tiles each way.
 local function same_as_unfused(image, filter, before, after)
@@ -37,7 +29,7 @@ describe("a blur of middle radius", function()
     for i, border in ipairs(trial.borders(picture)) do
       trial.run(picture, "blur", 8, { radius = 16 + i, border = border })
     end
-    assert.equal("tiled_sums", kernels(lc.noise(9, 9, layout[1], layout[2]):blur(8)))
+    assert.equal("tiled_sums", trial.kernels(lc.noise(9, 9, layout[1], layout[2]):blur(8)))
   end)
 
   trial.each("has no seams between tiles", layouts, 1, function(layout)
@@ -51,7 +43,7 @@ describe("a blur of middle radius", function()
       return (image:sin() + 2):log()
     end
     local image = lc.noise(300, 60, 1, "f32"):compute()
-    assert.equal("tiled_sums", kernels(long(long(image):blur(6))))
+    assert.equal("tiled_sums", trial.kernels(long(long(image):blur(6))))
     same_as_unfused(image, function(input, border)
       return input:blur(6, { border = border })
     end, long, long)
@@ -117,7 +109,8 @@ describe("a wide box blur of whole numbers", function()
     for i, border in ipairs(trial.borders(picture)) do
       trial.run(picture, "box_blur", 30 * i, { border = border })
     end
-    assert.equal("box_columns box_rows", kernels(lc.noise(9, 9, layout[1], layout[2]):box_blur(30)))
+    assert.equal("box_columns box_rows",
+      trial.kernels(lc.noise(9, 9, layout[1], layout[2]):box_blur(30)))
   end)
 
   trial.each("has no seams", layouts, 1, function(layout)

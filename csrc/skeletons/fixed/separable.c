@@ -3,20 +3,16 @@
 
 #include <assert.h>
 
+#include "skeletons/fixed/tile_cpu.h"
 #include "skeletons/fixed/tiles.h"
 #include "skeletons/geometry/axis.h"
 
 lc_rect lc_separable_footprint(const lc_task *task, lc_rect result)
 {
     const lc_separable *params = task->params;
-    if (!params->is_resize)
-        return (lc_rect){result.x - params->radius, result.y - params->radius,
-                         result.width + 2 * params->radius, result.height + 2 * params->radius};
     const lc_axis *axes = task->table_source;
-    int left, right, top, bottom;
-    lc_axis_footprint(&axes[0], result.x, result.width, &left, &right);
-    lc_axis_footprint(&axes[1], result.y, result.height, &top, &bottom);
-    return (lc_rect){left, top, right - left, bottom - top};
+    return params->is_resize ? lc_resize_footprint(&axes[0], &axes[1], result)
+                             : lc_grow_rect(result, params->radius, params->radius);
 }
 
 void lc_set_separable(lc_config *config, const lc_separable *params)
@@ -161,7 +157,6 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
 }
 
 static const lc_cuda_skeleton on_gpu = {"fixed/separable", configure};
-static const lc_cpu_skeleton on_cpu = {lc_separable_tiling, lc_separable_run};
 
 /* Copies a blur's weights into the middle of room for a larger radius. */
 static void widen(int16_t *to, int radius, const lc_task *blur)
@@ -215,7 +210,7 @@ const lc_skeleton lc_skeleton_fixed_blur = {
     .table_ignores_position = true,
     .merge = merge_blurs,
     .cuda = &on_gpu,
-    .cpu = &on_cpu,
+    .cpu = &(const lc_cpu_skeleton){lc_fixed_blur_tiling, lc_fixed_blur_run},
 };
 
 const lc_skeleton lc_skeleton_fixed_resize = {
@@ -223,5 +218,5 @@ const lc_skeleton lc_skeleton_fixed_resize = {
     .measure_table = lc_separable_measure,
     .table_recipe = lc_separable_resize_recipe,
     .cuda = &on_gpu,
-    .cpu = &on_cpu,
+    .cpu = &(const lc_cpu_skeleton){lc_fixed_resize_tiling, lc_fixed_resize_run},
 };

@@ -16,8 +16,4 @@ void lc_separable_resize_recipe(const lc_task *task, lc_table_recipe *recipe);
 /* Sets RESIZES, SHARPENS, X_PLANES and Y_PLANES. */
 void lc_set_separable(lc_config *config, const lc_separable *params);
 
-/* The CPU version, which does the whole job in one phase. */
-lc_tiling lc_separable_tiling(const lc_pass *pass);
-void lc_separable_run(const lc_worker *worker, lc_rect tile);
-
 #endif

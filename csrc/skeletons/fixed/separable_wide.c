@@ -1,5 +1,6 @@
 /* Blurs and resizes of u8 with any number of taps. A GPU takes two phases and a workspace. */
 #include "skeletons/fixed/separable.h"
+#include "skeletons/fixed/tile_cpu.h"
 #include "skeletons/fixed/tiles.h"
 
 /* The slabs, of 16 input rows each, that phase 0 sums across. A blur's include its border. */
@@ -100,7 +101,6 @@ static lc_status configure_down(const lc_pass *pass, const lc_card *card, lc_con
 
 static const lc_cuda_skeleton on_gpu[] = {{"fixed/separable_wide", configure_across},
                                           {"fixed/separable_wide", configure_down}};
-static const lc_cpu_skeleton on_cpu[2] = {{lc_separable_tiling, lc_separable_run}};
 
 const lc_skeleton lc_skeleton_fixed_blur_wide = {
     .footprint = lc_separable_footprint,
@@ -110,7 +110,7 @@ const lc_skeleton lc_skeleton_fixed_blur_wide = {
     .table_ignores_position = true,
     .extra_phases = 1,
     .cuda = on_gpu,
-    .cpu = on_cpu,
+    .cpu = (const lc_cpu_skeleton[2]){{lc_fixed_blur_tiling, lc_fixed_blur_run}},
 };
 
 const lc_skeleton lc_skeleton_fixed_resize_wide = {
@@ -120,5 +120,5 @@ const lc_skeleton lc_skeleton_fixed_resize_wide = {
     .table_recipe = lc_separable_resize_recipe,
     .extra_phases = 1,
     .cuda = on_gpu,
-    .cpu = on_cpu,
+    .cpu = (const lc_cpu_skeleton[2]){{lc_fixed_resize_tiling, lc_fixed_resize_run}},
 };

@@ -4,9 +4,6 @@
 
 #include "skeletons/parts.h"
 
-/* The most shared memory that a kernel may declare. */
-#define LC_STATIC_SHARED (48 << 10)
-
 /* How a block fills its tiles from the stage before its skeleton. */
 typedef struct {
     const lc_stage *before;

@@ -51,6 +51,14 @@ void lc_axis_footprint(const lc_axis *axis, int index, int count, int *first, in
     *end = lc_axis_end(axis, index + count - 1);
 }
 
+lc_rect lc_resize_footprint(const lc_axis *across, const lc_axis *down, lc_rect result)
+{
+    int left, right, top, bottom;
+    lc_axis_footprint(across, result.x, result.width, &left, &right);
+    lc_axis_footprint(down, result.y, result.height, &top, &bottom);
+    return (lc_rect){left, top, right - left, bottom - top};
+}
+
 lc_axis_part lc_part_across(const lc_task *task, const lc_axis *axis)
 {
     return (lc_axis_part){*axis, task->area.x, task->area.width, task->input_area.x,

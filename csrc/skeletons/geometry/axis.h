@@ -24,6 +24,9 @@ size_t lc_axis_least_weights(const lc_axis *axis);
 /* The input pixels that make `count` result pixels from `index` on: from *first to before *end. */
 void lc_axis_footprint(const lc_axis *axis, int index, int count, int *first, int *end);
 
+/* The same along both axes. */
+lc_rect lc_resize_footprint(const lc_axis *across, const lc_axis *down, lc_rect result);
+
 /* The parts of a horizontal and of a vertical axis that a task computes. */
 lc_axis_part lc_part_across(const lc_task *task, const lc_axis *axis);
 lc_axis_part lc_part_down(const lc_task *task, const lc_axis *axis);

@@ -154,7 +154,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     /* Shared memory is divided among enough blocks to keep half of an SM's threads busy. */
     int fitting = lc_blocks_per_sm(card, THREADS, LC_MIN(registers_for(pass, loads * run), 256), 0);
     int blocks = LC_MAX(LC_MIN(card->threads_per_sm / 2 / THREADS, fitting), 1);
-    int cells = (LC_MIN(lc_shared_budget(card, blocks), 48 << 10) - SPARE_SHARED) / (4 * words);
+    int cells =
+        (LC_MIN(lc_shared_budget(card, blocks), LC_STATIC_SHARED) - SPARE_SHARED) / (4 * words);
 
     config->item_bytes = lc_stored_bytes(pass);
     config->band = tile_height(lc_pass_last_task(pass), cells, blocks * card->sms);

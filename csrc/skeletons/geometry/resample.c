@@ -5,9 +5,8 @@
 
 enum {
     THREADS = LC_RESAMPLE_THREADS,
-    MOST_GROUPS = 256,       /* in a tile */
-    MOST_BAND = 128,         /* result rows */
-    LEAST_SHARED = 48 << 10, /* that every card allows a block */
+    MOST_GROUPS = 256, /* in a tile */
+    MOST_BAND = 128,   /* result rows */
     BATCH = 2,
     BATCH_BYTES = 32,
     THREE_BLOCKS = 168,   /* the most registers for three blocks on an SM */
@@ -26,10 +25,7 @@ static const lc_axis *axis_across(const lc_task *task)
 
 static lc_rect footprint(const lc_task *task, lc_rect result)
 {
-    int left, right, top, bottom;
-    lc_axis_footprint(axis_across(task), result.x, result.width, &left, &right);
-    lc_axis_footprint(axis_down(task), result.y, result.height, &top, &bottom);
-    return (lc_rect){left, top, right - left, bottom - top};
+    return lc_resize_footprint(axis_across(task), axis_down(task), result);
 }
 
 /* The most quads that the taps of so many adjacent groups lie in. */
@@ -80,7 +76,7 @@ static int most_that_fit(bool (*fits)(const lc_task *, int, int), const lc_task 
 /* The shared memory that a block may take, so that three fit on an SM of a large card. */
 static int block_bytes(const lc_limits *limits)
 {
-    return LC_MAX(limits->shared_bytes / 3 - 1024, LEAST_SHARED);
+    return LC_MAX(limits->shared_bytes / 3 - 1024, LC_STATIC_SHARED);
 }
 
 int lc_resample_most_groups(const lc_task *task, const lc_limits *limits)
@@ -137,7 +133,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     int going_down = lc_configure_down(pass, 4, BATCH, BATCH_BYTES, config);
     int going_along = 4 * task->shape.channels + 16 + lc_load_registers(&pass->after, 4);
     /* Squeezing the registers pays only where there is shared memory for a third block. */
-    bool for_three = going_down <= LC_DOWN_REGISTERS && card->shared_per_block >= 3 * LEAST_SHARED;
+    bool for_three =
+        going_down <= LC_DOWN_REGISTERS && card->shared_per_block >= 3 * LC_STATIC_SHARED;
     int registers =
         LC_MIN(going_down + going_along + SPARE_REGISTERS, for_three ? THREE_BLOCKS : 255);
     lc_config_set(config, "LINE_QUADS", params->line_quads);

@@ -33,7 +33,7 @@ static int taps_of_lane(int side, int lanes)
 static lc_status configure_bits(const lc_pass *pass, const lc_card *card, lc_config *config,
                                 lc_error *err)
 {
-    enum { THREADS = 128, MOST_TAPS = 95, MOST_SHARED = 48 << 10 };
+    enum { THREADS = 128, MOST_TAPS = 95 };
     int radius = ((const lc_rank_window *)lc_pass_params(pass))->x_radius, side = 2 * radius + 1;
     int lanes = 1, size = lc_rank_pixel_size(pass);
     while (taps_of_lane(side, lanes) > MOST_TAPS)
@@ -43,7 +43,7 @@ static lc_status configure_bits(const lc_pass *pass, const lc_card *card, lc_con
     /* The largest tile that leaves room for several blocks on an SM, or else at least fits. */
     int columns = 8, rows = 32;
     while (tile_bytes(columns, rows, radius, size) >
-           (columns * rows * lanes > THREADS ? MOST_SHARED * 2 / 3 : MOST_SHARED)) {
+           (columns * rows * lanes > THREADS ? LC_STATIC_SHARED * 2 / 3 : LC_STATIC_SHARED)) {
         if (columns > 1 && 8 * columns > rows)
             columns /= 2;
         else

@@ -9,8 +9,7 @@
 static inline lc_rect lc_rank_footprint(const lc_task *task, lc_rect result)
 {
     const lc_rank_window *window = task->params;
-    return (lc_rect){result.x - window->x_radius, result.y - window->y_radius,
-                     result.width + 2 * window->x_radius, result.height + 2 * window->y_radius};
+    return lc_grow_rect(result, window->x_radius, window->y_radius);
 }
 
 /* The bytes of a pixel that the pass's first skeleton takes. */
