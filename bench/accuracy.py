@@ -1,9 +1,13 @@
-"""accuracy.py FOLDER: lucida's largest differences from other libraries, on a folder's photographs.
+"""accuracy.py FOLDER [ONLY...]: lucida's largest differences from other libraries, on a folder's photographs.
 
 Prints a Markdown table in levels of 255, and fails if a case passes its limit. A peer's floats are
 not rounded, so a u8 result that is rounded correctly differs by up to 0.5.
+
+Each accuracy_NAME.py beside this file adds the rows of its `cases()`. Patterns after the folder keep
+only the rows whose names hold one of them.
 """
 import colorsys
+import importlib
 import os
 import subprocess
 import sys
@@ -209,7 +213,7 @@ def photographs(folder):
 
 
 def differences(case, photo):
-    expected = case.expected(photo).astype(np.float64)
+    expected = np.atleast_3d(case.expected(photo)).astype(np.float64)
     for sample_type in case.types:
         got = lucida(case.code, photo, sample_type)
         assert got.shape == expected.shape, (case.code, got.shape, expected.shape)
@@ -223,13 +227,16 @@ def limit_of(case, sample_type):
     return case.limit or LIMITS[sample_type]
 
 
-def main(folder):
+def main(folder, *only):
     photos, rows, failures = list(photographs(folder)), {}, set()
     if not photos:
         sys.exit(f"{folder} has no photographs")
     groups = filter_cases, resize_cases, warp_cases, composite_cases, colour_cases, wavelet_cases
-    for group in groups:
+    others = sorted(Path(__file__).parent.glob("accuracy_*.py"))
+    for group in *groups, *(importlib.import_module(path.stem).cases for path in others):
         for case in group():
+            if only and not any(word in case.name for word in only):
+                continue
             row = rows.setdefault((case.name, case.peer), {})
             for photo in photos:
                 for sample_type, difference in differences(case, photo):
@@ -245,4 +252,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -8,6 +8,14 @@ for name, operation in pairs(core.functions) do
   lc[name] = operation
 end
 
+-- The bodies of the functions that have their signatures in csrc/bind/library. They are loaded now,
+-- because a host may take `require` or the files away before a script first calls one.
+for _, family in ipairs { "homography" } do
+  for name, body in pairs(require("lucida.library." .. family)) do
+    core.bodies[name] = body
+  end
+end
+
 core.plan_metatable.__tostring = require "lucida.plan"
 lc.batch = require "lucida.batch"
 lc.each = require "lucida.batch.each"

@@ -179,7 +179,11 @@ static lc_status read_many(reader *r, int index, bool in_list, size_t count, lc_
     lc_arg *items = lc_scratch(r->call, count + 1, sizeof *items);
     if (!items)
         return r->call->err->status;
-    *arg = (lc_arg){.name = r->param->name, .kind = LC_MANY, .count = (int)count, .items = items};
+    *arg = (lc_arg){.name = r->param->name,
+                    .kind = LC_MANY,
+                    .count = (int)count,
+                    .items = items,
+                    .index = index};
     for (int i = 0; i < arg->count; i++) {
         if (in_list)
             lua_rawgeti(r->L, index, i + 1);

@@ -16,6 +16,7 @@
     X(sync, LC_IN_AND_OUT)                                                                         \
     X(map, LC_PIXELS)                                                                              \
     X(autocrop, LC_GEOMETRY)                                                                       \
+    X(homography, LC_GEOMETRY)                                                                     \
     X(stats, LC_FILTERS)                                                                           \
     X(histogram, LC_FILTERS)                                                                       \
     X(compare, LC_FILTERS)                                                                         \

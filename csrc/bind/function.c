@@ -33,7 +33,7 @@ void lc_open_scopes(lua_State *L, int state_index)
 
 static lc_status attempt(lua_State *L, const lc_entry *entry, lc_call *call)
 {
-    call->engine->calls++;
+    call->engine->calls += !lc_state_of(L)->body_name;
     call->result_count = 0;
     LC_TRY(entry->op ? entry->op->build(call) : entry->function->run(L, call));
     for (int i = 0; i < call->result_count; i++)
@@ -62,9 +62,14 @@ static lc_status run_with_retry(lua_State *L, const lc_entry *entry, lc_call *ca
     return status;
 }
 
-/* Raises "file:line: name: message". `level` is that of the script's function on the call stack. */
+/* Raises "file:line: name: message". `level` is that of the script's function on the call stack.
+ * A call from a body raises only the message, and the call that ran the body adds the rest. */
 static int raise_error(lua_State *L, int level, const char *name, const char *message)
 {
+    if (lc_state_of(L)->body_name) {
+        lua_pushstring(L, message);
+        return lua_error(L);
+    }
     luaL_where(L, level);
     lua_pushfstring(L, "%s: %s", name, message);
     lua_concat(L, 2);
@@ -75,7 +80,7 @@ static int raise_error(lua_State *L, int level, const char *name, const char *me
 static int call_entry(lua_State *L, int level)
 {
     lc_state *state = lc_state_of(L);
-    const lc_entry *entry = lua_touserdata(L, lua_upvalueindex(2));
+    const lc_entry *entry = lc_running_entry(L);
     const lc_signature *signature = lc_entry_signature(entry);
     if (!lc_state_is_open(state))
         return raise_error(L, level, signature->name, "the Lua state is closing");
@@ -93,7 +98,7 @@ static int call_entry(lua_State *L, int level)
     call.engine = &state->engine;
     call.scope = lc_push_userdata(L, sizeof(lc_scope), state->scope_meta);
     call.err = &err;
-    call.name = signature->name;
+    call.name = state->body_name ? state->body_name : signature->name;
     lc_status status = lc_read_arguments(L, &call, signature, given);
     if (status == LC_OK)
         status = run_with_retry(L, entry, &call, &results);

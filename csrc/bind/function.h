@@ -1,6 +1,7 @@
 /* How Lua calls into lucida. There are two sorts of function: an lc_op from the op table, which
  * only makes nodes, and an lc_lua_function, which is written in bind/ because it reads or makes Lua
- * values. One dispatcher checks the arguments and raises the errors of both. */
+ * values, or has a body in Lua. One dispatcher checks the arguments and raises the errors of both.
+ */
 #ifndef LC_BIND_FUNCTION_H
 #define LC_BIND_FUNCTION_H
 
@@ -35,6 +36,12 @@ static inline const lc_signature *lc_entry_signature(const lc_entry *entry)
 static inline bool lc_is_method(const lc_signature *signature)
 {
     return (signature->params[0].accepts & (LC_IMAGE | LC_MANY)) == LC_IMAGE;
+}
+
+/* The entry whose `run` is running. */
+static inline const lc_entry *lc_running_entry(lua_State *L)
+{
+    return lua_touserdata(L, lua_upvalueindex(2));
 }
 
 /* Makes the metatable of scopes. `state_index` is where the lc_state is on the stack. */

@@ -2,6 +2,7 @@
  *
  *     functions        the public functions
  *     methods          those that images have as methods
+ *     bodies           of the functions that are written in Lua, which fills it in
  *     plan_metatable   of what `explain` returns; Lua fills it in
  *     ...              the private functions, each under its own name */
 #include "bind/function.h"
@@ -55,6 +56,9 @@ __attribute__((visibility("default"))) int luaopen_lucida_core(lua_State *L)
     lua_getfield(L, METHODS, "free");
     lua_setfield(L, FUNCTIONS, "free");
 
+    lua_newtable(L);
+    publish(L, CORE, "bodies");
+    state->bodies = luaL_ref(L, LUA_REGISTRYINDEX);
     lua_newtable(L);
     publish(L, CORE, "plan_metatable");
     state->plan_meta = luaL_ref(L, LUA_REGISTRYINDEX);

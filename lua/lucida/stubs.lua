@@ -1394,6 +1394,12 @@ function lc.autocrop(image, options) end
 ---@return integer y
 function Image:autocrop(options) end
 
+---The matrix with which `warp` takes four points to four others.
+---@param from number[][] four `{x, y}` in the source, no three of them on one line
+---@param to number[][] where each is to be in the result; likewise
+---@return number[][]
+function lc.homography(from, to) end
+
 ---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
 ---@param image lucida.Image the input
 ---@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
