@@ -111,6 +111,16 @@ function target.microseconds(limit)
   }
 end
 
+---The first call, with its compiles, takes less than `limit` seconds.
+---@param limit number
+---@return bench.Target
+function target.first_call(limit)
+  return {
+    text = ("first call < %g s"):format(limit),
+    judge = function(row) return row.first_seconds < limit end,
+  }
+end
+
 ---A call takes at most `limit` microseconds longer than its kernels.
 ---@param limit number
 ---@return bench.Target

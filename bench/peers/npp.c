@@ -126,6 +126,30 @@ static int median15(const peer_images *im)
     return median(im, 7);
 }
 
+/* Its sigmas are half the radius and 25 levels. */
+static int bilateral(const peer_images *im, int radius)
+{
+    int n = im->side;
+    return nppiFilterBilateralGaussBorder_8u_C1R_Ctx(
+        im->source, n, square(n), origin, im->result, n, square(n), radius, 1, 25 * 25,
+        (float)(radius * radius) / 4, NPP_BORDER_REPLICATE, context);
+}
+
+static int bilateral5(const peer_images *im)
+{
+    return bilateral(im, 2);
+}
+
+static int bilateral7(const peer_images *im)
+{
+    return bilateral(im, 3);
+}
+
+static int bilateral9(const peer_images *im)
+{
+    return bilateral(im, 4);
+}
+
 static int resize(const peer_images *im, double scale, int filter)
 {
     int n = im->side, m = (int)(n * scale);
@@ -202,6 +226,9 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"median3", median3},
                               {"median5", median5},
                               {"median15", median15},
+                              {"bilateral5", bilateral5},
+                              {"bilateral7", bilateral7},
+                              {"bilateral9", bilateral9},
                               {"quarter_box", quarter_box},
                               {"quarter_lanczos", quarter_lanczos},
                               {"shrink", shrink},
