@@ -8,12 +8,18 @@
 #include "lower/alias.h"
 #include "lower/siblings.h"
 
-lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
+lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
     *plan = (lc_plan){0};
     bool has_tasks =
         lc_lower(node, &plan->tasks) && (!engine->fuse || lc_merge_siblings(&plan->tasks));
-    return has_tasks && lc_plan_passes(plan, engine->fuse) ? LC_OK : lc_fail_memory(err);
+    return has_tasks ? LC_OK : lc_fail_memory(err);
+}
+
+lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
+{
+    LC_TRY(lc_plan_lower(engine, node, plan, err));
+    return lc_plan_passes(plan, engine->fuse) ? LC_OK : lc_fail_memory(err);
 }
 
 static void trace(const lc_device *device, const lc_pass *pass)
@@ -36,9 +42,7 @@ lc_status lc_task_allocate(lc_task *task, lc_error *err)
     return task->block ? LC_OK : lc_pool_take(task->node->device, size, &task->block, err);
 }
 
-/* A GPU's kernels cannot read borrowed memory in place, so the plan's first pass to read it
- * makes a copy. */
-static lc_status copy_if_borrowed(lc_task *image, lc_error *err)
+lc_status lc_copy_if_borrowed(lc_task *image, lc_error *err)
 {
     lc_node *node = image->node;
     if (!node->borrowed || node->device->is_host || image->block)
@@ -71,10 +75,8 @@ static void give_back_if_last(lc_task *image, const lc_pass *pass)
     }
 }
 
-static lc_status run_pass(const lc_plan *plan, const lc_pass *pass, const lc_launch *launch,
-                          lc_error *err)
+lc_status lc_pass_begin(const lc_pass *pass, lc_error *err)
 {
-    lc_device *device = plan->tasks.device;
     lc_read reads[LC_MAX_READS];
     int read_count = lc_pass_reads(pass, reads);
     for (int i = 0; i < pass->output_count; i++)
@@ -83,27 +85,34 @@ static lc_status run_pass(const lc_plan *plan, const lc_pass *pass, const lc_lau
         if (step->task->table)
             LC_TRY(begin_table_use(step->task, err));
     for (int i = 0; i < read_count; i++)
-        LC_TRY(copy_if_borrowed(reads[i].image, err));
+        LC_TRY(lc_copy_if_borrowed(reads[i].image, err));
+    return LC_OK;
+}
 
-    LC_TRY(device->backend->run(device, pass, launch, err));
-
+void lc_pass_end(lc_engine *engine, const lc_plan *plan, const lc_pass *pass)
+{
+    lc_read reads[LC_MAX_READS];
+    int read_count = lc_pass_reads(pass, reads);
     for (int s = 0; s < pass->step_count && !plan->keeps_tables; s++)
         lc_table_end_use(pass->steps[s].task->table);
     for (int i = 0; i < read_count; i++)
         give_back_if_last(reads[i].image, pass);
     for (int i = 0; i < pass->output_count; i++) /* a workspace has no later reader */
         give_back_if_last(pass->outputs[i], pass);
-    return LC_OK;
+    engine->counters.passes++;
+    if (engine->trace)
+        trace(plan->tasks.device, pass);
 }
 
 lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *launch,
                       lc_error *err)
 {
+    lc_device *device = plan->tasks.device;
     for (int i = 0; i < plan->passes.count; i++) {
-        LC_TRY(run_pass(plan, plan->passes.items[i], launch, err));
-        engine->counters.passes++;
-        if (engine->trace)
-            trace(plan->tasks.device, plan->passes.items[i]);
+        const lc_pass *pass = plan->passes.items[i];
+        LC_TRY(lc_pass_begin(pass, err));
+        LC_TRY(device->backend->run(device, pass, launch, err));
+        lc_pass_end(engine, plan, pass);
     }
     return LC_OK;
 }

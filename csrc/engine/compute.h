@@ -9,8 +9,20 @@
  * caller frees the plan, even after a failure. */
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
 
+/* The first half of lc_plan_make, which gives the plan its tasks. lc_plan_passes is the second. */
+lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
+
 /* Gives a task the block for its area, unless it has one. */
 lc_status lc_task_allocate(lc_task *task, lc_error *err);
+
+/* A GPU's kernels cannot read borrowed memory in place. So if a task is such memory, this gives it
+ * a copy as its block, unless it has one. */
+lc_status lc_copy_if_borrowed(lc_task *image, lc_error *err);
+
+/* What comes before and after a back end runs a pass. The first gives it its memory and tables. The
+ * second counts it, and gives back what no later pass needs. */
+lc_status lc_pass_begin(const lc_pass *pass, lc_error *err);
+void lc_pass_end(lc_engine *engine, const lc_plan *plan, const lc_pass *pass);
 
 /* Starts the passes in order. On success the result's task has its block, and every other block
  * that they needed is back in the pool. A plan may be run again. */

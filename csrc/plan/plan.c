@@ -129,7 +129,8 @@ static bool add_steps(planner *p, lc_pass *pass, lc_task *last)
         return false;
     for (int s = 0; s < pass->step_count; s++) {
         lc_task *task = pass->steps[s].task;
-        if (task->skeleton->measure_table && !find_table(p->plan->tasks.device, task))
+        bool skips = p->plan->skips_recipes && task->skeleton->table_recipe;
+        if (task->skeleton->measure_table && !skips && !find_table(p->plan->tasks.device, task))
             return false;
     }
     return true;

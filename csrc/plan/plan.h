@@ -13,6 +13,9 @@ typedef struct {
     size_t bytes;   /* the stored pixels that it reads and the result's, each counted once */
     /* Its tables stay in use until it is freed, so that another run makes none of them again. */
     bool keeps_tables;
+    /* Tasks whose table has a recipe get none from the device's cache. Whoever runs the plan must
+     * measure and make those. */
+    bool skips_recipes;
 } lc_plan;
 
 static inline lc_task *lc_plan_result(const lc_plan *plan)
