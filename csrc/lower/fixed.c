@@ -17,14 +17,7 @@ static lc_task *add_separable(const lc_lowering *lowering, lc_skeleton_use use)
     use.shape = lowering->node->shape;
     use.inputs[0] = lowering->inputs[0];
     use.params_size = sizeof(lc_separable);
-    lc_task *workspace = NULL;
-    if (use.skeleton->workspace_shape &&
-        !(workspace = lc_add_task(lowering, LC_TASK_WORKSPACE, use.shape, NULL, 0)))
-        return NULL;
-    lc_task *task = lc_add_skeleton(lowering, &use);
-    if (task)
-        task->extra_output = workspace;
-    return task;
+    return lc_add_skeleton(lowering, &use);
 }
 
 /* The weights of one axis of a blur, as whole numbers. */

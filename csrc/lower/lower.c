@@ -58,6 +58,10 @@ lc_task *lc_add_skeleton(const lc_lowering *lowering, const lc_skeleton_use *use
     int input_count = 1;
     while (input_count < LC_COUNT(use->inputs) && use->inputs[input_count])
         input_count++;
+    lc_task *workspace = NULL;
+    if (use->skeleton->workspace_shape &&
+        !(workspace = lc_add_task(lowering, LC_TASK_WORKSPACE, use->shape, NULL, 0)))
+        return NULL;
     lc_task *task = lc_add_task(lowering, LC_TASK_SKELETON, use->shape, use->inputs, input_count);
     if (!task || !(task->params = lc_lowering_memory(lowering, use->params_size)))
         return NULL;
@@ -65,6 +69,7 @@ lc_task *lc_add_skeleton(const lc_lowering *lowering, const lc_skeleton_use *use
         memcpy(task->params, use->params, use->params_size);
     task->params_size = use->params_size;
     task->skeleton = use->skeleton;
+    task->extra_output = workspace;
     task->table_source = use->table_source;
     task->table_source_size = use->table_source_size;
     task->input_area = lc_whole(use->inputs[0]->shape);

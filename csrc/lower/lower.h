@@ -50,6 +50,7 @@ typedef struct {
     size_t table_source_size;
 } lc_skeleton_use;
 
+/* If the skeleton has a `workspace_shape`, this adds the workspace too. */
 lc_task *lc_add_skeleton(const lc_lowering *lowering, const lc_skeleton_use *use);
 
 /* Sets a point task's `ends_transform`, and returns it. */

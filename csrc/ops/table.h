@@ -91,6 +91,7 @@
     X(dilate, LC_FILTERS)                                                                          \
     X(equalize, LC_FILTERS)                                                                        \
     X(stretch, LC_FILTERS)                                                                         \
+    X(distance, LC_FILTERS)                                                                        \
     X(dwt, LC_WAVELETS)                                                                            \
     X(idwt, LC_WAVELETS)                                                                           \
     X(subbands, LC_WAVELETS)                                                                       \

@@ -38,6 +38,9 @@ extern const lc_skeleton lc_skeleton_stats;
 extern const lc_skeleton lc_skeleton_histogram;
 extern const lc_skeleton lc_skeleton_equalizer; /* turns a histogram into a look-up table */
 
+/* distance */
+extern const lc_skeleton lc_skeleton_distance;
+
 /* wavelets */
 extern const lc_skeleton lc_skeleton_dwt;
 extern const lc_skeleton lc_skeleton_idwt;

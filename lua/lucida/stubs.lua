@@ -1197,6 +1197,15 @@ function lc.stretch(image, options) end
 ---@return lucida.Image
 function Image:stretch(options) end
 
+---The exact Euclidean distance from each pixel to the nearest one that is 0, in pixels. It is infinite if there is none. Gives f32.
+---@param mask lucida.Image one channel, of any type
+---@return lucida.Image
+function lc.distance(mask) end
+
+---The exact Euclidean distance from each pixel to the nearest one that is 0, in pixels. It is infinite if there is none. Gives f32.
+---@return lucida.Image
+function Image:distance() end
+
 ---The wavelet transform, as one image of the same size with the low bands at the top left. "5/3" gives i32 and is exactly reversible; "9/7" and "haar" give f32.
 ---@param image lucida.Image the input
 ---@param name "haar"|"5/3"|"9/7" the wavelet

@@ -53,6 +53,8 @@ local CHAINS = {
   { "a:convolve(matrix(31, 0.001))", "u8x1" },
   { "a:convolve(matrix(75))", "u8x4" },
   { "a:convolve(matrix(9))", "f32x1" },
+  { "a:gt(9):distance()", "u8x1" },
+  { "a:resize(40000, 2):distance()", "f32x1" },
   { "a:median(1)", "u8x3" },
   { "a:median(2)", "u8x1" },
   { "a:median(3)", "u8x1" },

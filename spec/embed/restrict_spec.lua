@@ -22,6 +22,7 @@ local KINDS = {
     mod pow neg abs sqrt floor round exp log sin cos atan2 minimum maximum lt le gt ge eq ne where
     split_rows split_columns merge_rows merge_columns crop flip pad join transpose resize thumbnail
     rotate warp remap blur box_blur convolve sharpen sobel median erode dilate equalize stretch
+    distance
     stats histogram compare dwt idwt subbands to explain time device use devices counters trim
     ready restrict signatures card trial driver_version is_terminal now
     metadata check_format decode_shrunk is_interrupted

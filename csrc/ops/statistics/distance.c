@@ -1,0 +1,20 @@
+#include "lower/distance.h"
+#include "ops/transform.h"
+
+static lc_status distance(lc_call *call)
+{
+    lc_node *mask = call->arg[0].image;
+    lc_shape shape = mask->shape;
+    if (shape.channels != 1)
+        return lc_refuse(call, "the mask must have one channel, and has %d", shape.channels);
+    shape.type = LC_F32;
+    return lc_add_result(call,
+                         lc_add_transform(call, &lc_transform_distance, NULL, 0, shape, &mask, 1));
+}
+
+const lc_op lc_op_distance = {
+    {.name = "distance",
+     .doc = "The exact Euclidean distance from each pixel to the nearest one that is 0, in pixels. "
+            "It is infinite if there is none. Gives f32.",
+     .params = {{"mask", LC_IMAGE, "one channel, of any type"}}},
+    distance};
