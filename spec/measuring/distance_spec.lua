@@ -1,4 +1,5 @@
 local lc = require "lucida"
+local standin = require "spec.standin.control"
 local support = require "spec.support"
 
 -- A u8 mask that is 0 at these points, each { x, y }, and nowhere else.
@@ -64,7 +65,8 @@ describe("distance", function()
   support.on_each_device("is exact where many zeros are nearly as close", function()
     local ring, diagonal = {}, {}
     for i = 0, 99 do
-      ring[i + 1] = { math.floor(45.5 + 44 * math.cos(i / 16)), math.floor(45.5 + 44 * math.sin(i / 16)) }
+      local x, y = 45.5 + 44 * math.cos(i / 16), 45.5 + 44 * math.sin(i / 16)
+      ring[i + 1] = { math.floor(x), math.floor(y) }
       diagonal[i + 1] = { i, math.floor(i / 3) }
     end
     check(ring, 91, 91)
@@ -88,14 +90,14 @@ describe("distance", function()
     assert.same({ { 2, 1, 0 } }, lc.from_table({ { -2 ^ 31, 1, 0 } }, "i32"):distance():to_table())
   end)
 
-  support.on_each_device("sees zeros outside a later crop, and none outside an earlier one", function()
+  support.on_each_device("sees zeros outside a later crop, but not an earlier one", function()
     local mask = mask_with({ { 0, 0 }, { 7, 4 } }, 8, 5)
     assert.same({ { 2, 3 } }, mask:distance():crop(2, 0, 2, 1):to_table())
     assert.equal(5, mask:crop(1, 0, 7, 5):distance():pixel(3, 0))
   end)
 
-  it("takes sides of 2^24 #slow", function()
-    local side = 2 ^ 24
+  support.on_each_device("takes very long sides #slow", function(device)
+    local side = standin and device ~= "cpu" and 33000 or 2 ^ 24
     for _, size in ipairs { { side, 1 }, { 1, side } } do
       local x, y = lc.coords(size[1], size[2])
       local along = size[1] > 1 and x or y
