@@ -92,6 +92,7 @@
     X(equalize, LC_FILTERS)                                                                        \
     X(stretch, LC_FILTERS)                                                                         \
     X(distance, LC_FILTERS)                                                                        \
+    X(hysteresis, LC_FILTERS)                                                                      \
     X(dwt, LC_WAVELETS)                                                                            \
     X(idwt, LC_WAVELETS)                                                                           \
     X(subbands, LC_WAVELETS)                                                                       \

@@ -41,6 +41,12 @@ extern const lc_skeleton lc_skeleton_equalizer; /* turns a histogram into a look
 /* distance */
 extern const lc_skeleton lc_skeleton_distance;
 
+/* objects */
+extern const lc_skeleton lc_skeleton_numbered_forest; /* finds a mask's objects, for labels */
+extern const lc_skeleton lc_skeleton_seeded_forest;   /* likewise, for hysteresis */
+extern const lc_skeleton lc_skeleton_paint;           /* turns either forest into an image */
+extern const lc_skeleton lc_skeleton_totals, lc_skeleton_float_totals; /* for each label */
+
 /* wavelets */
 extern const lc_skeleton lc_skeleton_dwt;
 extern const lc_skeleton lc_skeleton_idwt;

@@ -1,0 +1,218 @@
+/* The skeletons of kernels/objects/totals.cuh. A CPU thread takes the runs of equal labels along
+ * each row. Like a GPU's block, it gathers their totals in a small table, which it adds to the
+ * result with atomics after each tile. */
+#include "objects/totals.h"
+#include "skeletons/objects/objects.h"
+#include <stdlib.h>
+
+enum { THREADS = 256, PIXELS = 4 };
+#define ROWS (getenv("RR") ? atoi(getenv("RR")) : 16)
+
+static lc_status configure(const lc_pass *pass, const lc_card *card, int phase, lc_config *config,
+                           lc_error *err)
+{
+    const lc_totals_params *p = lc_pass_params(pass);
+    const lc_stage *input = lc_pass_before(pass);
+    lc_config_set(config, "PHASE", phase);
+    lc_config_set(config, "C", p->channels);
+    lc_config_set(config, "PARTS", p->parts);
+    lc_config_set(config, "TALLY", p->is_tally);
+    lc_config_set(config, "PIXELS", PIXELS);
+    lc_config_set(config, "ROWS", ROWS);
+    config->item_bytes = PIXELS * LC_MAX(lc_cost_of(input).widest, 4);
+    lc_config_resident(config, card, THREADS,
+                       40 + 2 * lc_load_registers(input, PIXELS) + p->channels * (8 + p->parts));
+    return lc_config_tiles(config, LC_DIV_UP(input->width, 32 * PIXELS),
+                           LC_DIV_UP(input->height, THREADS / 32 * ROWS), THREADS, err);
+}
+
+static lc_status configure_first(const lc_pass *pass, const lc_card *card, lc_config *config,
+                                 lc_error *err)
+{
+    return configure(pass, card, 0, config, err);
+}
+
+static lc_status configure_second(const lc_pass *pass, const lc_card *card, lc_config *config,
+                                  lc_error *err)
+{
+    return configure(pass, card, 1, config, err);
+}
+
+enum { SLOTS = 512 };
+
+/* A record of totals.h, for one label in one tile. */
+typedef struct __attribute__((may_alias)) {
+    int label; /* 0 in a free slot */
+    int64_t sums[LC_SUMS(LC_MAX_CHANNELS, LC_FLOAT_PARTS)];
+    unsigned maxima[LC_MAXIMA(LC_MAX_CHANNELS, LC_FLOAT_PARTS)];
+} slot;
+
+static lc_tiling choose_tiling(const lc_pass *pass)
+{
+    return (lc_tiling){LC_CHUNK, LC_MAX(128, 65536 / lc_pass_work(pass)->width), 1,
+                       SLOTS * sizeof(slot) / sizeof(lc_word)};
+}
+
+static int64_t *sums_of(const lc_worker *worker, int label)
+{
+    return (int64_t *)(worker->target.address + (label - 1) * worker->target.pitch);
+}
+
+static unsigned *maxima_of(const lc_worker *worker, int label)
+{
+    const lc_totals_params *p = worker->params;
+    return (unsigned *)(sums_of(worker, label) + LC_SUMS(p->channels, p->parts));
+}
+
+/* Adds a slot to the result, and frees it. */
+static void pass_on(const lc_worker *worker, slot *own)
+{
+    const lc_totals_params *p = worker->params;
+    if (p->is_tally) {
+        unsigned *area = (unsigned *)worker->target.address + own->label;
+        if (__atomic_load_n(area, __ATOMIC_RELAXED) < LC_MAX_TALLY)
+            __atomic_fetch_add(area, own->sums[LC_SUM_AREA], __ATOMIC_RELAXED);
+        own->label = 0, own->sums[LC_SUM_AREA] = 0;
+        return;
+    }
+    for (int i = 0; i < LC_SUMS(p->channels, p->parts); i++)
+        if (own->sums[i] != 0)
+            __atomic_fetch_add(sums_of(worker, own->label) + i, own->sums[i], __ATOMIC_RELAXED);
+    for (int i = 0; i < LC_MAXIMA(p->channels, p->parts); i++) {
+        unsigned *maximum = maxima_of(worker, own->label) + i;
+        for (unsigned seen = __atomic_load_n(maximum, __ATOMIC_RELAXED); seen < own->maxima[i];)
+            seen = __sync_val_compare_and_swap(maximum, seen, own->maxima[i]);
+    }
+    *own = (slot){0};
+}
+
+static inline void keep_greater(unsigned *maximum, unsigned value)
+{
+    *maximum = LC_MAX(*maximum, value);
+}
+
+static void add_places(slot *own, int x, int y, int n)
+{
+    own->sums[LC_SUM_AREA] += n;
+    own->sums[LC_SUM_X] += (int64_t)n * x + n * (n - 1) / 2;
+    own->sums[LC_SUM_Y] += (int64_t)n * y;
+    keep_greater(own->maxima + LC_MOST_LEFT, ~x);
+    keep_greater(own->maxima + LC_MOST_TOP, ~y);
+    keep_greater(own->maxima + LC_MOST_RIGHT, x + n - 1);
+    keep_greater(own->maxima + LC_MOST_BOTTOM, y);
+}
+
+/* The last part takes all the higher bits. */
+static inline void add_parts(int64_t *sums, int parts, __int128 sum)
+{
+    for (int k = 0; k + 1 < parts; k++, sum >>= 16)
+        sums[k] += (int64_t)(sum & 0xffff);
+    sums[parts - 1] += (int64_t)sum;
+}
+
+/* The samples of u8 and u16, which have one part, arrive as floats. */
+LC_INLINE void add_integers(slot *own, int c, int parts, const void *samples, int n)
+{
+    int64_t sum = 0;
+    int least = INT32_MAX, greatest = INT32_MIN;
+    for (int i = 0; i < n; i++) {
+        int sample = parts == 1 ? (int)((const float *)samples)[i] : ((const int *)samples)[i];
+        sum += sample, least = LC_MIN(least, sample), greatest = LC_MAX(greatest, sample);
+    }
+    add_parts(own->sums + LC_SUM_SAMPLES + c * parts, parts, sum);
+    unsigned *maxima = own->maxima + LC_MOST_SAMPLES + c * LC_CHANNEL_MAXIMA(parts);
+    keep_greater(maxima + LC_LOWEST_RANK, ~lc_rank_of_int(least));
+    keep_greater(maxima + LC_HIGHEST_RANK, lc_rank_of_int(greatest));
+}
+
+static void add_float_extremes(slot *own, int c, const float *samples, int n)
+{
+    unsigned *maxima = own->maxima + LC_MOST_SAMPLES + c * LC_CHANNEL_MAXIMA(LC_FLOAT_PARTS);
+    for (int i = 0; i < n; i++) {
+        unsigned rank = lc_rank_of_int(lc_to_rank(samples[i]));
+        keep_greater(maxima + LC_LOWEST_RANK, isnan(samples[i]) ? 0 : ~rank);
+        keep_greater(maxima + LC_HIGHEST_RANK, isnan(samples[i]) ? 0 : rank);
+        keep_greater(maxima + LC_MAGNITUDE, lc_magnitude(samples[i]));
+    }
+}
+
+static void add_floats(const lc_worker *worker, slot *own, int c, const float *samples, int n)
+{
+    int index = LC_MOST_SAMPLES + c * LC_CHANNEL_MAXIMA(LC_FLOAT_PARTS) + LC_MAGNITUDE;
+    int exponent = lc_exponent(maxima_of(worker, own->label)[index]);
+    __int128 sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += lc_to_fixed(samples[i], exponent);
+    add_parts(own->sums + LC_SUM_SAMPLES + c * LC_FLOAT_PARTS, LC_FLOAT_PARTS, sum);
+}
+
+/* Adds the n pixels from (x, y), whose samples start at index `first` of `planes`. */
+LC_INLINE void add_run(const lc_worker *worker, int phase, slot *own, const void *const *planes,
+                       int first, int x, int y, int n)
+{
+    const lc_totals_params *p = worker->params;
+    if (p->is_tally)
+        own->sums[LC_SUM_AREA] += n;
+    else if (phase == 0)
+        add_places(own, x, y, n);
+    for (int c = 0; c < p->channels; c++) {
+        const float *samples = (const float *)planes[c] + first;
+        if (phase == 1)
+            add_floats(worker, own, c, samples, n);
+        else if (p->parts == LC_FLOAT_PARTS)
+            add_float_extremes(own, c, samples, n);
+        else if (p->parts == 1)
+            add_integers(own, c, 1, samples, n);
+        else
+            add_integers(own, c, 2, samples, n);
+    }
+}
+
+LC_INLINE void add_tile(const lc_worker *worker, lc_rect tile, int phase)
+{
+    const lc_totals_params *p = worker->params;
+    const lc_source *stored = worker->step.images;
+    slot *slots = lc_plane(worker, 0);
+    for (int y = tile.y; y < tile.y + tile.height; y++) {
+        const void *const *planes = lc_interpret(worker->before, tile.x, y, tile.width, NULL);
+        const int *labels =
+            p->channels ? (const int *)(stored->address + y * stored->pitch) + tile.x : planes[0];
+        for (int first = 0, end = 1; first < tile.width; first = end++) {
+            int label = labels[first];
+            while (end + 4 <= tile.width && memcmp(labels + end - 1, labels + end, 16) == 0)
+                end += 4;
+            while (end < tile.width && labels[end] == label)
+                end++;
+            if (label < 1 || label > p->labels)
+                continue;
+            slot *own = slots + label % SLOTS;
+            if (own->label != label && own->label != 0)
+                pass_on(worker, own);
+            own->label = label;
+            add_run(worker, phase, own, planes, first, tile.x + first, y, end - first);
+        }
+    }
+    for (slot *own = slots; own < slots + SLOTS; own++)
+        if (own->label != 0)
+            pass_on(worker, own);
+}
+
+static void run_first(const lc_worker *worker, lc_rect tile)
+{
+    add_tile(worker, tile, 0);
+}
+
+static void run_second(const lc_worker *worker, lc_rect tile)
+{
+    add_tile(worker, tile, 1);
+}
+
+static const lc_cuda_skeleton on_gpu[] = {{"objects/totals", configure_first},
+                                          {"objects/totals", configure_second}};
+static const lc_cpu_skeleton on_cpu[] = {{choose_tiling, run_first}, {choose_tiling, run_second}};
+
+const lc_skeleton lc_skeleton_totals = {
+    .stores_itself = true, .accumulates = true, .cuda = on_gpu, .cpu = on_cpu};
+
+const lc_skeleton lc_skeleton_float_totals = {
+    .stores_itself = true, .accumulates = true, .extra_phases = 1, .cuda = on_gpu, .cpu = on_cpu};
