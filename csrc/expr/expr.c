@@ -18,6 +18,8 @@ bool lc_is_slow(lc_opcode opcode)
     switch (opcode) {
     case LC_LOOKUP:
     case LC_MOD:
+    case LC_IDIV:
+    case LC_IMOD:
     case LC_POW:
     case LC_ATAN2:
     case LC_CBRT:

@@ -46,6 +46,7 @@
     X(sub, LC_ARITHMETIC)                                                                          \
     X(mul, LC_ARITHMETIC)                                                                          \
     X(div, LC_ARITHMETIC)                                                                          \
+    X(idiv, LC_ARITHMETIC)                                                                         \
     X(mod, LC_ARITHMETIC)                                                                          \
     X(pow, LC_ARITHMETIC)                                                                          \
     X(neg, LC_ARITHMETIC)                                                                          \
@@ -60,6 +61,12 @@
     X(atan2, LC_ARITHMETIC)                                                                        \
     X(minimum, LC_ARITHMETIC)                                                                      \
     X(maximum, LC_ARITHMETIC)                                                                      \
+    X(band, LC_ARITHMETIC)                                                                         \
+    X(bor, LC_ARITHMETIC)                                                                          \
+    X(bxor, LC_ARITHMETIC)                                                                         \
+    X(bnot, LC_ARITHMETIC)                                                                         \
+    X(lshift, LC_ARITHMETIC)                                                                       \
+    X(rshift, LC_ARITHMETIC)                                                                       \
     X(lt, LC_ARITHMETIC)                                                                           \
     X(le, LC_ARITHMETIC)                                                                           \
     X(gt, LC_ARITHMETIC)                                                                           \

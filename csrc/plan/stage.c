@@ -105,7 +105,7 @@ static bool gives_level(const lc_region *region, const lc_stage *stage, lc_instr
     case LC_INPUT: return stage->loads[instruction.arg[0]].image->shape.type == LC_U8;
     case LC_LOOKUP: return stage->loads[instruction.arg[1]].image->shape.type == LC_U8;
     case LC_SKELETON_RESULT: return region->skeleton->shape.type == LC_U8;
-    default: return instruction.opcode == LC_SATURATE_U8;
+    default: return instruction.opcode == LC_SATURATE_U8 || instruction.opcode == LC_WRAP_U8;
     }
 }
 

@@ -33,6 +33,13 @@ functions.operators = {
   __mod = "a % b",
   __pow = "a ^ b",
   __unm = "-a",
+  __idiv = "a // b",
+  __band = "a & b",
+  __bor = "a | b",
+  __bxor = "a ~ b",
+  __bnot = "~a",
+  __shl = "a << b",
+  __shr = "a >> b",
 }
 
 ---Every signature, in the order of the op table.

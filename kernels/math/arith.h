@@ -5,6 +5,7 @@
 #define LC_KERNELS_MATH_ARITH_H
 
 #include "math/elementary.h"
+#include "math/integers.h"
 #ifdef __CUDACC__
 #include "math/ptx.cuh"
 #endif
@@ -14,6 +15,7 @@ LC_INLINE float lc_add(float a, float b) { return a + b; }
 LC_INLINE float lc_sub(float a, float b) { return a - b; }
 LC_INLINE float lc_mul(float a, float b) { return a * b; }
 LC_INLINE float lc_div(float a, float b) { return a / b; }
+LC_INLINE float lc_floor_div(float a, float b) { return floorf(a / b); }
 LC_INLINE float lc_fma(float a, float b, float c) { return fmaf(a, b, c); }
 LC_INLINE float lc_neg(float a) { return -a; }
 LC_INLINE float lc_abs(float a) { return fabsf(a); }
@@ -33,7 +35,6 @@ LC_INLINE int lc_eq(float a, float b) { return a == b; }
 LC_INLINE int lc_ilt(int a, int b) { return a < b; }
 LC_INLINE int lc_ile(int a, int b) { return a <= b; }
 LC_INLINE int lc_ieq(int a, int b) { return a == b; }
-LC_INLINE int lc_iand(int a, int b) { return a & b; }
 LC_INLINE float lc_select(int mask, float a, float b) { return mask ? a : b; }
 LC_INLINE int lc_iselect(int mask, int a, int b) { return mask ? a : b; }
 
@@ -142,6 +143,7 @@ LC_INLINE int lc_hash(int a, int b)
     BINARY(SUB, lc_sub, float, float, float)                                                       \
     BINARY(MUL, lc_mul, float, float, float)                                                       \
     BINARY(DIV, lc_div, float, float, float)                                                       \
+    BINARY(FLOOR_DIV, lc_floor_div, float, float, float)                                           \
     BINARY(MOD, lc_mod, float, float, float)                                                       \
     BINARY(POW, lc_pow, float, float, float)                                                       \
     BINARY(ATAN2, lc_atan2, float, float, float)                                                   \
@@ -169,9 +171,23 @@ LC_INLINE int lc_hash(int a, int b)
     BINARY(ILE, lc_ile, int, int, int)                                                             \
     BINARY(IEQ, lc_ieq, int, int, int)                                                             \
     BINARY(IAND, lc_iand, int, int, int)                                                           \
+    BINARY(IOR, lc_ior, int, int, int)                                                             \
+    BINARY(IXOR, lc_ixor, int, int, int)                                                           \
+    BINARY(LSHIFT, lc_lshift, int, int, int)                                                       \
+    BINARY(RSHIFT, lc_rshift, int, int, int)                                                       \
+    BINARY(IADD, lc_iadd, int, int, int)                                                           \
+    BINARY(ISUB, lc_isub, int, int, int)                                                           \
+    BINARY(IMUL, lc_imul, int, int, int)                                                           \
+    BINARY(IDIV, lc_idiv, int, int, int)                                                           \
+    BINARY(IMOD, lc_imod, int, int, int)                                                           \
+    BINARY(IMIN, lc_imin, int, int, int)                                                           \
+    BINARY(IMAX, lc_imax, int, int, int)                                                           \
     TERNARY(SELECT, lc_select, float, int, float, float)                                           \
     TERNARY(ISELECT, lc_iselect, int, int, int, int)                                               \
     UNARY(TO_FLOAT, lc_to_float, float, int)                                                       \
+    UNARY(TO_INT, lc_to_int, int, float)                                                           \
+    UNARY(WRAP_U8, lc_wrap_u8, float, int)                                                         \
+    UNARY(WRAP_U16, lc_wrap_u16, float, int)                                                       \
     BINARY(DIFFERENCE, lc_difference, float, int, float)                                           \
     UNARY(SATURATE_U8, lc_saturate_u8, float, float)                                               \
     UNARY(SATURATE_U16, lc_saturate_u16, float, float)                                             \

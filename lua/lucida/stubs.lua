@@ -17,9 +17,16 @@ local lc = {}
 ---@operator sub(lucida.Image|number|number[]|string): lucida.Image
 ---@operator mul(lucida.Image|number|number[]|string): lucida.Image
 ---@operator div(lucida.Image|number|number[]|string): lucida.Image
+---@operator idiv(lucida.Image|number|number[]|string): lucida.Image
 ---@operator mod(lucida.Image|number|number[]|string): lucida.Image
 ---@operator pow(lucida.Image|number|number[]|string): lucida.Image
 ---@operator unm: lucida.Image
+---@operator band(lucida.Image|number|number[]|string): lucida.Image
+---@operator bor(lucida.Image|number|number[]|string): lucida.Image
+---@operator bxor(lucida.Image|number|number[]|string): lucida.Image
+---@operator bnot: lucida.Image
+---@operator shl(lucida.Image|number|number[]|string): lucida.Image
+---@operator shr(lucida.Image|number|number[]|string): lucida.Image
 local Image = {}
 
 ---@class lucida.options.load
@@ -507,6 +514,22 @@ function lc.div(a, b, options) end
 ---@return lucida.Image
 function Image:div(b, options) end
 
+---@class lucida.options.idiv
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---The floor of `a / b`. Gives f32.
+---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
+---@param options? lucida.options.idiv
+---@return lucida.Image
+function lc.idiv(a, b, options) end
+
+---The floor of `a / b`. Gives f32.
+---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
+---@param options? lucida.options.idiv
+---@return lucida.Image
+function Image:idiv(b, options) end
+
 ---@class lucida.options.mod
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 
@@ -712,6 +735,70 @@ function lc.maximum(a, b, options) end
 ---@param options? lucida.options.maximum
 ---@return lucida.Image
 function Image:maximum(b, options) end
+
+---The bits that are set in both `a` and `b`. The result has the wider image's type, and drops the bits that do not fit.
+---@param a lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function lc.band(a, b) end
+
+---The bits that are set in both `a` and `b`. The result has the wider image's type, and drops the bits that do not fit.
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function Image:band(b) end
+
+---The bits that are set in `a` or `b`. The result has the wider image's type, and drops the bits that do not fit.
+---@param a lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function lc.bor(a, b) end
+
+---The bits that are set in `a` or `b`. The result has the wider image's type, and drops the bits that do not fit.
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function Image:bor(b) end
+
+---The bits in which `a` and `b` differ. The result has the wider image's type, and drops the bits that do not fit.
+---@param a lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function lc.bxor(a, b) end
+
+---The bits in which `a` and `b` differ. The result has the wider image's type, and drops the bits that do not fit.
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function Image:bxor(b) end
+
+---Flips every bit of an integer image, and keeps its type.
+---@param image lucida.Image the input
+---@return lucida.Image
+function lc.bnot(image) end
+
+---Flips every bit of an integer image, and keeps its type.
+---@return lucida.Image
+function Image:bnot() end
+
+---`a` shifted left by `b` bits, or right if `b` is negative. The result has the wider image's type, and drops the bits that do not fit.
+---@param a lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function lc.lshift(a, b) end
+
+---`a` shifted left by `b` bits, or right if `b` is negative. The result has the wider image's type, and drops the bits that do not fit.
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function Image:lshift(b) end
+
+---`a` shifted right by `b` bits, keeping its sign; or left if `b` is negative. The result has the wider image's type, and drops the bits that do not fit.
+---@param a lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function lc.rshift(a, b) end
+
+---`a` shifted right by `b` bits, keeping its sign; or left if `b` is negative. The result has the wider image's type, and drops the bits that do not fit.
+---@param b lucida.Image|number|number[]|string an integer image, a whole number, one for each channel, or a colour
+---@return lucida.Image
+function Image:rshift(b) end
 
 ---A u8 mask: 255 where `a < b`, else 0.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
@@ -1205,6 +1292,24 @@ function lc.distance(mask) end
 ---The exact Euclidean distance from each pixel to the nearest one that is 0, in pixels. It is infinite if there is none. Gives f32.
 ---@return lucida.Image
 function Image:distance() end
+
+---@class lucida.options.hysteresis
+---@field connectivity? integer 8 if pixels that share only a corner touch, else 4
+
+---A u8 mask of the pixels above `low` that are joined, through others such, to one above `high`. For one channel.
+---@param image lucida.Image the input
+---@param low number pixels above this may be kept
+---@param high number pixels above this are kept
+---@param options? lucida.options.hysteresis
+---@return lucida.Image
+function lc.hysteresis(image, low, high, options) end
+
+---A u8 mask of the pixels above `low` that are joined, through others such, to one above `high`. For one channel.
+---@param low number pixels above this may be kept
+---@param high number pixels above this are kept
+---@param options? lucida.options.hysteresis
+---@return lucida.Image
+function Image:hysteresis(low, high, options) end
 
 ---The wavelet transform, as one image of the same size with the low bands at the top left. "5/3" gives i32 and is exactly reversible; "9/7" and "haar" give f32.
 ---@param image lucida.Image the input

@@ -1,5 +1,5 @@
 /* Operators and mathematical functions. */
-#include "ops/point.h"
+#include "ops/pixels/integers.h"
 
 /* Applies a unary or binary instruction to each channel of the call's operands. */
 static lc_status apply(lc_call *call, lc_opcode opcode)
@@ -9,9 +9,12 @@ static lc_status apply(lc_call *call, lc_opcode opcode)
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, lc_result_type(call, LC_F32));
     for (int c = 0; c < channels; c++) {
-        lc_value a = lc_operand(&p, &call->arg[0], c);
-        lc_put_channel(&p,
-                       lc_emit2(e, opcode, a, arity == 2 ? lc_operand(&p, &call->arg[1], c) : 0));
+        lc_value result;
+        if (!lc_try_integers(&p, opcode, c, &result)) {
+            lc_value a = lc_operand(&p, &call->arg[0], c);
+            result = lc_emit2(e, opcode, a, arity == 2 ? lc_operand(&p, &call->arg[1], c) : 0);
+        }
+        lc_put_channel(&p, result);
     }
     return lc_add_result(call, lc_point_end(&p));
 }
@@ -37,6 +40,7 @@ BINARY(add, LC_ADD, "__add", "`a + b`.");
 BINARY(sub, LC_SUB, "__sub", "`a - b`.");
 BINARY(mul, LC_MUL, "__mul", "`a * b`.");
 BINARY(div, LC_DIV, "__div", "`a / b`.");
+BINARY(idiv, LC_FLOOR_DIV, "__idiv", "The floor of `a / b`.");
 BINARY(mod, LC_MOD, "__mod", "`a % b`, which has the sign of `b`, as in Lua.");
 BINARY(pow, LC_POW, "__pow", "`a ^ b`.");
 BINARY(atan2, LC_ATAN2, NULL, "The angle, in radians, of the point with y = `a` and x = `b`.");

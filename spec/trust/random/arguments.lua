@@ -87,6 +87,16 @@ function hints.levels(call)
 end
 hints.level = hints.levels
 
+local function bit_pattern(call)
+  return call.dice:whole(-1, call.dice:pick { 3, 255, 255, 70000, 9999999 })
+end
+local function bit_count(call)
+  return call.dice:chance(85) and call.dice:whole(-3, 7) or call.dice:whole(-40, 40)
+end
+for name, count in pairs { band = false, bor = false, bxor = false, lshift = true, rshift = true } do
+  hints[name .. ".a"], hints[name .. ".b"] = bit_pattern, count and bit_count or bit_pattern
+end
+
 function hints.seed(call)
   return call.dice:whole(0, 999999)
 end

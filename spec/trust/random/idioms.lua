@@ -101,4 +101,15 @@ function idioms.filter_of_bytes(dice, image)
   return '@:convert("u8")' .. dice:pick(points) .. filter .. dice:pick(points)
 end
 
+-- Exact arithmetic that passes 2^24, and often saturates.
+function idioms.in_integers(dice)
+  local text = ('@:cast("i32"):mul(%d, { type = "i32" })'):format(dice:whole(-99999, 9999999))
+  for _ = 1, 2 do
+    local name = dice:pick { "add", "sub", "idiv", "mod", "minimum", "maximum" }
+    local operand = dice:pick { '@:cast("u8")', dice:whole(-999, 999), "2 ^ 31" }
+    text = ('%s:%s(%s, { type = "i32" })'):format(text, name, operand)
+  end
+  return text
+end
+
 return idioms
