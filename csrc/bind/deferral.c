@@ -56,7 +56,8 @@ static bool asks_for_gpu_codec(lua_State *L)
 bool lc_depends_on_device(lua_State *L, const lc_signature *signature)
 {
     /* These take no device, but what they return is about one. */
-    static const char *const revealing[] = {"device", "pointer", "explain", "time", "trial"};
+    static const char *const revealing[] = {"device",  "pointer", "stack",
+                                            "explain", "time",    "trial"};
     for (int i = 0; i < LC_COUNT(revealing); i++)
         if (strcmp(signature->name, revealing[i]) == 0)
             return true;

@@ -13,6 +13,7 @@
     X(to_table, LC_IN_AND_OUT)                                                                     \
     X(pixel, LC_IN_AND_OUT)                                                                        \
     X(compute, LC_IN_AND_OUT)                                                                      \
+    X(stack, LC_IN_AND_OUT)                                                                        \
     X(sync, LC_IN_AND_OUT)                                                                         \
     X(map, LC_PIXELS)                                                                              \
     X(autocrop, LC_GEOMETRY)                                                                       \

@@ -12,6 +12,7 @@ typedef struct {
     int image_meta, scope_meta, plan_meta; /* metatables, as references in the registry */
     int bodies;                            /* likewise, the table of bodies: see body.h */
     const char *body_name; /* while a body runs, the function that the script called; else NULL */
+    int tensor_meta;       /* likewise; 0 until needed */
     /* A Lua thread whose stack holds one table: the owners of borrowed memory. NULL until
      * needed. */
     lua_State *owners;

@@ -6,6 +6,7 @@
 #include "base/copy.h"
 #include "base/process.h"
 #include "cpu/job.h"
+#include "cpu/pack.h"
 #include "device/device.h"
 
 #define HUGE_PAGE ((size_t)2 << 20)
@@ -104,6 +105,38 @@ static lc_status run(lc_device *device, const lc_pass *pass, const lc_launch *la
     return lc_cpu_run(cpu(device)->workers, pass) ? LC_OK : lc_fail_memory(err);
 }
 
+static void fill_order(void *orders, size_t index, int worker)
+{
+    (void)worker;
+    const lc_table_order *order = (const lc_table_order *)orders + index;
+    table_job job = {&order->recipe, (void *)order->address, order->recipe.items};
+    if (order->recipe.starts_as_zeros)
+        memset(job.table, 0, order->size);
+    fill_batch(&job, 0, 0);
+}
+
+static lc_status make_tables(lc_device *device, const lc_table_order *orders, int count,
+                             lc_error *err)
+{
+    (void)err;
+    lc_workers_run(cpu(device)->workers, count, fill_order, (void *)orders);
+    return LC_OK;
+}
+
+static lc_status run_together(lc_device *device, const lc_pass *const *passes, int count,
+                              lc_error *err)
+{
+    return lc_cpu_run_together(cpu(device)->workers, passes, count) ? LC_OK : lc_fail_memory(err);
+}
+
+static lc_status pack(lc_device *device, const lc_tensor *tensor, const lc_tensor_part *parts,
+                      int count, lc_error *err)
+{
+    (void)err;
+    lc_cpu_pack(cpu(device)->workers, tensor, parts, count);
+    return LC_OK;
+}
+
 static lc_status wait_for(lc_device *device, lc_error *err)
 {
     (void)device, (void)err;
@@ -138,6 +171,9 @@ lc_device *lc_open_host(lc_counters *counters, lc_workers *workers)
                                        .copy = copy,
                                        .make_table = make_table,
                                        .run = run,
+                                       .make_tables = make_tables,
+                                       .run_together = run_together,
+                                       .pack = pack,
                                        .wait = wait_for,
                                        .mark = mark,
                                        .time_between = time_between,

@@ -73,4 +73,7 @@ void lc_read_planes(const lc_worker *worker, int x, int y, int n, int first_plan
 /* False if out of memory. */
 bool lc_cpu_run(lc_workers *workers, const lc_pass *pass);
 
+/* Likewise for small passes that do not depend on one another. */
+bool lc_cpu_run_together(lc_workers *workers, const lc_pass *const *passes, int count);
+
 #endif

@@ -76,6 +76,7 @@ typedef struct {
     X(context_release, cuDevicePrimaryCtxRelease_v2, (CUdevice))                                   \
     X(context_push, cuCtxPushCurrent_v2, (CUcontext))                                              \
     X(context_pop, cuCtxPopCurrent_v2, (CUcontext *))                                              \
+    X(context_wait, cuCtxSynchronize, (void))                                                      \
     X(stream_create, cuStreamCreate, (CUstream *, unsigned))                                       \
     X(stream_destroy, cuStreamDestroy_v2, (CUstream))                                              \
     X(stream_wait, cuStreamSynchronize, (CUstream))                                                \

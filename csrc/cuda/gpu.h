@@ -48,15 +48,22 @@ typedef struct {
     lc_kernel_key key;
 } lc_gpu;
 
-/* Entries of the back end's table, from order.c, jpeg/ and tables.c. They enter the context
+/* Entries of the back end's table, from the other files of this folder. They enter the context
  * themselves. */
 lc_status lc_cuda_wait_for_stream(lc_device *device, void *stream, lc_error *err);
 lc_status lc_cuda_signal_stream(lc_device *device, void *stream, lc_error *err);
+lc_status lc_cuda_wait_for_everyone(lc_device *device, lc_error *err);
 lc_status lc_cuda_poll(lc_device *device, uint64_t stamp, lc_error *err);
 lc_status lc_cuda_open_jpeg(lc_device *device, struct lc_jpeg **out, lc_error *err);
 void lc_cuda_trim_jpeg(lc_device *device);
 lc_status lc_cuda_make_table(lc_device *device, const lc_table_recipe *recipe, uintptr_t address,
                              size_t size, lc_error *err);
+lc_status lc_cuda_make_tables(lc_device *device, const lc_table_order *orders, int count,
+                              lc_error *err);
+lc_status lc_cuda_run_together(lc_device *device, const struct lc_pass *const *passes, int count,
+                               lc_error *err);
+lc_status lc_cuda_pack(lc_device *device, const lc_tensor *tensor, const lc_tensor_part *parts,
+                       int count, lc_error *err);
 
 /* Makes the context current on this thread; lc_gpu_leave undoes that, and returns `status`. The
  * functions below must be called between the two. */
@@ -97,10 +104,10 @@ lc_status lc_gpu_run(lc_gpu *gpu, const struct lc_pass *pass, const lc_launch *l
 
 /* The loaded kernel with this key, whose lc_hash_bytes is `hash`; or NULL. */
 lc_function *lc_kernels_find(lc_gpu *gpu, uint64_t hash, const void *key, size_t size);
-/* Loads a kernel of a compiled image, and keeps it under this key. *out is valid until the next
- * kernel is loaded. */
-lc_status lc_kernels_add(lc_gpu *gpu, const void *key, size_t size, const void *image,
-                         const char *symbol, lc_function **out, lc_error *err);
+/* Compiles and loads a kernel, and keeps it under this key. It frees `source`; NULL there means
+ * that memory ran out. *out is valid until the next kernel is loaded. */
+lc_status lc_kernels_build(lc_gpu *gpu, const void *key, size_t size, char *source,
+                           const char *symbol, lc_function **out, lc_error *err);
 /* Finds or loads a kernel, with the compiled image itself as its key. So the `size` bytes at
  * `image` must differ for each kernel, even for two symbols of one image. *out is valid until the
  * next kernel is loaded. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "cuda/compile.h"
 #include "cuda/gpu.h"
 #include "cuda/tuning.h"
 
@@ -65,17 +66,35 @@ static lc_status keep(lc_gpu *gpu, const void *key, size_t size, const lc_functi
     return LC_OK;
 }
 
-lc_status lc_kernels_add(lc_gpu *gpu, const void *key, size_t size, const void *image,
-                         const char *symbol, lc_function **out, lc_error *err)
+static lc_status add(lc_gpu *gpu, const void *key, size_t size, const void *image,
+                     const char *symbol, lc_function **out, lc_error *err)
 {
     lc_function function;
     LC_TRY(lc_function_load(image, symbol, &function, err));
     return keep(gpu, key, size, &function, out, err);
 }
 
+lc_status lc_kernels_build(lc_gpu *gpu, const void *key, size_t size, char *source,
+                           const char *symbol, lc_function **out, lc_error *err)
+{
+    if (!source)
+        return lc_fail_memory(err);
+    lc_compile_request request = {
+        .source = source, .arch = lc_card_arch(&gpu->card), .driver_major = gpu->card.driver_major};
+    lc_binary binary;
+    lc_status status = lc_compile(&request, &binary, err);
+    free(source);
+    if (status != LC_OK)
+        return status;
+    gpu->device.counters->compiles += !binary.was_cached;
+    status = add(gpu, key, size, binary.image, symbol, out, err);
+    lc_bytes_clear(&binary.bytes);
+    return status;
+}
+
 lc_status lc_kernels_load(lc_gpu *gpu, const void *image, size_t size, const char *symbol,
                           lc_function **out, lc_error *err)
 {
     *out = lc_kernels_find(gpu, lc_hash_bytes(0, image, size), image, size);
-    return *out ? LC_OK : lc_kernels_add(gpu, image, size, image, symbol, out, err);
+    return *out ? LC_OK : add(gpu, image, size, image, symbol, out, err);
 }

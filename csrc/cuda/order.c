@@ -29,6 +29,12 @@ lc_status lc_cuda_signal_stream(lc_device *device, void *stream, lc_error *err)
     return order_streams(gpu, gpu->stream, stream, err);
 }
 
+lc_status lc_cuda_wait_for_everyone(lc_device *device, lc_error *err)
+{
+    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
+    return lc_gpu_leave(lc_driver_check(lc_cu.context_wait(), "wait for the GPU", err));
+}
+
 /* The probe is an event that shows how far the stream has got. It is recorded again only
  * once it has completed. If every poll recorded it, a steady supply of new work could keep
  * it from ever completing. */

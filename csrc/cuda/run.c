@@ -1,7 +1,7 @@
 /* Running a pass on a GPU: finding or building its kernel, and packing its arguments. */
 #include <stdio.h>
 
-#include "cuda/compile.h"
+#include "cuda/groups.h"
 #include "cuda/print.h"
 #include "cuda/tuning.h"
 #include "expr/curves.h"
@@ -10,26 +10,15 @@
 static lc_status build(lc_gpu *gpu, const lc_config *config, const lc_kernel_key *key,
                        lc_function **out, lc_error *err)
 {
-    char *source = lc_print_kernel(key), name[64];
-    if (!source)
-        return lc_fail_memory(err);
-    lc_compile_request request = {
-        .source = source, .arch = lc_card_arch(&gpu->card), .driver_major = gpu->card.driver_major};
-    lc_binary binary;
-    lc_status status = lc_compile(&request, &binary, err);
-    free(source);
-    if (status != LC_OK)
-        return status;
-    gpu->device.counters->compiles += !binary.was_cached;
+    char name[64];
     snprintf(name, sizeof name, "lucida_%s", lc_kernel_name(config->kernel));
-    status = lc_kernels_add(gpu, key->bytes, key->size, binary.image, name, out, err);
-    lc_bytes_clear(&binary.bytes);
-    return status;
+    return lc_kernels_build(gpu, key->bytes, key->size, lc_print_kernel(key), name, out, err);
 }
 
 /* Room for a stage as a kernel argument: the struct that cuda/print.c prints, padding included. */
 typedef struct {
     _Alignas(lc_source) uint8_t bytes[LC_MAX_LOADS * sizeof(lc_source) + LC_MAX_CODE * 4 + 8];
+    size_t size;
 } stage_argument;
 
 /* `expr` is the stage's program or its curves. */
@@ -37,13 +26,56 @@ static void *pack_stage(const lc_stage *stage, const lc_expr *expr, stage_argume
 {
     size_t sources = LC_MAX(stage->load_count, 1) * sizeof(lc_source);
     size_t params = expr->param_count * sizeof *expr->params;
-    memset(out->bytes, 0, sources + params + 8);
+    out->size = sources + params + 8;
+    memset(out->bytes, 0, out->size);
     for (int i = 0; i < stage->load_count; i++) {
         lc_source source = lc_load_source(&stage->loads[i]);
         memcpy(out->bytes + i * sizeof source, &source, sizeof source);
     }
     memcpy(out->bytes + sources, expr->params, params);
     return out;
+}
+
+/* A kernel's arguments, in the order that cuda/config.h gives. */
+typedef struct {
+    int count;
+    void *values[LC_MAX_ARGUMENTS];
+    size_t sizes[LC_MAX_ARGUMENTS];
+    stage_argument stages[LC_MAX_STEPS + 1];
+    lc_step_args steps[LC_MAX_STEPS];
+    lc_target target;
+} pass_arguments;
+
+_Static_assert(3 + 3 * LC_MAX_STEPS <= LC_MAX_ARGUMENTS, "a record must have room for any pass");
+
+static void add_argument(pass_arguments *to, void *value, size_t size)
+{
+    to->values[to->count] = value;
+    to->sizes[to->count++] = size;
+}
+
+static void add_stage(pass_arguments *to, const lc_pass *pass, int index)
+{
+    const lc_stage *stage = lc_pass_stage(pass, index);
+    stage_argument *packed = pack_stage(stage, &stage->expr, &to->stages[index]);
+    add_argument(to, packed->bytes, packed->size);
+}
+
+static void pack_arguments(const lc_pass *pass, lc_config *config, pass_arguments *out)
+{
+    out->count = 0;
+    out->target = lc_pass_target(pass);
+    add_stage(out, pass, pass->step_count);
+    add_argument(out, &out->target, sizeof out->target);
+    add_argument(out, &config->work, sizeof config->work);
+    for (int s = 0; s < pass->step_count; s++) {
+        const lc_task *task = pass->steps[s].task;
+        out->steps[s] = lc_step_arguments(&pass->steps[s]);
+        out->steps[s].band = config->band;
+        add_stage(out, pass, s);
+        add_argument(out, &out->steps[s], sizeof out->steps[s]);
+        add_argument(out, task->params, task->params_size);
+    }
 }
 
 static bool reads_an_image(const lc_expr *curves)
@@ -106,23 +138,13 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
         LC_TRY(build(gpu, &config, key, &function, err));
     LC_TRY(fill_curves(gpu, pass, function, err));
 
-    stage_argument after, before[LC_MAX_STEPS];
-    lc_step_args steps[LC_MAX_STEPS];
-    lc_target target = lc_pass_target(pass);
-    void *arguments[3 + 3 * LC_MAX_STEPS] = {pack_stage(&pass->after, &pass->after.expr, &after),
-                                             &target, &config.work};
-    for (int s = 0; s < pass->step_count; s++) {
-        steps[s] = lc_step_arguments(&pass->steps[s]);
-        steps[s].band = config.band;
-        arguments[3 + 3 * s] =
-            pack_stage(&pass->steps[s].before, &pass->steps[s].before.expr, &before[s]);
-        arguments[4 + 3 * s] = &steps[s];
-        arguments[5 + 3 * s] = pass->steps[s].task->params;
-    }
+    pass_arguments arguments;
+    pack_arguments(pass, &config, &arguments);
+    const lc_target *target = &arguments.target;
     if (phase == 0 && lc_pass_skeleton(pass)->accumulates)
-        LC_TRY(lc_driver_check(lc_cu.fill(target.address, 0, target.end, gpu->stream),
+        LC_TRY(lc_driver_check(lc_cu.fill(target->address, 0, target->end, gpu->stream),
                                "clear memory on the GPU", err));
-    return lc_function_launch(gpu, function, &config.launch, arguments, err);
+    return lc_function_launch(gpu, function, &config.launch, arguments.values, err);
 }
 
 lc_status lc_gpu_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, lc_error *err)
@@ -130,4 +152,46 @@ lc_status lc_gpu_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, 
     for (int phase = 0; phase <= lc_pass_skeleton(pass)->extra_phases; phase++)
         LC_TRY(run_phase(gpu, pass, phase, launch, err));
     return LC_OK;
+}
+
+/* Prints the kernel whose key has these bytes. */
+static char *print_from_bytes(lc_gpu *gpu, const void *bytes, size_t size)
+{
+    memcpy(gpu->key.bytes, bytes, gpu->key.size = size);
+    return lc_print_kernel(&gpu->key);
+}
+
+static lc_status add_to_group(lc_gpu *gpu, const lc_card *share, const lc_pass *pass, int phase,
+                              lc_groups *groups, lc_error *err)
+{
+    lc_config config;
+    lc_kernel_key *key = &gpu->key;
+    LC_TRY(lc_config_make(pass, phase, share, &(lc_launch){0}, &config, err));
+    lc_key_make(pass, &config, key);
+    pass_arguments arguments;
+    pack_arguments(pass, &config, &arguments);
+    lc_group_kernel kernel = {lc_kernel_name(config.kernel), key->bytes, key->size, key->hash,
+                              print_from_bytes};
+    return lc_groups_add(groups, &kernel, &config.launch, arguments.values, arguments.sizes,
+                         arguments.count, err);
+}
+
+lc_status lc_cuda_run_together(lc_device *device, const lc_pass *const *passes, int count,
+                               lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    /* Each pass need only fill its share of the card, so it is cut into fewer, longer bands. */
+    lc_card share = gpu->card;
+    share.sms = LC_MIN(share.sms, LC_DIV_UP(2 * share.sms, count));
+    LC_TRY(lc_gpu_enter(gpu, err));
+    lc_status status = LC_OK;
+    for (int phase = 0, added = 1; status == LC_OK && added > 0; phase++) {
+        lc_groups groups = {0};
+        for (int i = 0; status == LC_OK && i < count; i++)
+            if (phase <= lc_pass_skeleton(passes[i])->extra_phases)
+                status = add_to_group(gpu, &share, passes[i], phase, &groups, err);
+        added = groups.groups.count;
+        status = lc_groups_launch(gpu, &groups, status, err);
+    }
+    return lc_gpu_leave(status);
 }

@@ -2,31 +2,22 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "cuda/compile.h"
-#include "cuda/gpu.h"
+#include "cuda/groups.h"
 
-/* Finds or builds the kernel of a recipe's function, whose name is its key. */
-static lc_status find_kernel(lc_gpu *gpu, const lc_table_recipe *recipe, lc_function **out,
-                             lc_error *err)
+/* A kernel's key is this start of its recipe, which says what function it runs. */
+#define KEY_SIZE offsetof(lc_table_recipe, items)
+
+static char *print_fill(lc_gpu *gpu, const void *key, size_t size)
 {
-    size_t length = strlen(recipe->name);
-    *out = lc_kernels_find(gpu, lc_hash_bytes(0, recipe->name, length), recipe->name, length);
-    if (*out)
-        return LC_OK;
-    char source[512];
-    snprintf(source, sizeof source,
-             "#include \"%s\"\n#define FILL_ITEM %s\n#define NUMBER_BYTES %zu\n"
-             "#include \"tables/fill.cuh\"\n",
-             recipe->header, recipe->name, sizeof recipe->numbers);
-    lc_compile_request request = {
-        .source = source, .arch = lc_card_arch(&gpu->card), .driver_major = gpu->card.driver_major};
-    lc_binary binary;
-    LC_TRY(lc_compile(&request, &binary, err));
-    gpu->device.counters->compiles += !binary.was_cached;
-    lc_status status =
-        lc_kernels_add(gpu, recipe->name, length, binary.image, "lucida_fill", out, err);
-    lc_bytes_clear(&binary.bytes);
-    return status;
+    (void)gpu;
+    lc_table_recipe recipe;
+    memcpy(&recipe, key, size);
+    char *source;
+    int length = asprintf(&source,
+                          "#include \"%s\"\n#define FILL_ITEM %s\n#define NUMBER_BYTES %zu\n"
+                          "#include \"tables/fill.cuh\"\n",
+                          recipe.header, recipe.name, sizeof recipe.numbers);
+    return length < 0 ? NULL : source;
 }
 
 /* The lanes of a team. More of them finish an item sooner, but each repeats the item's
@@ -42,24 +33,55 @@ static int count_lanes(int item_weights)
     return lanes;
 }
 
+/* Launches the kernel that fills a table; or with `groups`, notes that launch there. */
 static lc_status launch_fill(lc_gpu *gpu, const lc_table_recipe *recipe, CUdeviceptr address,
-                             size_t size, lc_error *err)
+                             lc_groups *groups, lc_error *err)
 {
-    lc_function *function;
-    LC_TRY(find_kernel(gpu, recipe, &function, err));
-    if (recipe->starts_as_zeros)
-        LC_TRY(lc_driver_check(lc_cu.fill(address, 0, size, gpu->stream), "clear memory on the GPU",
-                               err));
     int items = recipe->items, lanes = count_lanes(recipe->item_weights);
     lc_launch launch = {.grid = {LC_DIV_UP(items, LC_FILL_THREADS / lanes), 1, 1},
                         .block = {LC_FILL_THREADS, 1, 1}};
     void *arguments[] = {(void *)recipe->numbers, &address, &items, &lanes};
+    const size_t sizes[] = {sizeof recipe->numbers, sizeof address, sizeof items, sizeof lanes};
+    lc_group_kernel kernel = {"fill", recipe, KEY_SIZE, lc_hash_bytes(0, recipe, KEY_SIZE),
+                              print_fill};
+    if (groups)
+        return lc_groups_add(groups, &kernel, &launch, arguments, sizes, LC_COUNT(sizes), err);
+    lc_function *function = lc_kernels_find(gpu, kernel.hash, recipe, KEY_SIZE);
+    if (!function)
+        LC_TRY(lc_kernels_build(gpu, recipe, KEY_SIZE, print_fill(gpu, recipe, KEY_SIZE),
+                                "lucida_fill", &function, err));
     return lc_function_launch(gpu, function, &launch, arguments, err);
+}
+
+static lc_status clear(lc_gpu *gpu, CUdeviceptr address, size_t size, lc_error *err)
+{
+    return lc_driver_check(lc_cu.fill(address, 0, size, gpu->stream), "clear memory on the GPU",
+                           err);
 }
 
 lc_status lc_cuda_make_table(lc_device *device, const lc_table_recipe *recipe, uintptr_t address,
                              size_t size, lc_error *err)
 {
-    LC_TRY(lc_gpu_enter((lc_gpu *)device, err));
-    return lc_gpu_leave(launch_fill((lc_gpu *)device, recipe, address, size, err));
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    lc_status status = recipe->starts_as_zeros ? clear(gpu, address, size, err) : LC_OK;
+    return lc_gpu_leave(status == LC_OK ? launch_fill(gpu, recipe, address, NULL, err) : status);
+}
+
+lc_status lc_cuda_make_tables(lc_device *device, const lc_table_order *orders, int count,
+                              lc_error *err)
+{
+    lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_gpu_enter(gpu, err));
+    lc_groups groups = {0};
+    lc_status status = LC_OK;
+    size_t size_to_clear = 0;
+    for (const lc_table_order *order = orders; status == LC_OK && order < orders + count; order++) {
+        status = launch_fill(gpu, &order->recipe, order->address, &groups, err);
+        if (order->recipe.starts_as_zeros)
+            size_to_clear = order->address + order->size - orders->address;
+    }
+    if (status == LC_OK && size_to_clear)
+        status = clear(gpu, orders->address, size_to_clear, err);
+    return lc_gpu_leave(lc_groups_launch(gpu, &groups, status, err));
 }

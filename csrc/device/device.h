@@ -3,12 +3,15 @@
 #ifndef LC_DEVICE_DEVICE_H
 #define LC_DEVICE_DEVICE_H
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 #include "base/shape.h"
 #include "base/workers.h"
 #include "device/launch.h"
 #include "device/pool.h"
 #include "device/tables.h"
+#include "device/tensor.h"
 
 struct lc_jpeg;
 struct lc_node;
@@ -16,6 +19,15 @@ struct lc_pass;
 
 /* How many moments a back end can mark for timing. */
 #define LC_MARKS 16
+
+/* The most passes or parts of a tensor that a back end is given at once. */
+#define LC_MAX_TOGETHER 1024
+
+/* Whether a pass of this size is too little work for a device on its own. */
+static inline bool lc_is_small(int width, int height)
+{
+    return (int64_t)width * height <= 1 << 20;
+}
 
 /* Rows in a device's memory: row y starts at address + y * pitch. */
 typedef struct {
@@ -46,6 +58,17 @@ typedef struct {
                      lc_error *err);
     lc_status (*wait)(lc_device *device, lc_error *err);
 
+    /* Like `make_table`, for tables that lie one after another. */
+    lc_status (*make_tables)(lc_device *device, const lc_table_order *orders, int count,
+                             lc_error *err);
+    /* Like `run`, for small passes that do not depend on one another. On a card, they have no
+     * curves, and their skeletons do not accumulate. */
+    lc_status (*run_together)(lc_device *device, const struct lc_pass *const *passes, int count,
+                              lc_error *err);
+    /* Writes images into a tensor. A card's are in its pool. */
+    lc_status (*pack)(lc_device *device, const lc_tensor *tensor, const lc_tensor_part *parts,
+                      int count, lc_error *err);
+
     /* Records the time at which the work queued so far ends, as a CUDA event does. */
     lc_status (*mark)(lc_device *device, int mark, lc_error *err);
     /* The milliseconds from this mark to the next one. */
@@ -64,6 +87,9 @@ typedef struct {
     /* See lc_wait_for_stream and lc_signal_stream. */
     lc_status (*wait_for_stream)(lc_device *device, void *stream, lc_error *err);
     lc_status (*signal_stream)(lc_device *device, void *stream, lc_error *err);
+
+    /* Waits for every stream of the card, the host program's too. Any thread may call it. */
+    lc_status (*wait_for_everyone)(lc_device *device, lc_error *err);
 
     /* Updates the device's `finished` without waiting. Repeated calls bring it up to `stamp` once
      * that work is done, however much more work is queued meanwhile. */
@@ -118,10 +144,11 @@ struct lc_device {
     lc_limits limits;
     lc_pool pool;
     lc_tables tables;
-    struct lc_node *nodes; /* all that are alive, newest first */
-    uint64_t clock;        /* counts up; each new node or queued work takes a stamp from it */
-    uint64_t finished;     /* all work up to this stamp is known to be done */
-    double copy_gbps;      /* 0 until measured */
+    struct lc_node *nodes;      /* all that are alive, newest first */
+    uint64_t clock;             /* counts up; each new node or queued work takes a stamp from it */
+    uint64_t finished;          /* all work up to this stamp is known to be done */
+    double copy_gbps;           /* 0 until measured */
+    atomic_int abandoned_loans; /* see engine/loans.h */
 };
 
 /* Opens the CPU; NULL if out of memory. It runs its work on `workers`, and each call returns only

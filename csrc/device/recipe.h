@@ -4,6 +4,7 @@
 #define LC_DEVICE_RECIPE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "tables/team.h"
@@ -24,6 +25,13 @@ typedef struct {
     bool starts_as_zeros; /* costs a card one more launch */
     _Alignas(8) uint8_t numbers[256];
 } lc_table_recipe;
+
+/* A table to be made, and its memory. */
+typedef struct {
+    lc_table_recipe recipe;
+    uintptr_t address;
+    size_t size;
+} lc_table_order;
 
 /* The first fields of a recipe, for a function that is defined in this header of kernels/. */
 #define LC_ITEM_FILLER(header, function) header, #function, function

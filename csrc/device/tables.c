@@ -102,7 +102,7 @@ static void evict(lc_device *device, int most, size_t most_bytes)
 
 void lc_table_end_use(lc_table *table)
 {
-    if (!table)
+    if (!table || !table->device)
         return;
     lc_device *device = table->device;
     if (table->is_in_use) {

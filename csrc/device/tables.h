@@ -24,7 +24,7 @@ typedef struct lc_table {
     void *params;    /* the skeleton's params, as the first holder completed them */
     lc_block *block; /* NULL until a pass uses the table, and after it is evicted */
 
-    lc_device *device;
+    lc_device *device; /* NULL if it is private */
     struct lc_table *older;
     int holders;
     bool is_in_use; /* so the block counts towards memory_limit, and cannot be evicted */
@@ -74,6 +74,13 @@ lc_status lc_table_begin_use(lc_table *table, const lc_table_maker *maker, lc_er
 
 /* Makes the table idle again. NULL is harmless. */
 void lc_table_end_use(lc_table *table);
+
+/* Sets up a table that is in no cache, and which the functions above leave alone. Its owner fills
+ * it, and sets its block's address. */
+static inline void lc_table_make_private(lc_table *table, size_t size)
+{
+    *table = (lc_table){size, .block = &table->slice, .holders = 1, .is_in_use = true};
+}
 
 /* A table's size is a multiple of this. */
 #define LC_TABLE_UNIT 1024

@@ -5,6 +5,7 @@
 
 #include "base/process.h"
 #include "device/tables.h"
+#include "engine/loans.h"
 #include "graph/node.h"
 
 lc_status lc_engine_open(lc_engine *engine, lc_error *err)
@@ -27,6 +28,7 @@ static lc_device *device_at(const lc_engine *engine, int i)
 
 void lc_engine_trim(lc_engine *engine)
 {
+    lc_collect_loans(engine);
     for (int i = 0; i <= LC_MAX_CARDS; i++) {
         lc_device *device = device_at(engine, i);
         if (!device)
@@ -40,13 +42,14 @@ void lc_engine_trim(lc_engine *engine)
 
 void lc_engine_close(lc_engine *engine)
 {
+    lc_abandon_loans(engine);
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
             lc_release_all(device_at(engine, i));
     lc_engine_trim(engine);
     for (int i = 0; i <= LC_MAX_CARDS; i++)
         if (device_at(engine, i))
-            device_at(engine, i)->backend->close(device_at(engine, i));
+            lc_close_unless_lent(device_at(engine, i));
     lc_workers_free(engine->workers);
     *engine = (lc_engine){0};
 }

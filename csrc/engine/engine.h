@@ -14,6 +14,7 @@ typedef struct {
     lc_device *cpu;                 /* NULL unless the engine is open */
     lc_device *cards[LC_MAX_CARDS]; /* each NULL until first used */
     lc_device *current;             /* NULL until first needed */
+    struct lc_loan *loans;          /* see loans.h */
     uint64_t calls;
     bool fuse, trace;
 } lc_engine;

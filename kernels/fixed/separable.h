@@ -58,9 +58,10 @@ typedef struct {
     lc_fixed_channel channel[4];
     lc_fixed_axis across, down;
     int is_resize, sharpens;
-    int is_steep; /* of a resize with one phase: it keeps running sums in place of its slabs */
-    int radius;   /* of a blur */
-    int filters;  /* of a blur: 1 if all channels have the same weights, else one for each */
+    int is_steep;  /* of a resize with one phase: it keeps running sums in place of its slabs */
+    int any_shift; /* its kernel is not one for a particular shift, and so serves more scales */
+    int radius;    /* of a blur */
+    int filters;   /* of a blur: 1 if all channels have the same weights, else one for each */
 } lc_separable;
 
 /* The 32-bit words of one step's weights. */

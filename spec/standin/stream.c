@@ -137,6 +137,12 @@ CUresult cuStreamSynchronize(CUstream hStream)
     return standin_finish(hStream);
 }
 
+CUresult cuCtxSynchronize(void)
+{
+    ENTER(CONTEXT);
+    return standin_finish_all();
+}
+
 static void run_wait(void *data)
 {
     run_until(*(place *)data);

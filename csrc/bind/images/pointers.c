@@ -1,6 +1,7 @@
 /* Images and raw memory. An address cannot be checked, so these are for trusted scripts. */
+#include "bind/images/pointers.h"
+
 #include "bind/describe.h"
-#include "bind/function.h"
 #include "engine/compute.h"
 #include "ops/io/foreign.h"
 
@@ -66,16 +67,21 @@ static lc_status read_address(lua_State *L, lc_call *call, const lc_arg *arg, ui
                      arg->name, lc_describe_value(L, lc_state_of(L), arg->index).text);
 }
 
+lc_status lc_read_stream(lua_State *L, lc_call *call, const lc_arg *option, void **out)
+{
+    uintptr_t stream = 0;
+    if (option->kind)
+        LC_TRY(read_address(L, call, option, &stream));
+    *out = (void *)(option->kind && !stream ? LEGACY_STREAM : stream);
+    return LC_OK;
+}
+
 /* Fills all but the shape, from an address and the call's MEMORY_OPTIONS. */
 static lc_status read_memory(lua_State *L, lc_call *call, const lc_arg *address, lc_foreign *out)
 {
     out->device = call->opt[DEVICE].text;
     out->pitch = call->opt[PITCH].whole;
-    if (call->opt[STREAM].kind) {
-        uintptr_t stream;
-        LC_TRY(read_address(L, call, &call->opt[STREAM], &stream));
-        out->stream = (void *)(stream ? stream : LEGACY_STREAM);
-    }
+    LC_TRY(lc_read_stream(L, call, &call->opt[STREAM], &out->stream));
     return read_address(L, call, address, &out->address);
 }
 

@@ -134,7 +134,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     bool copies = verbatim && lc_can_copy_tiles(card, before);
     strip_shape shape = shape_of(params, channels, grey ? 1 : channels, copies);
     int threads = 32 * shape.warps, span = span_of(params, &shape);
-    bool byte_shift = true;
+    bool byte_shift = !params->any_shift;
     for (int f = 0; f < params->filters; f++)
         byte_shift &= params->channel[f].shift == 8;
     lc_set_separable(config, params);

@@ -1,0 +1,11 @@
+/* Writing images into a tensor on the CPU. */
+#ifndef LC_CPU_PACK_H
+#define LC_CPU_PACK_H
+
+#include "base/workers.h"
+#include "device/tensor.h"
+
+void lc_cpu_pack(lc_workers *workers, const lc_tensor *tensor, const lc_tensor_part *parts,
+                 int count);
+
+#endif
