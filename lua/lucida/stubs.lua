@@ -1470,6 +1470,16 @@ function lc.compute(image, options) end
 ---@return lucida.Image
 function Image:compute(options) end
 
+---@class lucida.options.stack
+---@field layout? "nhwc"|"nchw" each image's channels interleaved, or in planes
+---@field type? "u8"|"f16"|"f32" values round to the nearest, and u8 saturates
+
+---Starts computing images together, into one packed tensor on their device. Values are not scaled. A tensor has `shape`, `type`, `layout` and `device`, and the methods `bytes`, `save`, `pointer`, `dlpack` and `free`.
+---@param images lucida.Image[] of one size and number of channels; any types
+---@param options? lucida.options.stack
+---@return lucida.Tensor
+function lc.stack(images, options) end
+
 ---Waits until all the work that was started is done.
 function lc.sync() end
 

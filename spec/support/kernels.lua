@@ -3,8 +3,12 @@ local support = require "spec.support"
 
 local kernels = {}
 
--- No plan that `explain` shows has these: they run as soon as they are called, or fill a table.
-kernels.unplanned = { "lucida_equalizer", "lucida_fill", "lucida_histogram", "lucida_stats" }
+-- No plan that `explain` shows has these: they run as soon as they are called, fill a table, or
+-- serve `lc.stack`.
+kernels.unplanned = {
+  "lucida_equalizer", "lucida_fill", "lucida_group", "lucida_histogram", "lucida_pack",
+  "lucida_stats",
+}
 
 -- The names of the other kernels that are not keys of `reached`, in order, with spaces between.
 function kernels.missing_from(reached)
