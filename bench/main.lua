@@ -43,8 +43,10 @@ local TOPICS = {
   { name = "latency" },
   { name = "crops" },
   { name = "host" },
+  { name = "objects" },
   { name = "curves" }, -- after the others, or it would compile the kernels of their first calls
   { name = "cpu", on_cpu = true },
+  { name = "cpu objects", file = "objects", on_cpu = true },
   { name = "cpu survey", file = "survey", on_cpu = true, skip = gpu and not cpu_survey },
 }
 

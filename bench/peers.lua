@@ -1,12 +1,13 @@
 -- Runs the peers: the programs in bench/peers, which time the same work in other libraries.
 local peers = {}
 
-peers.names = { "npp", "cudart", "torch", "torch_compile", "opencv", "vips", "pywt" }
+peers.names = { "npp", "cudart", "torch", "torch_compile", "cucim", "opencv", "vips", "pywt" }
 peers.titles = {
   npp = "NPP",
   cudart = "cudaMemcpy",
   torch = "PyTorch",
   torch_compile = "torch.compile",
+  cucim = "cuCIM",
   opencv = "OpenCV",
   vips = "libvips",
   pywt = "PyWavelets",

@@ -1,6 +1,6 @@
 # make bench [ONLY=pattern] [PEERS="npp torch"] [SIDE=8192] [CPU_SURVEY=1] [BASELINE=checkout];
 # see docs/speed.md.
-PEERS ?= npp cudart torch torch_compile opencv vips pywt
+PEERS ?= npp cudart torch torch_compile cucim opencv vips pywt
 SIDE ?= 8192
 PYTHON ?= python3
 NVCC ?= nvcc

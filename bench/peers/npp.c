@@ -1,6 +1,8 @@
 /* The benchmark's jobs in NPP 13. Rows are packed, and a warning counts as a failure, since most
  * mean that nothing was done. */
+#include <math.h>
 #include <npp.h>
+#include <stdlib.h>
 
 #include "peer.h"
 
@@ -216,6 +218,47 @@ static int warp(const peer_images *im)
                                      whole(n), turn, NPPI_INTER_LINEAR, context);
 }
 
+/* The mask of `work.blobs` in bench/work.lua, on the card. It is made in the warm-up. */
+static const Npp8u *blobs(int n)
+{
+    static void *mask;
+    if (mask)
+        return mask;
+    Npp8u *host = malloc((size_t)n * n);
+    peer_check(host ? cudaMalloc(&mask, (size_t)n * n) : cudaErrorMemoryAllocation);
+    for (int y = 0; y < n; y++)
+        for (int x = 0; x < n; x++) {
+            double wave = sin(0.11 * x + 2 * sin(0.031 * y)) * sin(0.13 * y + 2 * sin(0.023 * x));
+            host[(size_t)y * n + x] = wave > 0.2 ? 255 : 0;
+        }
+    peer_check(cudaMemcpy(mask, host, (size_t)n * n, cudaMemcpyHostToDevice));
+    free(host);
+    return mask;
+}
+
+static int canny_of(const Npp8u *image, const peer_images *im, Npp16s low, Npp16s high)
+{
+    static void *scratch;
+    int n = im->side, size;
+    if (!scratch) { /* only in the warm-up */
+        TRY(nppiFilterCannyBorderGetBufferSize(square(n), &size));
+        peer_check(cudaMalloc(&scratch, size));
+    }
+    return nppiFilterCannyBorder_8u_C1R_Ctx(image, n, square(n), origin, im->result, n, square(n),
+                                            NPP_FILTER_SOBEL, NPP_MASK_SIZE_3_X_3, low, high,
+                                            nppiNormL2, NPP_BORDER_REPLICATE, scratch, context);
+}
+
+static int canny(const peer_images *im)
+{
+    return canny_of(blobs(im->side), im, 50, 150);
+}
+
+static int canny_noise(const peer_images *im)
+{
+    return canny_of(im->source, im, 200, 600);
+}
+
 const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"grey", grey},
                               {"grey_darken", grey_darken},
@@ -237,4 +280,6 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"edges", edges},
                               {"edges_one_mask", edges_one_mask},
                               {"warp", warp},
+                              {"canny", canny},
+                              {"canny_noise", canny_noise},
                               {0}};

@@ -151,6 +151,18 @@ def equalize(cv, image):
     return cv.merge([cv.equalizeHist(cv.extractChannel(image, c)) for c in range(3)])
 
 
+def blobs():
+    return peer.blobs(numpy).astype(numpy.uint8) * 255
+
+
+def with_result(make, dtype):
+    return lambda: (make(), numpy.zeros((SIDE, SIDE), dtype))
+
+
+def canny(low, high):
+    return lambda made: cv2.Canny(made[0], low, high, made[1], L2gradient=True)
+
+
 JOBS = {
     "grey_darken": job(3, grey_darken),
     "blur5": job(3, blur(1, 2)),
@@ -204,6 +216,13 @@ JOBS = {
     "difference_of_gaussians": job(1, lambda cv, x: cv.absdiff(blur(1)(cv, x), blur(2)(cv, x))),
     "harris": job(1, lambda cv, x: cv.cornerHarris(x, 3, 3, 0.04, **REPLICATE), numpy.float32),
     "equalize": job(3, equalize),
+    "label": (with_result(blobs, numpy.int32), lambda made: cv2.connectedComponents(*made)),
+    "label_and_regions": (
+        with_result(blobs, numpy.int32),
+        lambda made: cv2.connectedComponentsWithStats(*made),
+    ),
+    "canny": (with_result(blobs, numpy.uint8), canny(50, 150)),
+    "canny_noise": (with_result(lambda: noise(1), numpy.uint8), canny(200, 600)),
 }
 
 if __name__ == "__main__":

@@ -19,6 +19,13 @@ def matrix(size):
     return [[math.sin(x * y) / size for x in range(1, size + 1)] for y in range(1, size + 1)]
 
 
+def blobs(arrays):
+    """The mask of `work.blobs` in bench/work.lua, as booleans. `arrays` is NumPy or CuPy."""
+    x, sin = arrays.arange(SIDE, dtype=arrays.float32), arrays.sin
+    y = x[:, None]
+    return sin(0.11 * x + 2 * sin(0.031 * y)) * sin(0.13 * y + 2 * sin(0.023 * x)) > 0.2
+
+
 def batch_ms(work, wait, calls):
     start = time.perf_counter()
     for _ in range(calls):

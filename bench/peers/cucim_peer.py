@@ -1,0 +1,29 @@
+"""The benchmark's jobs in cuCIM, on the GPU. Results stay on the card."""
+import cupy
+from cucim.skimage import measure
+
+import peer
+from peer import SIDE
+
+
+def blobs():
+    return peer.blobs(cupy)
+
+
+def noise():
+    return cupy.random.randint(256, size=(SIDE, SIDE), dtype=cupy.uint8)
+
+
+def regions(made):
+    return measure.regionprops_table(
+        *made, properties=("area", "bbox", "centroid", "intensity_mean")
+    )
+
+
+JOBS = {
+    "label": (blobs, lambda mask: measure.label(mask, return_num=True, connectivity=2)),
+    "regions": (lambda: (measure.label(blobs(), connectivity=2), noise()), regions),
+}
+
+if __name__ == "__main__":
+    peer.main(JOBS, cupy.cuda.Device().synchronize)
