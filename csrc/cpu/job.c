@@ -150,7 +150,7 @@ bool lc_cpu_run(lc_workers *workers, const lc_pass *pass)
     const lc_skeleton *skeleton = lc_pass_skeleton(pass);
     if (skeleton->accumulates) {
         lc_target target = lc_pass_target(pass);
-        memset((void *)target.address, 0, target.end);
+        memset((void *)target.address, 0, lc_target_size(&target));
     }
     for (int phase = 0; phase <= skeleton->extra_phases && skeleton->cpu[phase].run; phase++)
         if (!run_phase(workers, pass, &skeleton->cpu[phase]))

@@ -142,7 +142,7 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
     pack_arguments(pass, &config, &arguments);
     const lc_target *target = &arguments.target;
     if (phase == 0 && lc_pass_skeleton(pass)->accumulates)
-        LC_TRY(lc_driver_check(lc_cu.fill(target->address, 0, target->end, gpu->stream),
+        LC_TRY(lc_driver_check(lc_cu.fill(target->address, 0, lc_target_size(target), gpu->stream),
                                "clear memory on the GPU", err));
     return lc_function_launch(gpu, function, &config.launch, arguments.values, err);
 }
