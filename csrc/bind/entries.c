@@ -18,6 +18,8 @@
     X(map, LC_PIXELS)                                                                              \
     X(autocrop, LC_GEOMETRY)                                                                       \
     X(homography, LC_GEOMETRY)                                                                     \
+    X(open, LC_FILTERS)                                                                            \
+    X(close, LC_FILTERS)                                                                           \
     X(stats, LC_FILTERS)                                                                           \
     X(histogram, LC_FILTERS)                                                                       \
     X(compare, LC_FILTERS)                                                                         \

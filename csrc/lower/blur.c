@@ -12,46 +12,64 @@ static double bell(int distance, double sigma)
 
 static bool changes_nothing(const lc_blur *blur)
 {
-    return blur->radius == 0 || blur->sigma == 0;
+    return blur->radius[0] == 0 && blur->radius[1] == 0;
 }
 
-/* The weights along one axis, which add up to 1. NULL if out of memory. */
-static const double *exact_weights(const lc_lowering *lowering, const lc_blur *blur)
+/* NULL if out of memory. */
+static const double *axis_weights(const lc_lowering *lowering, double sigma, int radius)
 {
-    int radius = blur->radius;
     double *weights = lc_lowering_memory(lowering, (2 * radius + 1) * sizeof *weights), total = 0;
     if (!weights)
         return NULL;
     for (int i = 0; i <= 2 * radius; i++)
-        total += weights[i] = i > radius ? weights[2 * radius - i] : bell(i - radius, blur->sigma);
+        total += weights[i] = i > radius ? weights[2 * radius - i] : bell(i - radius, sigma);
     for (int i = 0; i <= 2 * radius; i++)
         weights[i] /= total;
     return weights;
 }
 
+/* The weights along x and along y, which each add up to 1. False if out of memory. */
+static bool exact_weights(const lc_lowering *lowering, const lc_blur *blur, const double *out[2])
+{
+    bool is_round = blur->sigma[0] == blur->sigma[1] && blur->radius[0] == blur->radius[1];
+    out[0] = axis_weights(lowering, blur->sigma[0], blur->radius[0]);
+    out[1] = is_round ? out[0] : axis_weights(lowering, blur->sigma[1], blur->radius[1]);
+    return out[0] && out[1];
+}
+
+/* NULL if out of memory. */
+static const float *float_weights(const lc_lowering *lowering, const double *exact, int radius,
+                                  lc_combine combine)
+{
+    float *weights = lc_lowering_memory(lowering, (2 * radius + 1) * sizeof *weights);
+    if (weights)
+        lc_round_weights(exact, 2 * radius + 1, combine, weights);
+    return weights;
+}
+
 static lc_task *blurred_in_floats(const lc_lowering *lowering, const lc_blur *blur,
-                                  const double *exact, lc_type type)
+                                  const double *const exact[2], lc_type type)
 {
     if (changes_nothing(blur))
         return lc_add_cast(lowering, lowering->inputs[0], type);
-    int taps = 2 * blur->radius + 1;
-    float *weights = lc_lowering_memory(lowering, taps * sizeof *weights);
-    if (!weights)
-        return NULL;
+    int rx = blur->radius[0], ry = blur->radius[1];
     lc_summand summand = lc_prepare_sums(lowering, blur->border, blur->by_alpha);
-    lc_window window = {lc_sum_precision(&summand, taps), blur->radius, blur->radius,
-                        summand.finite};
-    lc_round_weights(exact, taps, window.combine, weights);
-    lc_task *sums = lc_add_separable(lowering, summand.input, summand.border, window, weights);
+    lc_window window = {lc_sum_precision(&summand, 2 * LC_MAX(rx, ry) + 1), rx, ry, summand.finite};
+    const float *across = float_weights(lowering, exact[0], rx, window.combine);
+    const float *down =
+        exact[1] == exact[0] ? across : float_weights(lowering, exact[1], ry, window.combine);
+    if (!across || !down)
+        return NULL;
+    lc_task *sums = lc_add_separable(lowering, summand.input, summand.border, window, across, down);
     return lc_round_sums(lowering, &summand, sums, type);
 }
 
 static lc_task *lower_blur(const lc_lowering *lowering)
 {
     const lc_blur *blur = lowering->node->definition;
-    const double *weights = exact_weights(lowering, blur);
+    const double *weights[2];
     lc_task *result = NULL;
-    if (!weights ||
+    if (!exact_weights(lowering, blur, weights) ||
         (!changes_nothing(blur) && lc_lower_fixed_blur(lowering, blur, weights, NULL, &result)))
         return result;
     return blurred_in_floats(lowering, blur, weights, lowering->node->shape.type);
@@ -59,7 +77,7 @@ static lc_task *lower_blur(const lc_lowering *lowering)
 
 const lc_transform lc_transform_blur = {lower_blur};
 
-static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *weights)
+static lc_task *sharpened_in_floats(const lc_lowering *lowering, const double *const weights[2])
 {
     enum { IMAGE, BLURRED };
     const lc_sharpen *sharpen = lowering->node->definition;
@@ -101,13 +119,13 @@ static bool sharpens_in_one_stencil(const lc_lowering *lowering, const lc_blur *
 {
     enum { MOST_RADIUS = 4 };
     return lowering->inputs[0]->shape.type == LC_F32 && !blur->by_alpha && !changes_nothing(blur) &&
-           blur->radius <= MOST_RADIUS && comes_from_resample(lowering->inputs[0]);
+           blur->radius[0] <= MOST_RADIUS && comes_from_resample(lowering->inputs[0]);
 }
 
 static lc_task *sharpened_in_one_stencil(const lc_lowering *lowering, const double *weights)
 {
     const lc_sharpen *sharpen = lowering->node->definition;
-    int radius = sharpen->blur.radius;
+    int radius = sharpen->blur.radius[0];
     lc_summand summand = lc_prepare_sums(lowering, sharpen->blur.border, false);
     lc_stencil stencil = {{LC_SUM, radius, radius, summand.finite},
                           .form = LC_SHARPEN,
@@ -121,12 +139,13 @@ static lc_task *lower_sharpen(const lc_lowering *lowering)
 {
     const lc_sharpen *sharpen = lowering->node->definition;
     const lc_blur *blur = &sharpen->blur;
-    const double *weights = exact_weights(lowering, blur);
+    const double *weights[2];
     lc_task *result = NULL;
-    if (!weights || (!changes_nothing(blur) &&
-                     lc_lower_fixed_blur(lowering, blur, weights, &sharpen->amount, &result)))
+    if (!exact_weights(lowering, blur, weights) ||
+        (!changes_nothing(blur) &&
+         lc_lower_fixed_blur(lowering, blur, weights, &sharpen->amount, &result)))
         return result;
-    return sharpens_in_one_stencil(lowering, blur) ? sharpened_in_one_stencil(lowering, weights)
+    return sharpens_in_one_stencil(lowering, blur) ? sharpened_in_one_stencil(lowering, weights[0])
                                                    : sharpened_in_floats(lowering, weights);
 }
 

@@ -11,15 +11,16 @@
  * number. So a flat image stays flat. The last hundredth is for the float arithmetic at the end. */
 #define LC_ALLOWED_ERROR 0.49
 
-/* A Gaussian that is cut off at `radius`; an infinite sigma makes a box. */
+/* A Gaussian that is cut off at `radius`; an infinite sigma makes a box. Each is along x, and then
+ * along y. An axis is left alone if its radius is 0. */
 typedef struct {
     lc_border border;
     bool by_alpha; /* the last channel weights the others */
-    double sigma;
-    int radius;
+    double sigma[2];
+    int radius[2];
 } lc_blur;
 
-/* v + amount * (v - blur). */
+/* v + amount * (v - blur), for a blur that is the same along both axes. */
 typedef struct {
     lc_blur blur;
     double amount;
@@ -40,11 +41,10 @@ typedef struct {
     lc_border border;
 } lc_sobel;
 
-/* The least, the median or the greatest sample in a square window. */
+/* The least or the greatest sample in a window, or the median of a square. */
 typedef struct {
     lc_border border;
-    lc_rank rank;
-    int radius; /* at least 1 */
+    lc_rank_window window; /* one radius is at least 1 */
 } lc_rank_filter;
 
 extern const lc_transform lc_transform_blur, lc_transform_sharpen, lc_transform_convolution,

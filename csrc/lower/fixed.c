@@ -70,18 +70,19 @@ static blur_bits bits_to_try(int attempt, double middle_weight, int groups)
                        most_shift};
 }
 
-/* Rounds a blur's weights. Sets the planes and the channel of `params`, and returns the most that
- * the blur can be wrong by before rounding. */
-static double round_blur(const double *exact, bool is_box, blur_bits bits, int16_t *weights,
-                         lc_separable *params)
+/* Rounds a blur's weights, into the middle of the larger radius's room. Sets the planes and the
+ * channel of `params`, and returns the most that the blur can be wrong by before rounding. */
+static double round_blur(const lc_blur *blur, const double *const exact[2], blur_bits bits,
+                         int16_t *weights, lc_separable *params)
 {
-    int radius = params->radius;
+    int radius = params->radius, rx = blur->radius[0], ry = blur->radius[1];
+    bool is_box = isinf(blur->sigma[0]);
     rounded_axis down =
-        round_axis(exact, radius, is_box ? 1 : bits.down_peak, weights + 2 * radius + 1);
+        round_axis(exact[1], ry, is_box ? 1 : bits.down_peak, weights + 3 * radius + 1 - ry);
     int64_t most_middle = LC_MIN(INT16_MAX, INT32_MAX / down.total);
-    double most_total = (double)(most_middle - 1) * (1 << bits.most_shift) / UINT8_MAX - radius - 1;
-    double peak = is_box ? 1 : LC_MIN(INT16_MAX, floor(most_total * exact[radius]));
-    rounded_axis across = round_axis(exact, radius, peak, weights);
+    double most_total = (double)(most_middle - 1) * (1 << bits.most_shift) / UINT8_MAX - rx - 1;
+    double peak = is_box || rx == 0 ? 1 : LC_MIN(INT16_MAX, floor(most_total * exact[0][rx]));
+    rounded_axis across = round_axis(exact[0], rx, peak, weights + radius - rx);
     int shift = 0;
     while ((UINT8_MAX * across.total >> shift) >= most_middle)
         shift++;
@@ -99,10 +100,10 @@ enum {
     MOST_RADIUS_IN_HEIGHTS = 4,
 };
 
-bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const double *weights,
-                         const double *amount, lc_task **result)
+bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur,
+                         const double *const weights[2], const double *amount, lc_task **result)
 {
-    int radius = blur->radius, groups = lc_fixed_blur_groups(radius);
+    int radius = LC_MAX(blur->radius[0], blur->radius[1]), groups = lc_fixed_blur_groups(radius);
     lc_separable params = {.across.groups = groups,
                            .down.groups = groups,
                            .sharpens = amount != NULL,
@@ -118,11 +119,11 @@ bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const
     if (!whole)
         return true;
 
-    bool is_box = isinf(blur->sigma), is_close = false;
+    bool is_box = isinf(blur->sigma[0]), is_close = false;
     double gain = amount ? fabs(*amount) : 1;
     for (int i = 0; !is_close && i < (is_box ? 1 : COARSE_TRIES + FINE_TRIES); i++) {
-        blur_bits bits = bits_to_try(i, weights[radius], groups);
-        is_close = gain * round_blur(weights, is_box, bits, whole, &params) <= LC_ALLOWED_ERROR;
+        blur_bits bits = bits_to_try(i, weights[1][blur->radius[1]], groups);
+        is_close = gain * round_blur(blur, weights, bits, whole, &params) <= LC_ALLOWED_ERROR;
     }
     /* The float arithmetic's error grows with the amount too. */
     if (!is_close || !(gain <= 100))

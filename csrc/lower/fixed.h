@@ -12,10 +12,10 @@
 /* These return false if the node must be summed in floats. Otherwise *result is its task, or NULL
  * if out of memory. */
 
-/* `weights` are the blur's 2 * radius + 1, which add up to 1. `amount` is that of `sharpen`, or
- * NULL for the blur itself. */
-bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur, const double *weights,
-                         const double *amount, lc_task **result);
+/* `weights` are the blur's 2 * radius + 1 along x and along y, which add up to 1. `amount` is that
+ * of `sharpen`, or NULL for the blur itself. */
+bool lc_lower_fixed_blur(const lc_lowering *lowering, const lc_blur *blur,
+                         const double *const weights[2], const double *amount, lc_task **result);
 
 bool lc_lower_fixed_resize(const lc_lowering *lowering, const lc_resize *resize, lc_task **result);
 

@@ -52,87 +52,145 @@ static lc_task *add_with_table(const lc_lowering *lowering, const lc_skeleton *s
                                                         count * sizeof *weights});
 }
 
-enum {
-    LARGEST_MATRIX_RADIUS = 3, /* whose weights fit in an lc_stencil */
-    /* From here on, two passes of running sums are quicker than one that takes every tap. */
-    LEAST_RUNNING_RADIUS = 21,
-};
+/* From here on, two passes of running sums are quicker than one that takes every tap. */
+enum { LEAST_RUNNING_RADIUS = 21 };
+
+static bool is_flat(const float *weights, int radius)
+{
+    for (int i = 1; i <= 2 * radius; i++)
+        if (fabsf(weights[i] - weights[0]) > 0x1p-21f * weights[0])
+            return false;
+    return true;
+}
 
 /* Whether this is a wide box over whole numbers up to 65535: those of u8 or u16, or u8 times alpha.
  * The weights of a box differ by their rounding at most. */
 static bool suits_running_sums(const lc_lowering *lowering, const lc_task *input, lc_window window,
-                               const float *weights)
+                               const float *across, const float *down)
 {
     bool is_whole = lc_types[input->shape.type].levels || lowering->inputs[0]->shape.type == LC_U8;
-    bool suits = is_whole && window.x_radius >= LEAST_RUNNING_RADIUS;
-    for (int i = 1; suits && i <= 2 * window.x_radius; i++)
-        suits = fabsf(weights[i] - weights[0]) <= 0x1p-21f * weights[0];
-    return suits;
+    return is_whole && LC_MAX(window.x_radius, window.y_radius) >= LEAST_RUNNING_RADIUS &&
+           is_flat(across, window.x_radius) && is_flat(down, window.y_radius);
+}
+
+static lc_task *scaled(const lc_lowering *lowering, lc_task *image, double factor)
+{
+    if (!image || factor == 1)
+        return image;
+    lc_draft draft;
+    lc_expr *e = lc_draft_begin(&draft);
+    lc_value by = lc_param(e, factor);
+    for (int c = 0; c < image->shape.channels; c++)
+        lc_add_output(e, lc_emit2(e, LC_MUL, lc_emit_input(e, 0, image->shape, c), by));
+    return lc_add_point(lowering, e, LC_F32, &image, 1);
 }
 
 static lc_task *add_running_sums(const lc_lowering *lowering, lc_task *input, lc_border border,
-                                 int radius)
+                                 lc_window window)
 {
-    lc_window down = {LC_SUM, 0, radius}, along = {LC_SUM, radius, 0};
+    lc_window down = {LC_SUM, 0, window.y_radius}, along = {LC_SUM, window.x_radius, 0};
+    int width = 2 * window.x_radius + 1, height = 2 * window.y_radius + 1;
     lc_shape shape = input->shape;
     shape.type = LC_I32;
     lc_task *columns = lc_add_skeleton(
         lowering,
         &(lc_skeleton_use){&lc_skeleton_box_columns, shape, {input}, border, &down, sizeof down});
     for (int c = 0; c < shape.channels; c++)
-        border.value[c] = (2 * radius + 1) * (unsigned)lc_float(border.value[c]);
+        border.value[c] = height * (unsigned)lc_float(border.value[c]);
     shape.type = LC_F32;
-    return lc_add_skeleton(
+    lc_task *means = lc_add_skeleton(
         lowering,
         &(lc_skeleton_use){&lc_skeleton_box_rows, shape, {columns}, border, &along, sizeof along});
+    return scaled(lowering, means, (double)width / height); /* `box_rows` takes it for a square */
+}
+
+/* A sum along the one axis whose radius is not 0. */
+static lc_task *add_one_axis(const lc_lowering *lowering, lc_task *input, lc_border border,
+                             lc_window window, const float *weights, int stencil_radius)
+{
+    int radius = window.x_radius + window.y_radius;
+    if (window.combine == LC_DOUBLE_SUM || radius > stencil_radius)
+        return add_with_table(lowering, window.y_radius ? &lc_skeleton_columns : &lc_skeleton_rows,
+                              input, border, window, weights, 2 * radius + 1);
+    lc_stencil stencil = {window, .form = LC_DENSE};
+    memcpy(stencil.weights, weights, (2 * radius + 1) * sizeof *weights);
+    return lc_add_stencil(lowering, input, border, &stencil);
 }
 
 /* In one pass, the columns beside the image are summed like any other. So that an LC_SUM is the
  * same in two, the second pass has that sum for its constant border. */
 static lc_task *add_two_passes(const lc_lowering *lowering, lc_task *input, lc_border border,
-                               lc_window window, const float *weights)
+                               lc_window window, const float *across, const float *down)
 {
-    size_t taps = 2 * window.x_radius + 1;
-    lc_window down = window, along = window;
-    down.x_radius = along.y_radius = 0;
-    lc_task *columns =
-        add_with_table(lowering, &lc_skeleton_columns, input, border, down, weights, taps);
+    lc_window column = window, row = window;
+    column.x_radius = row.y_radius = 0;
+    lc_task *columns = add_one_axis(lowering, input, border, column, down, 0);
     bool sums_border = window.combine == LC_SUM && border.mode == LC_CONSTANT;
     for (int c = 0; sums_border && c < input->shape.channels; c++) {
         float sum = 0;
-        for (size_t i = 0; i < taps; i++)
-            sum = fmaf(weights[i], lc_float(border.value[c]), sum);
+        for (int i = 0; i <= 2 * window.y_radius; i++)
+            sum = fmaf(down[i], lc_float(border.value[c]), sum);
         border.value[c] = lc_bits(sum);
     }
-    return add_with_table(lowering, &lc_skeleton_rows, columns, border, along, weights, taps);
+    return add_one_axis(lowering, columns, border, row, across, 0);
+}
+
+/* Leaves out the taps of weight 0 at both ends. Neither `tiled_sums` nor `stencil` skips them, so
+ * they would turn an infinity into NaNs. */
+static void trim(const float **weights, int *radius, int least)
+{
+    for (; *radius > least && **weights == 0; ++*weights)
+        --*radius;
+}
+
+/* A stencil with these weights in the middle of a window whose radii are at least `least`. */
+static lc_stencil separable_stencil(lc_window window, const float *across, const float *down,
+                                    int least)
+{
+    lc_stencil stencil = {window, .form = across == down ? LC_SEPARABLE : LC_TWO_AXES};
+    int rx = stencil.window.x_radius = LC_MAX(window.x_radius, least);
+    int ry = stencil.window.y_radius = LC_MAX(window.y_radius, least);
+    memcpy(stencil.weights + ry - window.y_radius, down, (2 * window.y_radius + 1) * sizeof *down);
+    if (across != down)
+        memcpy(stencil.weights + LC_ROW_WEIGHTS + rx - window.x_radius, across,
+               (2 * window.x_radius + 1) * sizeof *across);
+    return stencil;
 }
 
 lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border border,
-                          lc_window window, const float *weights)
+                          lc_window window, const float *across, const float *down)
 {
+    enum { LEAST_TILED = LC_TILED_SUMS_RUN / 2 - 1, MOST_TILED_AXES = LC_ROW_WEIGHTS / 2 - 2 };
     if (!input)
         return NULL;
-    if (suits_running_sums(lowering, input, window, weights))
-        return add_running_sums(lowering, input, border, window.x_radius);
+    if (suits_running_sums(lowering, input, window, across, down))
+        return add_running_sums(lowering, input, border, window);
     const lc_limits *limits = &lowering->tasks->device->limits;
     int channels = input->shape.channels, stencil_radius = limits->stencil_radius[channels - 1];
     if (window.combine == LC_SUM) /* beyond this, `tiled_sums` is quicker */
         stencil_radius = LC_MIN(stencil_radius, channels == 1 ? 8 : 6);
-    /* Taps of weight 0 at the ends of a wide window are left out. Neither `tiled_sums` nor
-     * `stencil` skips them, so they would turn an infinity into NaNs. */
-    bool is_wide = window.x_radius > stencil_radius;
-    for (; is_wide && window.x_radius > 1 && weights[0] == 0; weights++)
-        window.y_radius = --window.x_radius;
+    if (window.x_radius > stencil_radius || across != down) {
+        int least = across == down ? 1 : 0;
+        trim(&across, &window.x_radius, least);
+        trim(&down, &window.y_radius, least);
+    }
+    if (window.x_radius == 0 || window.y_radius == 0)
+        return add_one_axis(lowering, input, border, window, window.y_radius ? down : across,
+                            stencil_radius);
 
-    bool in_registers = window.combine != LC_DOUBLE_SUM && window.x_radius <= stencil_radius;
-    bool in_tiles =
-        window.combine == LC_SUM && window.x_radius <= lc_tiled_sums_radius(limits, channels);
-    if (!in_registers && !in_tiles)
-        return add_two_passes(lowering, input, border, window, weights);
-    lc_stencil stencil = {window, .form = LC_SEPARABLE};
-    memcpy(stencil.weights, weights, (2 * window.x_radius + 1) * sizeof *weights);
-    return add_with_stencil(lowering, in_registers ? &lc_skeleton_stencil : &lc_skeleton_tiled_sums,
-                            input, border, &stencil);
+    int most = LC_MAX(window.x_radius, window.y_radius);
+    if (window.combine != LC_DOUBLE_SUM && most <= stencil_radius) {
+        lc_stencil stencil = separable_stencil(window, across, down, 0);
+        return lc_add_stencil(lowering, input, border, &stencil);
+    }
+    /* A short axis is lengthened with weights of 0, if those meet no infinity. */
+    bool axes_fit = across == down ||
+                    (most <= MOST_TILED_AXES &&
+                     (window.finite || LC_MIN(window.x_radius, window.y_radius) >= LEAST_TILED));
+    if (window.combine != LC_SUM || most > lc_tiled_sums_radius(limits, channels) || !axes_fit)
+        return add_two_passes(lowering, input, border, window, across, down);
+    lc_stencil stencil = separable_stencil(window, across, down, across == down ? 0 : LEAST_TILED);
+    return add_with_stencil(lowering, &lc_skeleton_tiled_sums, input, border, &stencil);
 }
 
 lc_task *lc_add_matrix(const lc_lowering *lowering, lc_task *input, lc_border border,
@@ -140,7 +198,7 @@ lc_task *lc_add_matrix(const lc_lowering *lowering, lc_task *input, lc_border bo
 {
     size_t taps = (size_t)(2 * window.x_radius + 1) * (2 * window.y_radius + 1);
     if (window.combine == LC_DOUBLE_SUM ||
-        LC_MAX(window.x_radius, window.y_radius) > LARGEST_MATRIX_RADIUS)
+        LC_MAX(window.x_radius, window.y_radius) > LC_DENSE_RADIUS)
         return add_with_table(lowering, &lc_skeleton_rows, input, border, window, weights, taps);
     lc_stencil stencil = {window, .form = LC_DENSE};
     memcpy(stencil.weights, weights, taps * sizeof *weights);

@@ -8,9 +8,10 @@
 /* These give f32 for a sum, and otherwise the input's type. `weights` must last
  * as long as the plan. */
 
-/* A square sum with the same symmetric weights down the columns and along the rows. */
+/* A sum with symmetric weights along the rows, and others down the columns. Those are the same
+ * pointer if they are the same weights. One radius may be 0. */
 lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border border,
-                          lc_window window, const float *weights);
+                          lc_window window, const float *across, const float *down);
 
 /* A sum with a weight for each tap, row by row. */
 lc_task *lc_add_matrix(const lc_lowering *lowering, lc_task *input, lc_border border,

@@ -21,6 +21,7 @@
     X(from_bytes, LC_IN_AND_OUT)                                                                   \
     X(new, LC_IN_AND_OUT)                                                                          \
     X(coords, LC_IN_AND_OUT)                                                                       \
+    X(coords_of, NULL)                                                                             \
     X(noise, LC_IN_AND_OUT)                                                                        \
     X(text, LC_IN_AND_OUT)                                                                         \
     X(greyscale, LC_PIXELS)                                                                        \

@@ -5,6 +5,16 @@
 const char *const lc_border_names[] = {
     [LC_REPLICATE] = "replicate", [LC_MIRROR] = "mirror", [LC_WRAP] = "wrap", NULL};
 
+lc_status lc_read_axes(lc_call *call, const lc_arg *arg, double out[2])
+{
+    if (arg->kind == LC_LIST && arg->count != 2)
+        return lc_refuse(call, "%s must be a number, or two for x and y, got a list of %d",
+                         arg->name, arg->count);
+    for (int axis = 0; axis < 2; axis++)
+        out[axis] = lc_channel_value(arg, axis);
+    return LC_OK;
+}
+
 lc_status lc_read_border(lc_call *call, const lc_arg *option, const lc_node *image,
                          lc_border_mode usual, lc_border *out)
 {

@@ -14,9 +14,13 @@ extern const char *const lc_border_names[];
     {"border", LC_CHOICE | LC_PIXEL | LC_ANY_REAL, \
      "what lies outside the image: a rule, a number, a pixel or a colour; " usual " if left out", \
      .choices = lc_border_names}
-#define LC_RADIUS(most) \
-    {"radius", LC_WHOLE, "pixels on each side of the centre", .max = (most)}
+#define LC_RADII \
+    {"radius", LC_WHOLE | LC_LIST, "pixels on each side of the centre, or `{rx, ry}`", \
+     .max = LC_MAX_RADIUS}
 /* clang-format on */
+
+/* Reads an argument that is one number for both axes, or a list of one for x and one for y. */
+lc_status lc_read_axes(lc_call *call, const lc_arg *arg, double out[2]);
 
 /* The border that an LC_BORDER_OPTION asks for around `image`. If the option was left out, the mode
  * is `usual`, and a constant is 0. */

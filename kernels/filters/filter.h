@@ -55,11 +55,12 @@ typedef struct {
 
 typedef enum {
     LC_SEPARABLE, /* `combine` with the same weights down the columns and along the rows */
-    LC_DENSE,     /* a sum with a weight for each tap */
+    LC_DENSE,     /* a weight for each tap; an extreme leaves out the taps where that is 0 */
     LC_SOBEL,
     LC_SOBEL_TO_BYTES, /* of integers, rounded to u8 afterwards, so the root may be approximate */
     LC_MEDIAN_OF_NINE,
-    LC_SHARPEN, /* lc_sharpened, with a blur that is an LC_SEPARABLE sum */
+    LC_SHARPEN,  /* lc_sharpened, with a blur that is an LC_SEPARABLE sum */
+    LC_TWO_AXES, /* like LC_SEPARABLE, but the weights along the rows start at LC_ROW_WEIGHTS */
 } lc_stencil_form;
 
 /* The smoothing half of Sobel's masks: weights 1, 2, 1. */
@@ -74,11 +75,14 @@ LC_INLINE float lc_sharpened(float sample, float blurred, float amount)
     return fmaf(amount, sample - blurred, sample);
 }
 
-/* The limits of `stencil`: a separable window's radius, and a dense one's 7x7 weights. */
+/* The limits of `stencil`: a separable window's radius, and a dense one's 7x7 weights. A dense
+ * window of one row or column may be as long as a separable one. */
 #define LC_STENCIL_RADIUS 16
+#define LC_DENSE_RADIUS 3
 #define LC_STENCIL_WEIGHTS 49
+#define LC_ROW_WEIGHTS (2 * LC_STENCIL_WEIGHTS)
 
-/* The params of `stencil`. It does not skip a tap whose weight is 0.
+/* The params of `stencil`. Its sums do not skip a tap whose weight is 0.
  *
  * Several filters that were merged into one are `per_channel`. Channel c then has its weights from
  * c * LC_STENCIL_WEIGHTS on, laid out for the whole window. Its own window may be smaller: it

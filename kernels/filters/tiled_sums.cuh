@@ -6,7 +6,7 @@
  * Work     Either way a thread makes RUN adjacent sums from RUN + 2R inputs, for up to four samples
  *          at once. So a sample takes 2 (2R + 1) multiply-adds, and the stage before runs
  *          (RUN + 2R) / RUN times for it. Neighbouring tiles overlap by 2R columns.
- * Needs    Symmetric weights, and a radius R of at least RUN / 2 - 1.
+ * Needs    Symmetric weights, and radii R of at least RUN / 2 - 1.
  * Launch   Any grid; blocks of THREADS x 1. */
 #include "filters/filter.h"
 #include "stage/border.cuh"
@@ -222,19 +222,20 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                       const LC_GRID_CONSTANT Before before, const lc_step_args step,
                       const LC_GRID_CONSTANT lc_stencil stencil)
 {
-    int radius = stencil.window.x_radius, taps = 2 * radius + 1;
+    int radius = stencil.window.x_radius, y_radius = TWO_AXES ? stencil.window.y_radius : radius;
     int stride = lc_tiled_sums_width(COLUMNS, radius);
     for_each_tile(work, [&](int column, int row) {
         int left = column * stride, top = row * RUN;
         int width = min(stride, (target.width - left + RUN - 1) / RUN * RUN);
-        sum_columns(before, step.border, stencil.weights, taps, left + lc_shift_x(&step) - radius,
-                    top + lc_shift_y(&step) - radius, width + 2 * radius);
+        sum_columns(before, step.border, stencil.weights, 2 * y_radius + 1,
+                    left + lc_shift_x(&step) - radius, top + lc_shift_y(&step) - y_radius,
+                    width + 2 * radius);
         __syncthreads();
         int line = threadIdx.x % LINES, x = threadIdx.x / LINES * RUN;
         Totals total = {};
         if (__any_sync(ALL_LANES, x < width))
             sum_unrolled(SummedColumns{tile + line * LINE_LENGTH + min(x, width - RUN)},
-                         stencil.weights, taps, total);
+                         stencil.weights + (TWO_AXES ? LC_ROW_WEIGHTS : 0), 2 * radius + 1, total);
         __syncthreads();
         write_results(total, x, line * GROUP);
         __syncthreads();

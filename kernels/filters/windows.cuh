@@ -26,13 +26,13 @@ struct TapLayout {
 /* Keeps the partial totals of the next 2R result rows, rather than the last 2R input rows. Adding a
  * new row reads partial[j + 1] and writes partial[j], so the window slides with no register moves
  * and no unrolling. */
-template <typename Value, int P, int C, typename Layout, int How>
+template <typename Value, int P, int C, typename Layout, int How, int RowWeights = 0>
 struct Separable {
-    static constexpr int R = Layout::x_radius;
+    static constexpr int RX = Layout::x_radius, R = Layout::y_radius, HELD = R > 0 ? 2 * R : 1;
     typedef Combine<How, true> Taps;
     typedef typename Choose<How == LC_SUM, float, Value>::Type Result;
-    static constexpr int channels = C, pixels = P, x_radius = R, y_radius = R;
-    typename Taps::Total partial[2 * R][P * C];
+    static constexpr int channels = C, pixels = P, x_radius = RX, y_radius = R;
+    typename Taps::Total partial[HELD][P * C];
 
     LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace,
                         Result (&out)[P * C])
@@ -42,22 +42,24 @@ struct Separable {
                        ? Taps::add(total, Layout::weight(stencil, c, tap), value)
                        : total;
         };
-        typename Taps::Total column[P * C], wide[(P + 2 * R) * C];
+        typename Taps::Total column[P * C], wide[(P + 2 * RX) * C];
 #pragma unroll
         for (int k = 0; k < P * C; k++) {
-            column[k] = add(partial[0][k], k % C, 2 * R, row[k]);
+            column[k] = add(R > 0 ? partial[0][k] : Taps::start(), k % C, 2 * R, row[k]);
 #pragma unroll
             for (int j = 0; j < 2 * R; j++)
-                partial[j][k] = add(j + 1 < 2 * R ? partial[(j + 1) % (2 * R)][k] : Taps::start(),
+                partial[j][k] = add(j + 1 < 2 * R ? partial[(j + 1) % HELD][k] : Taps::start(),
                                     k % C, 2 * R - 1 - j, row[k]);
         }
-        add_halo<P, C, R>(column, wide);
+        add_halo<P, C, RX>(column, wide);
 #pragma unroll
         for (int k = 0; k < P * C; k++) {
             auto total = Taps::start();
 #pragma unroll
-            for (int j = 0; j <= 2 * R; j++)
-                total = add(total, k % C, j, wide[k + j * C]);
+            for (int i = 0; i <= 2 * RX; i++)
+                if (Layout::has_column(k % C, i))
+                    total = Taps::add(total, Layout::weight(stencil, k % C, RowWeights + i),
+                                      wide[k + i * C]);
             Taps::end(total, out[k]);
         }
     }
@@ -84,12 +86,13 @@ struct Sharpen : Separable<Value, P, C, Layout, LC_SUM> {
 };
 
 /* A weight for each tap. It keeps partial totals, as Separable does. */
-template <typename Value, int P, int C, typename Layout>
+template <typename Value, int P, int C, typename Layout, int How>
 struct Dense {
     static constexpr int RX = Layout::x_radius, RY = Layout::y_radius;
-    typedef float Result;
+    typedef Combine<How, true> Taps;
+    typedef typename Choose<How == LC_SUM, float, Value>::Type Result;
     static constexpr int channels = C, pixels = P, x_radius = RX, y_radius = RY;
-    float partial[2 * RY + 1][P * C];
+    typename Taps::Total partial[2 * RY + 1][P * C];
 
     LC_METHOD void push(const lc_stencil &stencil, const Value (&row)[P * C], RowPlace,
                         Result (&out)[P * C])
@@ -101,18 +104,20 @@ struct Dense {
             int tap_row = 2 * RY - j;
 #pragma unroll
             for (int k = 0; k < P * C; k++) {
-                float total = j < 2 * RY ? partial[(j + 1) % (2 * RY + 1)][k] : 0;
+                auto total = j < 2 * RY ? partial[(j + 1) % (2 * RY + 1)][k] : Taps::start();
 #pragma unroll
-                for (int i = 0; i <= 2 * RX; i++)
-                    if (Layout::has_row(k % C, tap_row) && Layout::has_column(k % C, i))
-                        total = fmaf(Layout::weight(stencil, k % C, tap_row * (2 * RX + 1) + i),
-                                     (float)wide[k + i * C], total);
+                for (int i = 0; i <= 2 * RX; i++) {
+                    float weight = Layout::weight(stencil, k % C, tap_row * (2 * RX + 1) + i);
+                    if (Layout::has_row(k % C, tap_row) && Layout::has_column(k % C, i) &&
+                        (How == LC_SUM || weight != 0))
+                        total = Taps::add(total, weight, wide[k + i * C]);
+                }
                 partial[j][k] = total;
             }
         }
 #pragma unroll
         for (int k = 0; k < P * C; k++)
-            out[k] = partial[0][k];
+            Taps::end(partial[0][k], out[k]);
     }
 };
 
@@ -245,10 +250,12 @@ LC_INLINE auto make_window()
     constexpr bool of_bytes = sizeof(typename Stage::Type) == 1, in_pairs = of_bytes && P % 2 == 0;
     if constexpr (Form == LC_SEPARABLE)
         return Separable<Value, P, C, Layout, How>{};
+    else if constexpr (Form == LC_TWO_AXES)
+        return Separable<Value, P, C, Layout, How, LC_ROW_WEIGHTS>{};
     else if constexpr (Form == LC_SHARPEN)
         return Sharpen<Value, P, C, Layout>{};
     else if constexpr (Form == LC_DENSE)
-        return Dense<Value, P, C, Layout>{};
+        return Dense<Value, P, C, Layout, How>{};
     else if constexpr ((Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES) && of_bytes)
         return SobelOfBytes<P, C, Form == LC_SOBEL_TO_BYTES>{};
     else if constexpr (Form == LC_SOBEL || Form == LC_SOBEL_TO_BYTES)

@@ -43,21 +43,21 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                      const Before before, const lc_step_args step, const lc_rank_window,
                      const Before2 between, const lc_step_args step_2)
 {
-    constexpr int R = RADIUS + RADIUS_2;
-    WindowOver<Before, PIXELS, RANK, RADIUS> first = {};
-    WindowOver<Before2, PIXELS, RANK_2, RADIUS_2> second = {};
+    constexpr int RX = X_RADIUS + X_RADIUS_2, RY = Y_RADIUS + Y_RADIUS_2;
+    WindowOver<Before, PIXELS, RANK, X_RADIUS, Y_RADIUS, FOOTPRINT> first = {};
+    WindowOver<Before2, PIXELS, RANK_2, X_RADIUS_2, Y_RADIUS_2, FOOTPRINT_2> second = {};
     int shift_x = lc_shift_x(&step_2), shift_y = lc_shift_y(&step_2);
     auto both = [&, first, second](const TwoRows<Before> &rows, int x, int y, int done,
                                    TwoRows<Before2> &results) mutable {
         TwoRows<Before> made = {};
-        first.push(rows, done >= 2 * RADIUS, made);
+        first.push(rows, done >= 2 * Y_RADIUS, made);
         TwoRows<Before2> middle;
 #pragma unroll
         for (int i = 0; i < 2; i++)
-            run_between(between, step_2.border, x + shift_x, y + shift_y + RADIUS_2 + i, made[i],
+            run_between(between, step_2.border, x + shift_x, y + shift_y + Y_RADIUS_2 + i, made[i],
                         middle[i]);
-        second.push(middle, done >= 2 * R, results);
+        second.push(middle, done >= 2 * RY, results);
     };
-    slide_down<Before2, R>(after, target, work, before, step, shift_x + lc_shift_x(&step),
-                           shift_y + lc_shift_y(&step), both);
+    slide_down<Before2, RX, RY>(after, target, work, before, step, shift_x + lc_shift_x(&step),
+                                shift_y + lc_shift_y(&step), both);
 }

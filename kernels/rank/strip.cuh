@@ -12,17 +12,17 @@ using TwoRows = unsigned[2][PIXELS * Stage::channels / 2];
 
 /* Calls filter(rows, x, y, done, results) for each two input rows of each band, and stores the
  * results, which are pixels like those of the stage Last. Each band has a new copy of the filter.
- * Together its windows have a radius of R, and result pixel (x, y) is centred on input pixel (x +
- * shift_x, y + shift_y).
+ * Together its windows have the radii RX and R, and result pixel (x, y) is centred on input pixel
+ * (x + shift_x, y + shift_y).
  *
  *   rows     the input that is R below result rows y and y + 1
  *   done     how many rows of this band came before them; results are stored from 2 R on */
-template <typename Last, int R, typename Filter>
+template <typename Last, int RX, int R, typename Filter>
 LC_INLINE void slide_down(const After &after, const lc_target &target, const lc_work_size &work,
                           const Before &before, const lc_step_args &step, int shift_x, int shift_y,
                           Filter fresh_filter)
 {
-    constexpr int P = PIXELS, halo_lanes = (R + P - 1) / P, stride = (32 - 2 * halo_lanes) * P;
+    constexpr int P = PIXELS, halo_lanes = (RX + P - 1) / P, stride = (32 - 2 * halo_lanes) * P;
     constexpr int stored_pixel = After::channels * sizeof(After::Type);
     const lc_border &border = step.border;
     for_each_tile(work, [&](int strip, int band) {
@@ -43,7 +43,7 @@ LC_INLINE void slide_down(const After &after, const lc_target &target, const lc_
 #pragma unroll
             for (int i = 0; i < 2; i++) {
                 unsigned word[packed_words<P, Before>];
-                next[i].finish(before, border, RADIUS, input_x, y + below + i, word);
+                next[i].finish(before, border, X_RADIUS, input_x, y + below + i, word);
                 unpack_run<Before::Type>(word, rows[i]);
             }
 #pragma unroll

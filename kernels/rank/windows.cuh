@@ -35,12 +35,56 @@ LC_INLINE void add_halo(const unsigned (&own)[N], unsigned (&wide)[N + 2 * Halo]
     }
 }
 
-/* The least or the greatest of a square of radius R. */
-template <typename T, int C, int P, int Rank, int R>
+/* The least or the greatest of a disk or a cross. Each input row is widened a pixel at a time, and
+ * each of its widths goes into the results whose windows have that width there. */
+template <typename T, int C, int P, int Rank, int RX, int RY, int Footprint>
 struct RankWindow {
     static constexpr int N = P * C / 2;
     typedef Extreme<T, Rank> Pick;
-    unsigned last[2 * R][N]; /* last[j] is the extreme of the last j + 1 rows */
+    unsigned partial[2 * RY][N]; /* of the next result rows */
+
+    /* Four bits for each distance from the centre row. */
+    static constexpr unsigned long long half_widths()
+    {
+        unsigned long long all = 0;
+        for (int dy = RY; dy >= 0; dy--)
+            all = all << 4 | lc_half_width({Rank, RX, RY, Footprint}, dy);
+        return all;
+    }
+
+    LC_METHOD void push_row(const unsigned (&row)[N], unsigned (&out)[N])
+    {
+        constexpr unsigned long long widths = half_widths();
+        unsigned wide[N + 2 * RX * C];
+        add_halo<RX * C>(row, wide);
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            unsigned chord[RX + 1] = {row[k]};
+#pragma unroll
+            for (int w = 1; w <= RX; w++)
+                chord[w] = Pick::of(chord[w - 1], wide[k + (RX - w) * C], wide[k + (RX + w) * C]);
+            out[k] = Pick::of(partial[0][k], row[k]);
+#pragma unroll
+            for (int j = 1; j < 2 * RY; j++)
+                partial[j - 1][k] =
+                    Pick::of(partial[j][k], chord[widths >> 4 * (j < RY ? RY - j : j - RY) & 15]);
+            partial[2 * RY - 1][k] = row[k];
+        }
+    }
+
+    LC_METHOD void push(const unsigned (&row)[2][N], bool, unsigned (&out)[2][N])
+    {
+        push_row(row[0], out[0]);
+        push_row(row[1], out[1]);
+    }
+};
+
+/* The least or the greatest of a rectangle. Either radius may be 0. */
+template <typename T, int C, int P, int Rank, int R, int RY>
+struct RankWindow<T, C, P, Rank, R, RY, LC_RECTANGLE> {
+    static constexpr int N = P * C / 2;
+    typedef Extreme<T, Rank> Pick;
+    unsigned last[RY > 0 ? 2 * RY : 2][N]; /* last[j] is the extreme of the last j + 1 rows */
 
     /* Adjacent windows overlap, so a group of them takes the part that they all have only once.
      * Each then adds a running extreme on its left, and another on its right. */
@@ -74,15 +118,20 @@ struct RankWindow {
 #pragma unroll
         for (int k = 0; k < N; k++) {
             unsigned lower = row[1][k], both = Pick::of(row[0][k], lower);
-            out[0][k] = Pick::of(last[2 * R - 1][k], row[0][k]);
-            out[1][k] = Pick::of(last[2 * R - 2][k], both);
+            if constexpr (RY > 0) {
+                out[0][k] = Pick::of(last[2 * RY - 1][k], row[0][k]);
+                out[1][k] = Pick::of(last[2 * RY - 2][k], both);
+            } else {
+                out[0][k] = row[0][k];
+                out[1][k] = lower;
+            }
 #pragma unroll
-            for (int j = 2 * R - 1; j >= 2; j--)
+            for (int j = 2 * RY - 1; j >= 2; j--)
                 last[j][k] = Pick::of(last[j - 2][k], both);
             last[1][k] = both;
             last[0][k] = lower;
         }
-        if (wanted) {
+        if (R > 0 && wanted) {
             along_row(out[0]);
             along_row(out[1]);
         }
@@ -92,7 +141,7 @@ struct RankWindow {
 /* The median of nine. With each column sorted, it is the middle one of: the greatest of the three
  * lows, the middle of the three middles, and the least of the three highs. */
 template <typename T, int C, int P>
-struct RankWindow<T, C, P, LC_RANK_MEDIAN, 1> {
+struct RankWindow<T, C, P, LC_RANK_MEDIAN, 1, 1, LC_RECTANGLE> {
     static constexpr int N = P * C / 2;
     typedef Extreme<T, LC_RANK_LEAST> Least;
     typedef Extreme<T, LC_RANK_GREATEST> Greatest;
@@ -136,8 +185,8 @@ struct RankWindow<T, C, P, LC_RANK_MEDIAN, 1> {
 };
 
 /* The window over a stage's output. */
-template <typename Stage, int P, int Rank, int R>
-using WindowOver = RankWindow<typename Stage::Type, Stage::channels, P, Rank, R>;
+template <typename Stage, int P, int Rank, int RX, int RY, int Footprint>
+using WindowOver = RankWindow<typename Stage::Type, Stage::channels, P, Rank, RX, RY, Footprint>;
 
 /* A run of samples of type T, from words to keys. */
 template <typename T, int N>

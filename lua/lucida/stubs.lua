@@ -1114,17 +1114,17 @@ function Image:remap(x, y, options) end
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field alpha? boolean false makes the last of 2 or 4 channels plain data
 ---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
----@field radius? integer `ceil(3 * sigma)` if left out
+---@field radius? integer|integer[] `ceil(3 * sigma)` if left out
 
 ---A Gaussian blur. Colour is weighted by alpha.
 ---@param image lucida.Image the input
----@param sigma number the standard deviation, in pixels
+---@param sigma number|number[] the standard deviation in pixels, or `{sx, sy}`; 0 leaves an axis alone
 ---@param options? lucida.options.blur
 ---@return lucida.Image
 function lc.blur(image, sigma, options) end
 
 ---A Gaussian blur. Colour is weighted by alpha.
----@param sigma number the standard deviation, in pixels
+---@param sigma number|number[] the standard deviation in pixels, or `{sx, sy}`; 0 leaves an axis alone
 ---@param options? lucida.options.blur
 ---@return lucida.Image
 function Image:blur(sigma, options) end
@@ -1134,15 +1134,15 @@ function Image:blur(sigma, options) end
 ---@field alpha? boolean false makes the last of 2 or 4 channels plain data
 ---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
 
----The mean of a square. Colour is weighted by alpha.
+---The mean of a rectangle. Colour is weighted by alpha.
 ---@param image lucida.Image the input
----@param radius integer pixels on each side of the centre
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.box_blur
 ---@return lucida.Image
 function lc.box_blur(image, radius, options) end
 
----The mean of a square. Colour is weighted by alpha.
----@param radius integer pixels on each side of the centre
+---The mean of a rectangle. Colour is weighted by alpha.
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.box_blur
 ---@return lucida.Image
 function Image:box_blur(radius, options) end
@@ -1223,16 +1223,17 @@ function Image:median(radius, options) end
 ---@class lucida.options.erode
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+---@field shape? "square"|"disk"|"cross" of the window; a disk has dx^2 + dy^2 <= radius^2; "square" if left out
 
----The least value of a square, in each channel by itself. NaN counts as the greatest.
+---The least value of a window, in each channel by itself. NaN counts as the greatest.
 ---@param image lucida.Image the input
----@param radius integer pixels on each side of the centre
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.erode
 ---@return lucida.Image
 function lc.erode(image, radius, options) end
 
----The least value of a square, in each channel by itself. NaN counts as the greatest.
----@param radius integer pixels on each side of the centre
+---The least value of a window, in each channel by itself. NaN counts as the greatest.
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.erode
 ---@return lucida.Image
 function Image:erode(radius, options) end
@@ -1240,16 +1241,17 @@ function Image:erode(radius, options) end
 ---@class lucida.options.dilate
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+---@field shape? "square"|"disk"|"cross" of the window; a disk has dx^2 + dy^2 <= radius^2; "square" if left out
 
----The greatest value of a square, in each channel by itself. NaN counts as the greatest.
+---The greatest value of a window, in each channel by itself. NaN counts as the greatest.
 ---@param image lucida.Image the input
----@param radius integer pixels on each side of the centre
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.dilate
 ---@return lucida.Image
 function lc.dilate(image, radius, options) end
 
----The greatest value of a square, in each channel by itself. NaN counts as the greatest.
----@param radius integer pixels on each side of the centre
+---The greatest value of a window, in each channel by itself. NaN counts as the greatest.
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
 ---@param options? lucida.options.dilate
 ---@return lucida.Image
 function Image:dilate(radius, options) end
@@ -1524,6 +1526,42 @@ function Image:autocrop(options) end
 ---@return number[][]
 function lc.homography(from, to) end
 
+---@class lucida.options.open
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+---@field shape? "square"|"disk"|"cross" of the window; a disk has dx^2 + dy^2 <= radius^2; "square" if left out
+
+---`erode` and then `dilate`: removes bright details that the window does not fit into.
+---@param image lucida.Image the input
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
+---@param options? lucida.options.open
+---@return lucida.Image
+function lc.open(image, radius, options) end
+
+---`erode` and then `dilate`: removes bright details that the window does not fit into.
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
+---@param options? lucida.options.open
+---@return lucida.Image
+function Image:open(radius, options) end
+
+---@class lucida.options.close
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+---@field shape? "square"|"disk"|"cross" of the window; a disk has dx^2 + dy^2 <= radius^2; "square" if left out
+
+---`dilate` and then `erode`: fills dark details that the window does not fit into.
+---@param image lucida.Image the input
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
+---@param options? lucida.options.close
+---@return lucida.Image
+function lc.close(image, radius, options) end
+
+---`dilate` and then `erode`: fills dark details that the window does not fit into.
+---@param radius integer|integer[] pixels on each side of the centre, or `{rx, ry}`
+---@param options? lucida.options.close
+---@return lucida.Image
+function Image:close(radius, options) end
+
 ---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
 ---@param image lucida.Image the input
 ---@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
@@ -1542,16 +1580,21 @@ function lc.histogram(image) end
 ---@return integer[][]
 function Image:histogram() end
 
+---@class lucida.options.compare
+---@field ssim? boolean true adds their structural similarity, under a Gaussian of sigma 1.5 and 11 taps
+
 ---The largest difference between two images' samples, its mean square, and the peak signal-to-noise ratio in decibels against the larger white (infinite if they are equal).
 ---@param a lucida.Image an image
 ---@param b lucida.Image one of the same size
----@return {max: number, mse: number, psnr: number}
-function lc.compare(a, b) end
+---@param options? lucida.options.compare
+---@return {max: number, mse: number, psnr: number, ssim: number?}
+function lc.compare(a, b, options) end
 
 ---The largest difference between two images' samples, its mean square, and the peak signal-to-noise ratio in decibels against the larger white (infinite if they are equal).
 ---@param b lucida.Image one of the same size
----@return {max: number, mse: number, psnr: number}
-function Image:compare(b) end
+---@param options? lucida.options.compare
+---@return {max: number, mse: number, psnr: number, ssim: number?}
+function Image:compare(b, options) end
 
 ---@class lucida.options.explain
 ---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out

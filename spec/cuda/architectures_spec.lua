@@ -66,6 +66,7 @@ local CHAINS = {
   { "a:erode(50)", "u8x1" },
   { "a:dilate(50)", "f32x1" },
   { "a:erode(2):dilate(2)", "u8x1" },
+  { "a:open(3, {shape = 'disk'})", "u8x3" },
   { "a:greyscale():blur(1, {radius = 2}):sobel():threshold(40)", "u8x3" },
   { "(a:blur(1) - a:blur(2)):abs():cast('u8')", "u8x1" },
   { HARRIS, "f32x1" },

@@ -30,7 +30,7 @@ local KINDS = {
     pages_close stack_check stack_close find_heif
     check_load check_save defer_card card_is_deferred
     autocrop with to_profile stack
-    homography bilateral demosaic open close
+    homography bilateral demosaic open close coords_of
     pack_numbers unpack_numbers trace_launch trace_stores
     reference_card blocks_per_sm warps_by_registers register_budget shared_budget
   ]],

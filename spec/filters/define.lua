@@ -75,21 +75,34 @@ local function sliding(size, radius, weight, border)
   return taps
 end
 
+-- The entry for axis 1 or 2 of a size that may be one number for both.
+local function along(size, axis)
+  return type(size) == "table" and size[axis] or size
+end
+
+-- radius(axis) and weight(k, axis) describe the window.
 local function smooth(picture, radius, weight, options)
-  return weighted(picture, options, "replicate", function(source, border)
-    local rows = across(source, sliding(source.width, radius, weight, border), border)
-    return across(rows, sliding(source.height, radius, weight, border), border)
+  return weighted(picture, options, "replicate", function(result, border)
+    for axis = 1, 2 do
+      result = across(result, sliding(result.width, radius(axis), function(k)
+        return weight(k, axis)
+      end, border), border)
+    end
+    return result
   end)
 end
 
 function define.blur(picture, sigma, options)
-  return smooth(picture, options.radius or math.ceil(3 * sigma), function(k)
-    return k == 0 and 1 or math.exp(-k * k / (2 * sigma * sigma))
+  return smooth(picture, function(axis)
+    return along(options.radius, axis) or math.ceil(3 * along(sigma, axis))
+  end, function(k, axis)
+    return k == 0 and 1 or math.exp(-k * k / (2 * along(sigma, axis) ^ 2))
   end, options)
 end
 
 function define.box_blur(picture, radius, options)
-  return smooth(picture, radius, function() return 1 end, options)
+  return smooth(picture, function(axis) return along(radius, axis) end, function() return 1 end,
+    options)
 end
 
 function define.sharpen(picture, sigma, amount, options)
@@ -128,20 +141,29 @@ function define.sobel(picture, options)
   end)
 end
 
+local function is_in_window(shape, rx, ry, dx, dy)
+  if shape == "cross" then
+    return dx == 0 or dy == 0
+  end
+  return shape ~= "disk" or (dx * ry) ^ 2 + (dy * rx) ^ 2 <= (rx * ry) ^ 2
+end
+
 -- The filter that takes the sample this share of the way through its sorted window, NaN last.
 local function rank(share)
   return function(picture, radius, options)
-    local border, place = options.border or "replicate", 1 + share * 4 * radius * (radius + 1)
+    local border, rx, ry = options.border or "replicate", along(radius, 1), along(radius, 2)
     return like(picture, function(x, y, c)
-      local window = {}
-      for j = y - radius, y + radius do
-        for i = x - radius, x + radius do
-          local v = reference.sample(picture, i, j, c, border)
-          window[#window + 1] = v == v and v or nil
+      local window, count = {}, 0
+      for dy = -ry, ry do
+        for dx = -rx, rx do
+          if is_in_window(options.shape, rx, ry, dx, dy) then
+            local v = reference.sample(picture, x + dx, y + dy, c, border)
+            window[#window + 1], count = v == v and v or nil, count + 1
+          end
         end
       end
       table.sort(window)
-      return window[place] or reference.nan
+      return window[1 + share * (count - 1)] or reference.nan
     end)
   end
 end

@@ -1,6 +1,6 @@
 /* The statistics of ops/statistics/, as Lua tables. */
 #include "ops/statistics/statistics.h"
-#include "bind/function.h"
+#include "bind/body.h"
 
 static void set_real(lua_State *L, const char *name, double value)
 {
@@ -68,6 +68,10 @@ static lc_status compare(lua_State *L, lc_call *call)
     set_real(L, "max", result.max);
     set_real(L, "mse", result.mse);
     set_real(L, "psnr", result.psnr);
+    if (call->opt[0].whole) {
+        LC_TRY(lc_run_body(L, call));
+        lua_setfield(L, -2, "ssim");
+    }
     return LC_OK;
 }
 
@@ -76,6 +80,9 @@ const lc_lua_function lc_lua_compare = {
      .doc =
          "The largest difference between two images' samples, its mean square, and the peak "
          "signal-to-noise ratio in decibels against the larger white (infinite if they are equal).",
-     .returns = "{max: number, mse: number, psnr: number}",
-     .params = {{"a", LC_IMAGE, "an image"}, {"b", LC_IMAGE, "one of the same size"}}},
+     .returns = "{max: number, mse: number, psnr: number, ssim: number?}",
+     .params = {{"a", LC_IMAGE, "an image"}, {"b", LC_IMAGE, "one of the same size"}},
+     .options =
+         {{"ssim", LC_BOOLEAN,
+           "true adds their structural similarity, under a Gaussian of sigma 1.5 and 11 taps"}}},
     compare};

@@ -7,26 +7,33 @@ enum { BORDER = LC_OPT_ALPHA + 1, RADIUS };
 
 /* clang-format off */
 #define BLUR_OPTIONS LC_TYPE_OPTION, LC_ALPHA_OPTION, [BORDER] = LC_BORDER_OPTION("\"replicate\"")
-#define GAUSSIAN_OPTIONS \
+#define GAUSSIAN_OPTIONS(kinds) \
     {BLUR_OPTIONS, \
-     [RADIUS] = {"radius", LC_WHOLE, "`ceil(3 * sigma)` if left out", .max = LC_MAX_RADIUS}}
+     [RADIUS] = {"radius", kinds, "`ceil(3 * sigma)` if left out", .max = LC_MAX_RADIUS}}
 /* clang-format on */
 
-static lc_status read_blur(lc_call *call, double sigma, int radius, lc_blur *out)
+static lc_status read_blur(lc_call *call, const double sigma[2], const double radius[2],
+                           lc_blur *out)
 {
     const lc_node *image = call->arg[0].image;
-    *out = (lc_blur){.by_alpha = lc_weighs_alpha(call, image), .sigma = sigma, .radius = radius};
+    *out = (lc_blur){.by_alpha = lc_weighs_alpha(call, image)};
+    for (int axis = 0; axis < 2; axis++) {
+        out->sigma[axis] = sigma[axis];
+        out->radius[axis] = sigma[axis] == 0 ? 0 : (int)radius[axis];
+    }
     return lc_read_border(call, &call->opt[BORDER], image, LC_REPLICATE, &out->border);
 }
 
 static lc_status read_gaussian(lc_call *call, lc_blur *out)
 {
-    double sigma = call->arg[SIGMA].number;
-    double radius = call->opt[RADIUS].kind ? call->opt[RADIUS].number : ceil(3 * sigma);
-    if (radius > LC_MAX_RADIUS)
-        return lc_refuse(call, "a sigma of %g needs a radius of %.0f, and the largest is %d", sigma,
-                         radius, LC_MAX_RADIUS);
-    return read_blur(call, sigma, (int)radius, out);
+    double sigma[2], radius[2];
+    LC_TRY(lc_read_axes(call, &call->arg[SIGMA], sigma));
+    LC_TRY(lc_read_axes(call, &call->opt[RADIUS], radius));
+    for (int axis = 0; !call->opt[RADIUS].kind && axis < 2; axis++)
+        if ((radius[axis] = ceil(3 * sigma[axis])) > LC_MAX_RADIUS)
+            return lc_refuse(call, "a sigma of %g needs a radius of %.0f, and the largest is %d",
+                             sigma[axis], radius[axis], LC_MAX_RADIUS);
+    return read_blur(call, sigma, radius, out);
 }
 
 static lc_status blur(lc_call *call)
@@ -39,21 +46,26 @@ static lc_status blur(lc_call *call)
 const lc_op lc_op_blur = {
     {.name = "blur",
      .doc = "A Gaussian blur. Colour is weighted by alpha.",
-     .params = {LC_SELF, [SIGMA] = {"sigma", LC_NUMBER, "the standard deviation, in pixels",
-                                    .max = LC_MAX_SIDE}},
-     .options = GAUSSIAN_OPTIONS},
+     .params =
+         {LC_SELF, [SIGMA] =
+                       {"sigma", LC_NUMBER | LC_LIST,
+                        "the standard deviation in pixels, or `{sx, sy}`; 0 leaves an axis alone",
+                        .max = LC_MAX_SIDE}},
+     .options = GAUSSIAN_OPTIONS(LC_WHOLE | LC_LIST)},
     blur};
 
 static lc_status box_blur(lc_call *call)
 {
     lc_blur box;
-    LC_TRY(read_blur(call, INFINITY, call->arg[1].whole, &box));
+    double radius[2];
+    LC_TRY(lc_read_axes(call, &call->arg[1], radius));
+    LC_TRY(read_blur(call, (double[]){INFINITY, INFINITY}, radius, &box));
     return lc_add_filter(call, &lc_transform_blur, &box, sizeof box);
 }
 
 const lc_op lc_op_box_blur = {{.name = "box_blur",
-                               .doc = "The mean of a square. Colour is weighted by alpha.",
-                               .params = {LC_SELF, LC_RADIUS(LC_MAX_RADIUS)},
+                               .doc = "The mean of a rectangle. Colour is weighted by alpha.",
+                               .params = {LC_SELF, LC_RADII},
                                .options = {BLUR_OPTIONS}},
                               box_blur};
 
@@ -71,5 +83,5 @@ const lc_op lc_op_sharpen = {
                 [SIGMA] = {"sigma", LC_NUMBER, "of the blur; 1 if left out", true, 1,
                            .max = LC_MAX_SIDE},
                 [AMOUNT] = {"amount", LC_NUMBER, "1 if left out", true, 1}},
-     .options = GAUSSIAN_OPTIONS},
+     .options = GAUSSIAN_OPTIONS(LC_WHOLE)},
     sharpen};

@@ -1,34 +1,61 @@
-/* Filters that pick one sample of a square by its order. */
+/* Filters that pick one sample of a window by its order. */
+#include "ops/filters/rank.h"
+
 #include "lower/filters.h"
 #include "ops/pixels/convert.h"
-#include "ops/transform.h"
 
-enum { BORDER = LC_OPT_TYPE + 1 };
 enum { MAX_MEDIAN_RADIUS = 15 };
+
+const char *const lc_footprint_names[] = {
+    [LC_RECTANGLE] = "square", [LC_DISK] = "disk", [LC_CROSS] = "cross", NULL};
 
 static lc_status rank_filter(lc_call *call, int rank)
 {
     lc_node *image = call->arg[0].image;
-    lc_rank_filter filter = {.rank = rank, .radius = call->arg[1].whole};
-    LC_TRY(lc_read_border(call, &call->opt[BORDER], image, LC_REPLICATE, &filter.border));
-    if (filter.radius == 0)
+    double radius[2];
+    LC_TRY(lc_read_axes(call, &call->arg[1], radius));
+    bool is_line = radius[0] == 0 || radius[1] == 0;
+    lc_rank_filter filter = {.window = {rank, (int)radius[0], (int)radius[1],
+                                        is_line ? LC_RECTANGLE : call->opt[LC_RANK_SHAPE].whole}};
+    LC_TRY(lc_read_border(call, &call->opt[LC_RANK_BORDER], image, LC_REPLICATE, &filter.border));
+    if (radius[0] == 0 && radius[1] == 0)
         return lc_add_result(call, lc_cast(call, image, lc_result_type(call, image->shape.type)));
     return lc_add_filter(call, &lc_transform_rank_filter, &filter, sizeof filter);
 }
 
-#define RANK_FILTER(id, rank, what, most)                                                          \
-    static lc_status build_##id(lc_call *call)                                                     \
-    {                                                                                              \
-        return rank_filter(call, rank);                                                            \
-    }                                                                                              \
-    const lc_op lc_op_##id = {                                                                     \
-        {.name = #id,                                                                              \
-         .doc =                                                                                    \
-             "The " what " of a square, in each channel by itself. NaN counts as the greatest.",   \
-         .params = {LC_SELF, LC_RADIUS(most)},                                                     \
-         .options = {LC_TYPE_OPTION, [BORDER] = LC_BORDER_OPTION("\"replicate\"")}},               \
-        build_##id}
+static lc_status median(lc_call *call)
+{
+    return rank_filter(call, LC_RANK_MEDIAN);
+}
 
-RANK_FILTER(median, LC_RANK_MEDIAN, "middle value", MAX_MEDIAN_RADIUS);
-RANK_FILTER(erode, LC_RANK_LEAST, "least value", LC_MAX_RADIUS);
-RANK_FILTER(dilate, LC_RANK_GREATEST, "greatest value", LC_MAX_RADIUS);
+const lc_op lc_op_median = {
+    {.name = "median",
+     .doc = "The middle value of a square, in each channel by itself. NaN counts as the greatest.",
+     .params = {LC_SELF,
+                {"radius", LC_WHOLE, "pixels on each side of the centre",
+                 .max = MAX_MEDIAN_RADIUS}},
+     .options = {LC_TYPE_OPTION, [LC_RANK_BORDER] = LC_BORDER_OPTION("\"replicate\"")}},
+    median};
+
+static lc_status erode(lc_call *call)
+{
+    return rank_filter(call, LC_RANK_LEAST);
+}
+
+const lc_op lc_op_erode = {
+    {.name = "erode",
+     .doc = "The least value of a window, in each channel by itself. NaN counts as the greatest.",
+     LC_MORPHOLOGY_ARGUMENTS},
+    erode};
+
+static lc_status dilate(lc_call *call)
+{
+    return rank_filter(call, LC_RANK_GREATEST);
+}
+
+const lc_op lc_op_dilate = {
+    {.name = "dilate",
+     .doc =
+         "The greatest value of a window, in each channel by itself. NaN counts as the greatest.",
+     LC_MORPHOLOGY_ARGUMENTS},
+    dilate};

@@ -64,6 +64,22 @@ const lc_op lc_op_coords = {{.name = "coords",
                              .params = {[WIDTH] = LC_SIDE("width"), [HEIGHT] = LC_SIDE("height")}},
                             coords};
 
+static lc_status coords_of(lc_call *call)
+{
+    const lc_node *image = call->arg[0].image;
+    for (lc_opcode axis = LC_X; axis <= LC_Y; axis++) {
+        lc_point p;
+        lc_expr *e = lc_point_begin(&p, call, LC_I32);
+        lc_add_output(e, coordinate(e, axis));
+        LC_TRY(lc_add_result(
+            call, lc_point_end_at(&p, image->device, image->shape.width, image->shape.height)));
+    }
+    return LC_OK;
+}
+
+/* `coords` as i32, with an image's size and on its device, which need not be the current one. */
+const lc_op lc_op_coords_of = {{.name = "coords_of", .params = {LC_SELF}}, coords_of};
+
 /* Turns 32 random bits into a sample that is uniform from 0 to white. */
 static lc_value uniform(lc_point *p, lc_value bits)
 {

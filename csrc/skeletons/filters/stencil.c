@@ -13,6 +13,7 @@ static lc_strip_window window_of(const lc_pass *pass)
         const lc_stencil *stencil = pass->steps[s].task->params;
         int across = 2 * stencil->window.x_radius + 1, down = 2 * stencil->window.y_radius + 1;
         switch (stencil->form) {
+        case LC_TWO_AXES:
         case LC_SEPARABLE: sum.rows += down, sum.instructions += across + down; break;
         case LC_SHARPEN: sum.rows += down + down / 2, sum.instructions += across + down + 2; break;
         case LC_DENSE: sum.rows += down + 1, sum.instructions += across * down; break;
@@ -69,13 +70,16 @@ static bool merge(const lc_task *const *siblings, int count, lc_tasks *tasks, lc
     lc_window window = first->window;
     for (int i = 0; i < count; i++) {
         const lc_stencil *own = siblings[i]->params;
-        if (own->form != first->form || own->form == LC_SHARPEN || own->window.combine != LC_SUM ||
-            own->window.finite != window.finite)
+        if (own->form != first->form || own->form == LC_SHARPEN || own->form == LC_TWO_AXES ||
+            own->window.combine != LC_SUM || own->window.finite != window.finite)
             return false;
         window.x_radius = LC_MAX(window.x_radius, own->window.x_radius);
         window.y_radius = LC_MAX(window.y_radius, own->window.y_radius);
     }
-    if (window.x_radius > tasks->device->limits.stencil_radius[merged->shape.channels - 1])
+    int most = tasks->device->limits.stencil_radius[merged->shape.channels - 1];
+    int taps = (2 * window.x_radius + 1) * (2 * window.y_radius + 1);
+    if (LC_MAX(window.x_radius, window.y_radius) > most ||
+        (first->form == LC_DENSE && taps > LC_STENCIL_WEIGHTS))
         return false;
     lc_stencil *stencil = merged->params = lc_arena_take(&tasks->arena, sizeof *stencil);
     if (!stencil)

@@ -14,7 +14,8 @@ enum {
 static bool is_separable_sum(const lc_stencil *stencil)
 {
     return stencil->window.combine == LC_SUM &&
-           (stencil->form == LC_SEPARABLE || stencil->form == LC_SHARPEN);
+           (stencil->form == LC_SEPARABLE || stencil->form == LC_SHARPEN ||
+            stencil->form == LC_TWO_AXES);
 }
 
 /* The input rows that a step holds at once. */
@@ -88,9 +89,9 @@ static void combine_along(const lc_stencil *stencil, int c, void *out, const lc_
     const void *taps[MAX_SIDE];
     for (int i = 0; i < count; i++)
         taps[i] = columns + inset + i;
-    LC_BEST(lc_filters)
-        ->combine[stencil->window.combine](out, taps, weights_of(stencil, c) + inset, count, true,
-                                           n);
+    const float *weights =
+        weights_of(stencil, c) + (stencil->form == LC_TWO_AXES ? LC_ROW_WEIGHTS : inset);
+    LC_BEST(lc_filters)->combine[stencil->window.combine](out, taps, weights, count, true, n);
 }
 
 static void dense(const lc_stencil *stencil, int c, void *out, const void *const *rows, int n)
@@ -103,10 +104,11 @@ static void dense(const lc_stencil *stencil, int c, void *out, const void *const
     for (int j = y_inset; j < down - y_inset; j++) {
         for (int i = x_inset; i < across - x_inset; i++) {
             taps[count] = (const lc_word *)rows[j] + i;
-            weights[count++] = weights_of(stencil, c)[j * across + i];
+            weights[count] = weights_of(stencil, c)[j * across + i];
+            count += stencil->window.combine == LC_SUM || weights[count] != 0;
         }
     }
-    LC_BEST(lc_filters)->combine[LC_SUM](out, taps, weights, count, true, n);
+    LC_BEST(lc_filters)->combine[stencil->window.combine](out, taps, weights, count, true, n);
 }
 
 /* Makes channel c of a result row, for any filter but a separable sum. */

@@ -62,7 +62,9 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     int channels = before->expr.output_count, group = 4 / channels;
     int threads = threads_for(&limits, channels);
     int pixels = pixels_for(channels, lc_stored_bytes(pass));
+    const lc_stencil *stencil = lc_pass_params(pass);
     lc_config_set(config, "PIXELS", pixels);
+    lc_config_set(config, "TWO_AXES", stencil->form == LC_TWO_AXES);
     lc_config_set(config, "LONG_BEFORE", is_long(before, group));
     lc_config_set(config, "LONG_AFTER", is_long(after, group));
     config->item_bytes = pixels * lc_stored_bytes(pass);
@@ -70,8 +72,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     int loads = 2 * group * lc_load_registers(before, 1);
     lc_config_resident_sharing(config, card, threads, LC_MAX(REGISTERS, 4 * RUN + 36 + loads),
                                shared_bytes(threads));
-    int radius = ((const lc_window *)lc_pass_params(pass))->x_radius;
-    int width = lc_tiled_sums_width(group * threads, radius);
+    int width = lc_tiled_sums_width(group * threads, stencil->window.x_radius);
     return lc_config_tiles(config, LC_DIV_UP(after->width, width), LC_DIV_UP(after->height, RUN),
                            threads, err);
 }

@@ -12,6 +12,18 @@ static inline lc_rect lc_rank_footprint(const lc_task *task, lc_rect result)
     return lc_grow_rect(result, window->x_radius, window->y_radius);
 }
 
+/* The radii of all the pass's windows together. */
+static inline lc_rank_window lc_rank_reach(const lc_pass *pass)
+{
+    lc_rank_window sum = {0};
+    for (int s = 0; s < pass->step_count; s++) {
+        const lc_rank_window *window = pass->steps[s].task->params;
+        sum.x_radius += window->x_radius;
+        sum.y_radius += window->y_radius;
+    }
+    return sum;
+}
+
 /* The bytes of a pixel that the pass's first skeleton takes. */
 static inline int lc_rank_pixel_size(const lc_pass *pass)
 {

@@ -1,4 +1,4 @@
-/* The least or the greatest of a square that fits in registers, or the median of nine, for u8 and
+/* The least or the greatest of a window that fits in registers, or the median of nine, for u8 and
  * u16. Two in a row may share a pass. */
 #include "skeletons/rank/rank.h"
 
@@ -11,14 +11,6 @@ enum {
     MOST_PAIR_RADIUS = 10, /* beyond this, the halo of a pair costs more than a second pass */
 };
 
-static int total_radius(const lc_pass *pass)
-{
-    int radius = 0;
-    for (int s = 0; s < pass->step_count; s++)
-        radius += ((const lc_rank_window *)pass->steps[s].task->params)->x_radius;
-    return radius;
-}
-
 /* An estimate of a lane's registers: the rows that each window holds, the rows being worked on
  * (more for a median, which sorts them), two rows of loads in flight, and the stages. */
 static int registers_for(const lc_pass *pass, int pixels)
@@ -29,6 +21,8 @@ static int registers_for(const lc_pass *pass, int pixels)
         int channels = step->task->shape.channels, keys = pixels * channels / 2;
         held += 2 * window->y_radius * keys;
         working = LC_MAX(working, (window->rank == LC_RANK_MEDIAN ? 5 : 3) * keys + 2 * channels);
+        if (window->footprint != LC_RECTANGLE) /* a whole row with its halo */
+            working = LC_MAX(working, 3 * keys + 2 * window->x_radius * channels);
     }
     return held + working + 2 * lc_load_registers(lc_pass_before(pass), pixels) +
            lc_rank_stage_registers(pass, pixels) + SPARE_REGISTERS;
@@ -51,10 +45,11 @@ static bool accepts_steps(const lc_pass *pass, const lc_limits *limits)
     const lc_step *first = &pass->steps[0], *second = &pass->steps[1];
     const lc_rank_window *window = second->task->params;
     if (first->task->skeleton != &lc_skeleton_rank_strip || window->rank == LC_RANK_MEDIAN ||
-        second->before.load_count > 0 || second->task->border.mode != LC_CONSTANT ||
-        total_radius(pass) > MOST_PAIR_RADIUS)
+        second->before.load_count > 0 || second->task->border.mode != LC_CONSTANT)
         return false;
-    return registers_for(pass, choose_pixels(pass)) <= MOST_REGISTERS;
+    lc_rank_window both = lc_rank_reach(pass);
+    return LC_MAX(both.x_radius, both.y_radius) <= MOST_PAIR_RADIUS &&
+           registers_for(pass, choose_pixels(pass)) <= MOST_REGISTERS;
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
@@ -63,18 +58,22 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     for (int s = 0; s < pass->step_count; s++) {
         const lc_rank_window *window = pass->steps[s].task->params;
         lc_config_set(config, s == 0 ? "RANK" : "RANK_2", window->rank);
-        lc_config_set(config, s == 0 ? "RADIUS" : "RADIUS_2", window->x_radius);
+        lc_config_set(config, s == 0 ? "X_RADIUS" : "X_RADIUS_2", window->x_radius);
+        lc_config_set(config, s == 0 ? "Y_RADIUS" : "Y_RADIUS_2", window->y_radius);
+        lc_config_set(config, s == 0 ? "FOOTPRINT" : "FOOTPRINT_2", window->footprint);
     }
     if (pass->step_count > 1)
         config->kernel = "rank/rank_pair";
-    int pixels = choose_pixels(pass), radius = total_radius(pass);
+    lc_rank_window reach = lc_rank_reach(pass);
+    int pixels = choose_pixels(pass), halo_lanes = LC_DIV_UP(reach.x_radius, pixels);
     lc_rank_set_run(pass, pixels, config);
     lc_config_set(config, "AHEAD", 4);
 
     int registers = LC_MAX(registers_for(pass, pixels), LEAST_REGISTERS);
     int blocks = lc_config_resident(config, card, THREADS, registers);
-    int strips = LC_DIV_UP(pass->after.width, (THREADS - 2 * LC_DIV_UP(radius, pixels)) * pixels);
-    int band = lc_band_height(pass->after.height, strips, blocks, 2, 10 * radius);
+    int strips = LC_DIV_UP(pass->after.width, (THREADS - 2 * halo_lanes) * pixels);
+    int band =
+        lc_band_height(pass->after.height, strips, blocks, 2, 10 * LC_MAX(reach.y_radius, 1));
     config->band = LC_ROUND_UP(band, 2);
     return lc_config_tiles(config, strips, LC_DIV_UP(pass->after.height, config->band), THREADS,
                            err);

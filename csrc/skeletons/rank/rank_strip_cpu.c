@@ -9,10 +9,9 @@ enum { WORK, COLUMNS, RUNNING, RESULT, RING };
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    int margin = 0;
-    for (int s = 0; s < pass->step_count; s++)
-        margin += 2 * ((const lc_rank_window *)pass->steps[s].task->params)->x_radius;
-    return lc_rank_tiling(pass, 4096, margin < 16 ? 64 : 128, RING + margin + 1, margin);
+    lc_rank_window reach = lc_rank_reach(pass);
+    return lc_rank_tiling(pass, 4096, reach.y_radius < 8 ? 64 : 128, RING + 2 * reach.y_radius + 1,
+                          2 * reach.x_radius);
 }
 
 /* One step's work on a tile: it makes `n` columns of its result from `x` on, a row at a time. */
@@ -22,8 +21,9 @@ typedef struct step_state {
     int first, count; /* the columns of its input that it reads */
     int left, right;  /* how many more it needs on each side, which are all a constant border */
     int taken;        /* how many rows of its input it has read */
-    const uint8_t *window[MAX_SIDE]; /* row number n of those is at n % side */
-    struct step_state *earlier;      /* that of the step before, or NULL */
+    const uint8_t *window[MAX_SIDE];          /* row number n of those is at n % side */
+    int half_width[LC_RANK_STRIP_RADIUS + 1]; /* of a disk or a cross, from its centre row down */
+    struct step_state *earlier;               /* that of the step before, or NULL */
 } step_state;
 
 static void filter_row(step_state *step, int y, uint8_t *out);
@@ -68,6 +68,48 @@ static void extremes_of_columns(step_state *step, int side, uint8_t *out)
     }
 }
 
+/* A disk or a cross is a union of rectangles, from its centre row to its centre column. So this
+ * starts with that row, and for each rectangle widens what it has by as much as that is narrower,
+ * and joins it with the extremes of the rectangle's columns. Those grow from one to the next. */
+static void extremes_of_rectangles(step_state *step, uint8_t *out)
+{
+    const lc_worker *worker = step->rows.worker;
+    const lc_rank_window *window = worker->params;
+    lc_extreme_loop *extreme = lc_extreme_loop_of(worker);
+    int radius = window->y_radius, side = 2 * radius + 1, size = step->rows.pixel_size;
+    int centre = step->taken % side + radius, inside = step->left * size,
+        end = inside + step->count * size;
+    uint8_t *columns = lc_plane(worker, RUNNING);
+    uint8_t *total = lc_plane(worker, WORK), *next = lc_plane(worker, COLUMNS);
+    const uint8_t *so_far = step->window[centre % side], *taps[MAX_SIDE + 1], *rows[MAX_SIDE];
+    rows[0] = so_far;
+    lc_fill_border(&step->rows, step->left, columns);
+    lc_fill_border(&step->rows, step->right, columns + end);
+    if (step->left + step->right > 0) {
+        memcpy(columns + inside, so_far, end - inside);
+        so_far = memcpy(total, columns, end + step->right * size);
+    }
+    for (int dy = 1, count = 1, reach = window->x_radius; dy <= radius; dy++) {
+        rows[count++] = step->window[(centre - dy) % side];
+        rows[count++] = step->window[(centre + dy) % side];
+        int width = step->half_width[dy];
+        if (dy < radius && step->half_width[dy + 1] == width)
+            continue;
+        extreme(columns + inside, rows, count, end - inside);
+        rows[0] = columns + inside;
+        count = 1;
+
+        int wider = 2 * (reach - width) + 1;
+        for (int i = 0; i < wider; i++)
+            taps[i] = so_far + i * size;
+        taps[wider] = columns + (window->x_radius - width) * size;
+        uint8_t *made = dy == radius ? out : so_far == total ? next : total;
+        extreme(made, taps, wider + 1, (step->n + 2 * width) * size);
+        so_far = made;
+        reach = width;
+    }
+}
+
 /* Makes row y of the step's result. After its first call, each must be for the next row. */
 static void filter_row(step_state *step, int y, uint8_t *out)
 {
@@ -89,6 +131,10 @@ static void filter_row(step_state *step, int y, uint8_t *out)
             ->median_of_nine(out, step->window, worker->input->type, size, step->n * size);
         return;
     }
+    if (window->footprint != LC_RECTANGLE) {
+        extremes_of_rectangles(step, out);
+        return;
+    }
     uint8_t *columns = lc_plane(worker, COLUMNS);
     lc_fill_border(&step->rows, step->left, columns);
     extremes_of_columns(step, side, columns + step->left * size);
@@ -105,8 +151,11 @@ static step_state start_step(const lc_worker *worker, int x, int n)
     bool skips = worker->step.border.mode == LC_CONSTANT && window->rank != LC_RANK_MEDIAN;
     int left = skips ? LC_MAX(-first, 0) : 0;
     int right = skips ? LC_MAX(first + count - worker->step.border.width, 0) : 0;
-    return (step_state){lc_packed_rows_of(worker), x,    n,    first + left,
-                        count - left - right,      left, right};
+    step_state step = {lc_packed_rows_of(worker), x,    n,    first + left,
+                       count - left - right,      left, right};
+    for (int dy = 0; window->footprint != LC_RECTANGLE && dy <= window->y_radius; dy++)
+        step.half_width[dy] = lc_half_width(*window, dy);
+    return step;
 }
 
 static void run(const lc_worker *last, lc_rect tile)

@@ -78,6 +78,11 @@ function hints.sigma(call)
   return call.dice:real(0.2, math.max(hints.radius(call) / 2, 0.5))
 end
 
+hints.sigma_space = between(0.2, 1.5)
+hints["bilateral.radius"] = function(call)
+  return call.dice:whole(0, 3)
+end
+
 function hints.degrees(call)
   return call.dice:chance(35) and 90 * call.dice:whole(-4, 5) or call.dice:real(-400, 400)
 end
@@ -244,7 +249,8 @@ local function value(call, param)
   elseif kind == "boolean" then
     return tostring(dice:chance(50))
   elseif kind == "list" then
-    return list(call.image.channels, function()
+    local has_axes = param.name == "radius" or param.name == "sigma"
+    return list(has_axes and 2 or call.image.channels, function()
       return number(call, param)
     end)
   end
