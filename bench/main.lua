@@ -42,6 +42,7 @@ local TOPICS = {
   { name = "survey" },
   { name = "latency" },
   { name = "crops" },
+  { name = "tensors" },
   { name = "host" },
   { name = "objects" },
   { name = "curves" }, -- after the others, or it would compile the kernels of their first calls

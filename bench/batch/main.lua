@@ -86,6 +86,19 @@ local function beside_reading(row)
   say("  lucida has %.0f%% of the rate of reading", 100 * rate / read)
 end
 
+-- These time themselves, since a training loop lasts too long for its start to matter.
+local function beside_torchvision(row)
+  local folder = inputs(row, row.count)
+  local _, _, printed = measure { support.lua, "bench/batch/loader.lua", folder, row.count }
+  if peers:find("torch") and row.peer_count > 0 then
+    printed = printed .. select(3, measure { PYTHON, "bench/batch/torchvision_loader.py", folder,
+      math.min(row.count, row.peer_count) })
+  end
+  for who, rate in printed:gmatch("([^\n]+)\t(%d+)") do
+    say("  %-24s %6d a second", who, tonumber(rate))
+  end
+end
+
 local function median_of(count, take_time)
   local times = {}
   for i = 1, count do
@@ -146,6 +159,8 @@ local ROWS = {
     peer_count = 256 },
   { name = "each", title = "500x375 through lc.each", run = beside_reading, device = "cuda",
     size = "small", restarts = "half", count = 60000 },
+  { name = "loader", title = "500x375 to random crops in NCHW batches", run = beside_torchvision,
+    device = "cuda", size = "small", restarts = "none", count = 60000, peer_count = 20480 },
   { name = "cpu12", title = "12 MP with --fit 512, on the CPU", run = beside_vips, device = "cpu",
     size = "12mp", restarts = "half", count = 1000, peer_count = 1000 },
   { name = "cpu48", title = "48 MP with --fit 512, on the CPU", run = beside_vips, device = "cpu",
