@@ -10,6 +10,9 @@ typedef struct {
     int count, capacity;
 } lc_list;
 
+/* A list that lasts to the end of its block, and is neither added to nor freed. */
+#define LC_LIST_OF_ONE(item) ((const lc_list){(void *[]){(void *)(item)}, 1, 1})
+
 /* Returns false, and leaves the list unchanged, if out of memory. */
 static inline bool lc_list_add(lc_list *list, void *item)
 {

@@ -191,8 +191,8 @@ static lc_status read_many(reader *r, int index, bool in_list, size_t count, lc_
             lua_pushvalue(r->L, index + i);
         r->position[0] = i + 1;
         items[i].name = arg->name;
-        LC_TRY(
-            read_value(r, lua_gettop(r->L), r->param->accepts & ~(LC_MANY | LC_REST), &items[i]));
+        LC_TRY(read_value(r, lua_gettop(r->L),
+                          r->param->accepts & ~(LC_MANY | LC_REST | LC_OR_MANY), &items[i]));
         lua_pop(r->L, 1);
     }
     return LC_OK;
@@ -210,7 +210,7 @@ static lc_status read_param(lua_State *L, lc_call *call, const lc_parameter *par
                             lc_arg *arg)
 {
     reader r = {L, call, param, {0}};
-    if (param->accepts & LC_MANY)
+    if (param->accepts & LC_MANY || (param->accepts & LC_OR_MANY && lua_istable(L, index)))
         return read_many(&r, index, true, lua_istable(L, index) ? lua_rawlen(L, index) : 0, arg);
     return read_value(&r, index, param->accepts, arg);
 }

@@ -116,6 +116,8 @@ lc_phrase lc_describe_wanted(const lc_parameter *param, int accepts)
                                               : " or ",
                        *name);
     }
+    if (accepts & LC_OR_MANY)
+        append(&phrase, " or a list of them");
     return phrase;
 }
 

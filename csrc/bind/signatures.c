@@ -4,10 +4,10 @@
 static void push_parameter(lua_State *L, const lc_parameter *param, bool is_option)
 {
     /* The name of each bit of `accepts`, from the lowest. */
-    static const char *const kinds[] = {"image",  "whole",   "number",   "list",     "rows",
-                                        "choice", "boolean", "text",     "bytes",    "function",
-                                        "table",  "many",    "rest",     "any_real", "positive",
-                                        "any",    "colour",  "unbounded"};
+    static const char *const kinds[] = {"image",  "whole",   "number",    "list",     "rows",
+                                        "choice", "boolean", "text",      "bytes",    "function",
+                                        "table",  "many",    "rest",      "any_real", "positive",
+                                        "any",    "colour",  "unbounded", "or_many"};
     lua_newtable(L);
     lc_set_string(L, "name", param->name);
     lc_set_string(L, "doc", param->doc);

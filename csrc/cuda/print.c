@@ -101,8 +101,15 @@ static void print_eval(FILE *out, const named_stage *named)
     fputs("#pragma unroll\n        for (int i = 0; i < P; i++) {\n", out);
     for (int i = 0; i < stage->pixel.instruction_count; i++)
         print_instruction(out, named, named->code, i);
-    for (int c = 0; c < stage->pixel.output_count; c++)
-        fprintf(out, "            out[i * channels + %d] = v%d;\n", c, stage->pixel.outputs[c]);
+    for (int c = 0; c < stage->pixel.output_count; c++) {
+        lc_value value = stage->pixel.outputs[c];
+        /* Only a joint pass has an i32 result among its floats. */
+        bool as_bits = named->code[value].is_int && stage->type == LC_F32;
+        fprintf(out,
+                as_bits ? "            out[i * channels + %d] = lc_float(v%d);\n"
+                        : "            out[i * channels + %d] = v%d;\n",
+                c, value);
+    }
     fputs("        }\n    }\n", out);
 }
 

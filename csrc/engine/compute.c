@@ -4,16 +4,32 @@
 
 #include "device/tables.h"
 #include "engine/borrowed.h"
-#include "graph/walk.h"
-#include "lower/alias.h"
 #include "lower/siblings.h"
+#include "plan/summary.h"
+
+static bool lower(const lc_engine *engine, const lc_graph *graph, const lc_list *results,
+                  lc_tasks *tasks)
+{
+    return lc_lower(graph, results, tasks) && (!engine->fuse || lc_merge_siblings(tasks));
+}
 
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
     *plan = (lc_plan){0};
-    bool has_tasks =
-        lc_lower(node, &plan->tasks) && (!engine->fuse || lc_merge_siblings(&plan->tasks));
+    lc_graph graph = {0};
+    const lc_list *results = &LC_LIST_OF_ONE(node);
+    bool has_tasks = lc_graph_list(results, &graph) && lower(engine, &graph, results, &plan->tasks);
+    free(graph.nodes.items);
     return has_tasks ? LC_OK : lc_fail_memory(err);
+}
+
+lc_status lc_plan_graph(const lc_engine *engine, const lc_graph *graph, const lc_list *results,
+                        lc_plan *plan, lc_error *err)
+{
+    *plan = (lc_plan){0};
+    return lower(engine, graph, results, &plan->tasks) && lc_plan_passes(plan, engine->fuse)
+               ? LC_OK
+               : lc_fail_memory(err);
 }
 
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
@@ -24,15 +40,18 @@ lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *pl
 
 static void trace(const lc_device *device, const lc_pass *pass)
 {
-    const char **names = lc_pass_ops(pass);
+    enum { COLUMNS = 100, LEAST_ROOM = 32 };
     lc_shape shape = lc_area_shape(pass->outputs[0]);
-    flockfile(stderr);
-    fprintf(stderr, "lucida: %s %dx%dx%d %s, %zu bytes:", device->id, shape.width, shape.height,
-            shape.channels, lc_type_names[shape.type], lc_pass_bytes(pass));
-    for (int i = 0; names && names[i]; i++)
-        fprintf(stderr, " %s", names[i]);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    char more[24] = "", head[128], ops[COLUMNS] = "";
+    if (lc_pass_is_joint(pass))
+        snprintf(more, sizeof more, " and %d more", pass->output_count - 1);
+    int length = snprintf(head, sizeof head, "lucida: %s %dx%dx%d %s%s, %zu bytes:", device->id,
+                          shape.width, shape.height, shape.channels, lc_type_names[shape.type],
+                          more, lc_pass_bytes(pass));
+    const char **names = lc_pass_ops(pass);
+    if (names)
+        lc_summarise_ops(names, " ", ops, LC_MAX(COLUMNS - length, LEAST_ROOM));
+    fprintf(stderr, "%s %s\n", head, ops);
     free(names);
 }
 
@@ -122,32 +141,6 @@ lc_block *lc_plan_take_result(const lc_plan *plan)
     lc_block *block = lc_plan_result(plan)->block;
     lc_plan_result(plan)->block = NULL;
     return block;
-}
-
-static lc_status compute_own_pixels(lc_engine *engine, lc_node *node, const lc_launch *launch,
-                                    lc_error *err)
-{
-    if (node->kind == LC_STORED)
-        return node->borrowed ? lc_wait_for_stream(node->device, node->borrowed->stream, err)
-                              : LC_OK;
-    lc_plan plan;
-    lc_status status = lc_plan_make(engine, node, &plan, err);
-    if (status == LC_OK)
-        status = lc_plan_run(engine, &plan, launch ? launch : &(lc_launch){0}, err);
-    lc_block *pixels = status == LC_OK ? lc_plan_take_result(&plan) : NULL;
-    lc_plan_free(&plan);
-    if (status == LC_OK)
-        lc_node_store(node, pixels);
-    return status;
-}
-
-lc_status lc_compute(lc_engine *engine, lc_node *node, const lc_launch *launch, lc_error *err)
-{
-    if (!lc_is_lazy_alias(node))
-        return compute_own_pixels(engine, node, launch, err);
-    LC_TRY(compute_own_pixels(engine, node->inputs[0], launch, err));
-    lc_node_share(node, node->inputs[0]);
-    return LC_OK;
 }
 
 /* Whether a node's cost is over `margin` times the limits. Computing a node saves memory only if

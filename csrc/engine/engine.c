@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "device/tables.h"
 #include "engine/loans.h"
-#include "graph/node.h"
+#include "engine/reuse.h"
 
 lc_status lc_engine_open(lc_engine *engine, lc_error *err)
 {
@@ -33,6 +33,7 @@ void lc_engine_trim(lc_engine *engine)
         lc_device *device = device_at(engine, i);
         if (!device)
             continue;
+        lc_drop_kept(device);
         lc_tables_trim(device);
         lc_pool_trim(device);
         if (device->backend->trim_jpeg)

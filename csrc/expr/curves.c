@@ -8,6 +8,8 @@ enum { NUMBERS = -1, MORE = -2 };
 /* In simple instructions: what looking a curve up costs, and the least that is worth replacing. */
 enum { LOOK_UP_COST = 3, LEAST_COST = 8 };
 
+enum { MAX_CURVES = 8 }; /* of one stage */
+
 static int cost_of(lc_opcode opcode)
 {
     switch (opcode) {
@@ -117,7 +119,7 @@ static void choose_curves(const lc_expr *expr, const bool *is_level, const int16
         for (int k = 0; k < lc_opcodes[instruction.opcode].arity; k++)
             total += cost[instruction.arg[k]];
         /* `curves` gets each value once at most, and perhaps a rounding for each curve. */
-        bool has_room = curves->output_count < LC_MAX_OUTPUTS && i + LC_MAX_OUTPUTS < LC_MAX_CODE;
+        bool has_room = curves->output_count < MAX_CURVES && i + MAX_CURVES < LC_MAX_CODE;
         if (is_end[i] && total >= LEAST_COST && has_room)
             curve_at[i] =
                 1 + add_curve(curves, copy_curve(expr, i, level_of[i], curves), is_level[i]);

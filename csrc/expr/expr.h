@@ -14,8 +14,8 @@
 
 /* The longest program. Compile time grows faster than length, so longer chains are cut. */
 #define LC_MAX_CODE 512
-/* Twice LC_MAX_CHANNELS, because interleaving two images' columns makes two pixels at once. */
-#define LC_MAX_OUTPUTS 8
+/* More than LC_MAX_CHANNELS, because a stage may make several images' pixels at once. */
+#define LC_MAX_OUTPUTS 16
 
 #define LC_OPCODE(NAME, ...) LC_##NAME,
 typedef enum {

@@ -48,6 +48,16 @@ typedef struct lc_borrowed {
     void *user;
 } lc_borrowed;
 
+/* What earlier plans have shown of how a script uses a node: see engine/reuse.h. */
+typedef struct {
+    bool was_computed;   /* as a part of some plan, if not as its result */
+    bool is_held;        /* the script has built on it since, or is expected to */
+    uint8_t reuses;      /* how many plans have computed it again */
+    uint8_t lazy_states; /* how many lazy states in a row come before it */
+    float waste;         /* what computing it again has cost, as bytes moved */
+    uint64_t step;       /* of a state: a hash of the operations that make the next; else 0 */
+} lc_history;
+
 typedef struct lc_node lc_node;
 
 struct lc_node {
@@ -73,7 +83,9 @@ struct lc_node {
         };
     };
 
-    /* Of a stored node. */
+    lc_history history;
+
+    /* Of a stored node. A lazy node that is kept has a block too. */
     lc_block *block;       /* rows are lc_node_pitch apart */
     lc_borrowed *borrowed; /* NULL unless the block is borrowed */
     lc_node

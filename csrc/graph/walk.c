@@ -33,24 +33,27 @@ static lc_node *heap_pop(lc_list *heap)
     return newest;
 }
 
-bool lc_graph_list(const lc_node *root, lc_list *nodes)
+bool lc_graph_list(const lc_list *roots, lc_graph *graph)
 {
-    lc_list heap = {0};
-    bool has_memory = heap_push(&heap, root);
+    lc_list heap = {0}, *nodes = &graph->nodes;
+    bool has_memory = true;
+    for (int i = 0; has_memory && i < roots->count; i++)
+        has_memory = heap_push(&heap, roots->items[i]);
     while (has_memory && heap.count > 0) {
         lc_node *node = heap_pop(&heap);
         if (nodes->count > 0 && nodes->items[nodes->count - 1] == node)
             continue;
         has_memory = lc_list_add(nodes, node);
-        for (int i = 0; has_memory && i < node->input_count; i++)
+        for (int i = 0; has_memory && i < lc_graph_input_count(graph, node); i++)
             has_memory = heap_push(&heap, node->inputs[i]);
     }
     free(heap.items);
     return has_memory;
 }
 
-int lc_graph_find(const lc_list *nodes, const lc_node *node)
+int lc_graph_find(const lc_graph *graph, const lc_node *node)
 {
+    const lc_list *nodes = &graph->nodes;
     int first = 0, last = nodes->count - 1;
     while (first < last) {
         int middle = (first + last) / 2;
@@ -64,8 +67,9 @@ int lc_graph_find(const lc_list *nodes, const lc_node *node)
 
 bool lc_graph_exact_cost(const lc_node *root, lc_graph_cost *out)
 {
-    lc_list nodes = {0};
-    bool listed = lc_graph_list(root, &nodes);
+    lc_graph graph = {0};
+    bool listed = lc_graph_list(&LC_LIST_OF_ONE(root), &graph);
+    const lc_list nodes = graph.nodes;
     *out = (lc_graph_cost){0};
     for (int i = 0; i < nodes.count; i++) {
         const lc_node *node = nodes.items[i];

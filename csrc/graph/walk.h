@@ -4,12 +4,27 @@
 
 #include "graph/node.h"
 
-/* Lists `root` and all the nodes under it, newest first, so each comes before its inputs. False if
- * out of memory. The caller frees the list either way. */
-bool lc_graph_list(const lc_node *root, lc_list *nodes);
+typedef struct {
+    bool stops_at_kept; /* a lazy node that has a block counts as stored: see engine/reuse.h */
+    lc_list nodes;      /* newest first, so each comes before its inputs */
+} lc_graph;
 
-/* The index of a node in such a list. */
-int lc_graph_find(const lc_list *nodes, const lc_node *node);
+static inline bool lc_graph_has_pixels(const lc_graph *graph, const lc_node *node)
+{
+    return node->kind == LC_STORED || (graph->stops_at_kept && node->block);
+}
+
+static inline int lc_graph_input_count(const lc_graph *graph, const lc_node *node)
+{
+    return lc_graph_has_pixels(graph, node) ? 0 : node->input_count;
+}
+
+/* Lists the roots, which are on one device, and all the nodes under them. False if out of memory.
+ * The caller frees the list either way. */
+bool lc_graph_list(const lc_list *roots, lc_graph *graph);
+
+/* The index of a node in that list. */
+int lc_graph_find(const lc_graph *graph, const lc_node *node);
 
 /* The cost of a graph with each shared input counted once. False if out of memory. */
 bool lc_graph_exact_cost(const lc_node *root, lc_graph_cost *out);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "graph/walk.h"
-
 lc_task *lc_add_task(const lc_lowering *lowering, lc_task_kind kind, lc_shape shape,
                      lc_task *const *inputs, int input_count)
 {
@@ -89,10 +87,8 @@ lc_task *lc_end_transform(lc_task *task)
 /* Every kind but a transform becomes one task of the same kind. */
 static lc_task *lower_node(const lc_lowering *lowering)
 {
-    static const lc_task_kind kinds[] = {[LC_STORED] = LC_TASK_STORED,
-                                         [LC_POINT] = LC_TASK_POINT,
-                                         [LC_VIEW] = LC_TASK_VIEW,
-                                         [LC_ASSEMBLY] = LC_TASK_ASSEMBLY};
+    static const lc_task_kind kinds[] = {
+        [LC_POINT] = LC_TASK_POINT, [LC_VIEW] = LC_TASK_VIEW, [LC_ASSEMBLY] = LC_TASK_ASSEMBLY};
     const lc_node *node = lowering->node;
     if (node->kind == LC_TRANSFORM)
         return node->transform->lower(lowering);
@@ -110,25 +106,34 @@ static lc_task *lower_node(const lc_lowering *lowering)
     return task;
 }
 
-static bool lower_nodes(const lc_list *nodes, lc_tasks *tasks)
+/* Whoever asked for a result counts as one of its readers. */
+static void add_result(lc_tasks *tasks, lc_task *task)
 {
-    lc_task **lowered = lc_arena_take(&tasks->arena, nodes->count * sizeof(void *));
-    for (int i = nodes->count - 1; lowered && i >= 0; i--) {
-        lc_node *node = nodes->items[i];
-        lc_task **inputs = lc_arena_take(&tasks->arena, node->input_count * sizeof(void *));
-        for (int k = 0; inputs && k < node->input_count; k++)
-            inputs[k] = lowered[lc_graph_find(nodes, node->inputs[k])];
-        if (!inputs || !(lowered[i] = lower_node(&(lc_lowering){tasks, node, inputs})))
-            return false;
-    }
-    return lowered != NULL;
+    task->readers += !task->is_result;
+    tasks->result_count += !task->is_result;
+    task->is_result = true;
 }
 
-bool lc_lower(const lc_node *root, lc_tasks *tasks)
+bool lc_lower(const lc_graph *graph, const lc_list *results, lc_tasks *tasks)
 {
-    tasks->device = root->device;
-    lc_list nodes = {0};
-    bool lowered = lc_graph_list(root, &nodes) && lower_nodes(&nodes, tasks);
-    free(nodes.items);
-    return lowered;
+    tasks->device = ((const lc_node *)graph->nodes.items[0])->device;
+    lc_task **lowered = lc_arena_take(&tasks->arena, graph->nodes.count * sizeof(void *));
+    for (int i = graph->nodes.count - 1; lowered && i >= 0; i--) {
+        lc_node *node = graph->nodes.items[i];
+        int input_count = lc_graph_input_count(graph, node);
+        lc_lowering lowering = {tasks, node,
+                                lc_arena_take(&tasks->arena, input_count * sizeof(void *))};
+        if (!lowering.inputs)
+            return false;
+        for (int k = 0; k < input_count; k++)
+            lowering.inputs[k] = lowered[lc_graph_find(graph, node->inputs[k])];
+        lowered[i] = lc_graph_has_pixels(graph, node)
+                         ? lc_add_task(&lowering, LC_TASK_STORED, node->shape, NULL, 0)
+                         : lower_node(&lowering);
+        if (!lowered[i])
+            return false;
+    }
+    for (int i = 0; lowered && i < results->count; i++)
+        add_result(tasks, lowered[lc_graph_find(graph, results->items[i])]);
+    return lowered != NULL;
 }

@@ -6,10 +6,12 @@
 #ifndef LC_LOWER_LOWER_H
 #define LC_LOWER_LOWER_H
 
+#include "graph/walk.h"
 #include "plan/skeleton.h"
 
-/* Fills `tasks`, which starts as all zero. False if out of memory. */
-bool lc_lower(const lc_node *root, lc_tasks *tasks);
+/* Fills `tasks`, which starts as all zero. `results` lists the graph's roots, and any other of its
+ * nodes whose pixels are wanted. False if out of memory. */
+bool lc_lower(const lc_graph *graph, const lc_list *results, lc_tasks *tasks);
 
 /* The lowering of one node. */
 typedef struct {

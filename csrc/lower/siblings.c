@@ -11,8 +11,10 @@ typedef struct {
 /* Sets `stage_root` and `next_sibling` of each task. Readers are visited before their inputs. */
 static void find_stages(const lc_tasks *tasks)
 {
-    for (lc_task *task = tasks->newest; task; task = task->older)
-        task->stage_root = task->next_sibling = NULL;
+    for (lc_task *task = tasks->newest; task; task = task->older) {
+        task->stage_root = task->is_result ? task : NULL;
+        task->next_sibling = NULL;
+    }
     for (lc_task *task = tasks->newest; task; task = task->older) {
         lc_task *root = task->stage_root = task->stage_root ? task->stage_root : task;
         if (task->kind == LC_TASK_SKELETON && root != task) {

@@ -32,6 +32,7 @@ enum {
 
     LC_COLOUR = 1 << 16,    /* a string such as "#f80": see ops/colours.h */
     LC_UNBOUNDED = 1 << 17, /* a number may also be math.huge, whatever its range */
+    LC_OR_MANY = 1 << 18,   /* one value, or else a list of them as for LC_MANY */
 
     LC_PER_CHANNEL = LC_NUMBER | LC_LIST, /* one number for all channels, or one for each */
     LC_PIXEL = LC_PER_CHANNEL | LC_COLOUR,

@@ -39,6 +39,14 @@ lc_target lc_pass_target(const lc_pass *pass)
                        .end = LC_MIN((at.x0 + after->width) * pixel, row_size)};
 }
 
+lc_target lc_whole_target(const lc_task *image)
+{
+    lc_rows rows = rows_of(image);
+    lc_shape shape = image->shape;
+    return (lc_target){rows.address, rows.pitch, shape.width, shape.height,
+                       .end = (int)lc_row_size(shape)};
+}
+
 /* A source for `image` whose (0, 0) is the top left corner of `result`. */
 static lc_source image_from(const lc_task *image, lc_rect result)
 {
@@ -61,11 +69,7 @@ lc_step_args lc_step_arguments(const lc_step *step)
     args.border.height = task->input_area.height;
     for (int i = 1; i < task->input_count; i++)
         args.images[i - 1] = image_from(task->inputs[i], task->area);
-    if (task->extra_output) {
-        lc_rows rows = rows_of(task->extra_output);
-        lc_shape shape = task->extra_output->shape;
-        args.extra_output = (lc_target){rows.address, rows.pitch, shape.width, shape.height,
-                                        .end = (int)lc_row_size(shape)};
-    }
+    if (task->extra_output)
+        args.extra_output = lc_whole_target(task->extra_output);
     return args;
 }

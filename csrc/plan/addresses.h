@@ -9,6 +9,7 @@ lc_source lc_load_source(const lc_load *load);
 
 /* Where `after` is stored. */
 lc_target lc_pass_target(const lc_pass *pass);
+lc_target lc_whole_target(const lc_task *image); /* of a task that is not cropped */
 
 lc_step_args lc_step_arguments(const lc_step *step);
 

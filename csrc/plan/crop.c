@@ -161,7 +161,8 @@ static void need_inputs(lc_task *task)
 void lc_crop_tasks(const lc_tasks *tasks)
 {
     for (lc_task *task = tasks->newest->older; task; task = task->older) {
-        if (task->kind != LC_TASK_WORKSPACE) { /* which is no task's input, and stays whole */
+        /* A workspace is no task's input, and stays whole. */
+        if (task->kind != LC_TASK_WORKSPACE && !task->is_result) {
             task->is_cropped = can_be_cropped(task);
             task->area = (lc_rect){0};
         }

@@ -56,8 +56,14 @@ int lc_pass_reads(const lc_pass *pass, lc_read reads[LC_MAX_READS])
     return count;
 }
 
-static size_t bytes_written(const lc_pass *pass)
+size_t lc_pass_bytes_written(const lc_pass *pass)
 {
+    if (lc_pass_is_joint(pass)) {
+        size_t total = 0;
+        for (int i = 0; i < pass->output_count; i++)
+            total += area_bytes(pass->outputs[i]);
+        return total;
+    }
     if (pass->output_count > 1)
         return lc_pass_last_task(pass)->bytes_written;
     const lc_stage *after = &pass->after;
@@ -66,15 +72,34 @@ static size_t bytes_written(const lc_pass *pass)
     return LC_MIN(row, lc_row_size(lc_area_shape(pass->outputs[0]))) * after->height;
 }
 
+/* A joint pass's loads of one image are taken to be parts of it, as the halves of a split are. */
+static size_t bytes_read(const lc_pass *pass, const lc_read *reads, int index)
+{
+    size_t left = area_bytes(reads[index].image);
+    for (int i = 0; lc_pass_is_joint(pass) && i < index; i++)
+        left -= reads[i].image == reads[index].image ? LC_MIN(reads[i].bytes, left) : 0;
+    return lc_pass_is_joint(pass) ? LC_MIN(reads[index].bytes, left) : reads[index].bytes;
+}
+
 size_t lc_pass_bytes(const lc_pass *pass)
 {
-    size_t total = bytes_written(pass);
+    size_t total = lc_pass_bytes_written(pass);
     lc_read reads[LC_MAX_READS];
     for (int i = lc_pass_reads(pass, reads) - 1; i >= 0; i--)
-        total += reads[i].bytes;
+        total += bytes_read(pass, reads, i);
     for (int s = 0; s < pass->step_count; s++)
         total += pass->steps[s].task->table ? pass->steps[s].task->table->size : 0;
     return total;
+}
+
+const char *lc_pass_reason(const lc_pass *pass)
+{
+    const lc_task *output = pass->outputs[0];
+    if (output->kind == LC_TASK_ASSEMBLY && output->layout != LC_ALTERNATE_COLUMNS)
+        return "each part of a join or merge has a pass of its own";
+    if (output->is_result)
+        return "it makes a result";
+    return output->why_cut ? output->why_cut : "a later pass reads it straight from memory";
 }
 
 /* Of the pass's tasks, its output included, the oldest one that is newer than `number`; or NULL. */

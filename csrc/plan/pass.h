@@ -14,12 +14,13 @@
 /* The most images that a stage reads; each costs a GPU thread registers. */
 #define LC_MAX_LOADS 12
 #define LC_MAX_STEPS 2
-#define LC_MAX_PASS_OUTPUTS 2
+#define LC_MAX_PASS_OUTPUTS LC_MAX_TARGETS
 
 typedef struct {
     lc_task *image; /* NULL where only the mapped coordinates are wanted */
     lc_map map;     /* from the stage's pixels to those of the whole image */
     bool is_lookup;
+    const char *why; /* the image is not computed in the stage: see lc_task's `why_cut` */
 } lc_load;
 
 static inline bool lc_same_load(const lc_load *a, const lc_load *b)
@@ -62,7 +63,8 @@ typedef struct lc_pass {
     lc_step steps[LC_MAX_STEPS];
     lc_stage after; /* for u8 and u16, leaves the last rounding and saturation to the store */
     lc_placement placement;
-    /* `after` is stored in the first. Any others are the extra outputs of skeletons. */
+    /* `after` is stored in the first. Any others are the extra outputs of skeletons. But in a
+     * joint pass, which has no steps, each takes the next few channels of `after`. */
     int output_count;
     lc_task *outputs[LC_MAX_PASS_OUTPUTS];
 } lc_pass;
@@ -73,9 +75,19 @@ static inline const lc_task *lc_pass_last_task(const lc_pass *pass)
     return pass->step_count ? pass->steps[pass->step_count - 1].task : NULL;
 }
 
+/* Stands in for the skeleton of a pass that stores several results: see plan/joint.h. */
+extern const lc_skeleton lc_skeleton_joint;
+
+static inline bool lc_pass_is_joint(const lc_pass *pass)
+{
+    return pass->step_count == 0 && pass->output_count > 1;
+}
+
 /* The skeleton whose code runs the pass. */
 static inline const lc_skeleton *lc_pass_skeleton(const lc_pass *pass)
 {
+    if (lc_pass_is_joint(pass))
+        return &lc_skeleton_joint;
     return pass->step_count ? lc_pass_last_task(pass)->skeleton : &lc_skeleton_point;
 }
 
@@ -114,8 +126,13 @@ typedef struct {
 /* Lists the pass's reads, and returns how many there are. An image may be read more than once. */
 int lc_pass_reads(const lc_pass *pass, lc_read reads[LC_MAX_READS]);
 
+size_t lc_pass_bytes_written(const lc_pass *pass);
+
 /* The bytes that a pass must read and write. */
 size_t lc_pass_bytes(const lc_pass *pass);
+
+/* Why the pass ends where it does, as a clause. */
+const char *lc_pass_reason(const lc_pass *pass);
 
 /* The names of its operations in the order they were called, ending with NULL. The caller frees the
  * array; NULL if out of memory. */

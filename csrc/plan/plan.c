@@ -1,10 +1,10 @@
-/* Plans backwards from the result. Any task that a pass loads from memory is marked as wanted, and
+/* Plans backwards from the results. Any task that a pass loads from memory is marked as wanted, and
  * later gets a pass of its own. Functions that return bool give false if out of memory. */
 #include "plan/plan.h"
 
 #include "device/tables.h"
 #include "plan/crop.h"
-#include "plan/region.h"
+#include "plan/joint.h"
 
 typedef struct {
     lc_plan *plan;
@@ -20,8 +20,18 @@ static void want(lc_task *image, const lc_pass *pass)
     image->is_wanted = true;
 }
 
-static void want_inputs(lc_plan *plan, const lc_pass *pass)
+static void note_reasons(const planner *p, const lc_stage *stage)
 {
+    for (const lc_load *load = stage->loads; load < stage->loads + stage->load_count; load++)
+        if (load->image && !load->image->why_cut)
+            load->image->why_cut = p->fuse ? load->why : "fusion is turned off";
+}
+
+static void want_inputs(const planner *p, const lc_pass *pass)
+{
+    lc_plan *plan = p->plan;
+    for (int s = 0; s <= pass->step_count; s++)
+        note_reasons(p, lc_pass_stage(pass, s));
     lc_read reads[LC_MAX_READS];
     for (int i = lc_pass_reads(pass, reads) - 1; i >= 0; i--) {
         lc_task *image = reads[i].image;
@@ -159,7 +169,24 @@ static bool add_pass(planner *p, lc_task *output, lc_task *first, lc_task *secon
     if (!lc_region_write(&p->region, &request, arena, &pass->after) ||
         (p->region.skeleton && !add_steps(p, pass, p->region.skeleton)))
         return false;
-    want_inputs(p->plan, pass);
+    want_inputs(p, pass);
+    return true;
+}
+
+/* Adds the pass for a joint request, whose region has been grown. */
+static bool add_joint_pass(planner *p, const lc_region_request *request)
+{
+    lc_arena *arena = &p->plan->tasks.arena;
+    lc_pass *pass = lc_arena_take(arena, sizeof *pass);
+    if (!pass || !lc_list_add(&p->plan->passes, pass) ||
+        !lc_region_write(&p->region, request, arena, &pass->after))
+        return false;
+    pass->placement.dy = 1;
+    for (int i = 0; i < p->region.root_count; i++) {
+        pass->outputs[pass->output_count++] = request->roots[i];
+        request->roots[i]->is_joined = i > 0;
+    }
+    want_inputs(p, pass);
     return true;
 }
 
@@ -182,8 +209,13 @@ static bool add_assembly(planner *p, lc_task *task)
 
 static bool add_passes_for(planner *p, lc_task *task)
 {
-    if (!task->is_wanted || task->kind == LC_TASK_STORED || task->kind == LC_TASK_WORKSPACE)
+    if (!task->is_wanted || task->is_joined || task->kind == LC_TASK_STORED ||
+        task->kind == LC_TASK_WORKSPACE)
         return true;
+    lc_region_request joint;
+    if (p->fuse && task->is_result && p->plan->tasks.result_count > 1 &&
+        lc_find_joint_pass(task, &p->region, &joint))
+        return add_joint_pass(p, &joint);
     return task->kind == LC_TASK_ASSEMBLY
                ? add_assembly(p, task)
                : add_pass(p, task, task, NULL, task->area, (lc_placement){.dy = 1});
@@ -207,8 +239,10 @@ bool lc_plan_passes(lc_plan *plan, bool fuse)
     p->fuse = fuse;
     if (fuse)
         lc_crop_tasks(&plan->tasks);
-    lc_plan_result(plan)->is_wanted = true;
-    plan->bytes = lc_packed_size(lc_plan_result(plan)->shape);
+    for (lc_task *task = plan->tasks.newest; task; task = task->older) {
+        task->is_wanted |= task->is_result;
+        plan->bytes += task->is_result ? lc_packed_size(task->shape) : 0;
+    }
     lc_task *task = plan->tasks.newest;
     while (task && add_passes_for(p, task))
         task = task->older;

@@ -10,7 +10,7 @@
 typedef struct {
     lc_tasks tasks;
     lc_list passes; /* of lc_pass, in the order they run */
-    size_t bytes;   /* the stored pixels that it reads and the result's, each counted once */
+    size_t bytes;   /* the stored pixels that it reads and the results', each counted once */
     /* Its tables stay in use until it is freed, so that another run makes none of them again. */
     bool keeps_tables;
     /* Tasks whose table has a recipe get none from the device's cache. Whoever runs the plan must
@@ -18,6 +18,7 @@ typedef struct {
     bool skips_recipes;
 } lc_plan;
 
+/* The result of a plan that has only one. */
 static inline lc_task *lc_plan_result(const lc_plan *plan)
 {
     return plan->tasks.newest;

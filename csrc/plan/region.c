@@ -41,6 +41,13 @@ static bool needs_coordinates(const lc_task *task)
     return false;
 }
 
+static bool refuse(lc_use *use, const char *why)
+{
+    use->load.why = why;
+    use->did_not_fit = true;
+    return false;
+}
+
 /* Inlines a point task or a view, unless that would exceed the limit on instructions
  * or on loads. */
 static bool try_inlining(lc_region *region, lc_use *use, bool is_ours, int height, int max_loads)
@@ -48,10 +55,10 @@ static bool try_inlining(lc_region *region, lc_use *use, bool is_ours, int heigh
     const lc_task *task = use->load.image;
     lc_map map = use->load.map;
     if (task->kind == LC_TASK_VIEW && !lc_map_compose(map, task->map, height, &map))
-        return false;
+        return refuse(use, "one pass cannot read through two stacked row splits");
     int own_code = (task->kind == LC_TASK_POINT ? task->expr.count : 0) + task->input_count;
     if (region->code + own_code + task->input_count * LC_MAX_CHANNELS > LC_MAX_CODE)
-        return false;
+        return refuse(use, "one kernel for more operations would take too long to compile");
 
     int use_count = region->use_count, code = region->code, loads = region->loads;
     int *links = region->links + region->link_count;
@@ -65,7 +72,7 @@ static bool try_inlining(lc_region *region, lc_use *use, bool is_ours, int heigh
         region->use_count = use_count;
         region->code = code;
         region->loads = loads;
-        return false;
+        return refuse(use, "the next pass would read too many images");
     }
     region->code += own_code;
     use->links = region->link_count;
@@ -84,6 +91,40 @@ static bool is_private(const lc_use *use, lc_rect area)
     return use->private_readers == task->readers && memcmp(&read, &task->area, sizeof read) == 0;
 }
 
+/* Why the stage loads a task that it was allowed to fuse, and had room for. */
+static const char *why_loaded(const lc_use *use, const lc_region *region,
+                              const lc_region_request *request, bool is_ours)
+{
+    const lc_task *task = use->load.image;
+    if (use->load.is_lookup)
+        return "it makes a look-up table";
+    if (!request->fuse)
+        return "the next pass needs all its input in memory";
+    if (task->kind == LC_TASK_ASSEMBLY)
+        return "a join or merge is put together in memory";
+    if (task->kind == LC_TASK_SKELETON && task->skeleton->stores_itself)
+        return "its kernel stores its own result";
+    if (!is_ours && (use->load.map.dx != 1 || use->load.map.dy != 1))
+        return "a flip or split follows a filter";
+    if (!is_ours)
+        return "several operations read a filter's result";
+    if (!request->output)
+        return "it feeds a filter that cannot share its pass";
+    return region->skeleton ? "the pass that reads it has a filter already"
+                            : "a filter cannot store straight into a join or merge";
+}
+
+/* A root that is a row shorter than the stage repeats its last row, so no load leaves its image. */
+static lc_map root_map(const lc_region_request *request, const lc_task *root, lc_map map)
+{
+    if (request->is_joint && root->shape.height < request->area.height) {
+        map.cut = root->shape.height;
+        map.jump = -1;
+        map.viewed = true;
+    }
+    return map;
+}
+
 static void grow(lc_region *region, const lc_region_request *request, int max_loads)
 {
     region->use_count = region->link_count = region->root_count = 0;
@@ -95,18 +136,20 @@ static void grow(lc_region *region, const lc_region_request *request, int max_lo
                   .dy = 1,
                   .shifted = request->unaligned || request->is_cropped,
                   .viewed = request->is_cropped};
-    for (int i = 0; i < 2 && request->roots[i]; i++) {
-        int root = find_use(region, (lc_load){request->roots[i], map, false});
+    for (int i = 0; i < LC_COUNT(request->roots) && request->roots[i]; i++) {
+        lc_task *task = request->roots[i];
+        int root = find_use(region, (lc_load){task, root_map(request, task, map), false});
         region->uses[root].private_readers++;
         region->roots[region->root_count++] = root;
     }
 
     for (lc_use *use; (use = newest_pending(region));) {
         lc_task *task = use->load.image;
-        bool is_output = task == request->output;
+        bool is_output = lc_is_output(request, task);
         bool is_ours = is_output || is_private(use, request->area);
         bool may_take_skeleton = request->with_skeleton && !region->skeleton && is_ours;
         use->role = LC_LOADED;
+        use->load.why = why_loaded(use, region, request, is_ours);
         if (!is_output && (!request->fuse || task->is_wanted || use->load.is_lookup))
             continue;
         if (task->ends_transform && !may_take_skeleton)

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     lc_load load;
     lc_role role;
+    bool did_not_fit; /* it is loaded only because the stage has no room for it */
     /* How many of the task's readers read it pixel for pixel through this use, and are themselves
      * private to this stage. If all its readers do, the task is private too: nothing outside the
      * stage needs it. */
@@ -29,20 +30,32 @@ typedef struct {
     int use_count, link_count, root_count;
     int code, loads;   /* what the stage would cost if every pending use were loaded */
     lc_task *skeleton; /* the one whose result the stage reads directly, or NULL */
-    int roots[2];
+    int roots[LC_MAX_PASS_OUTPUTS];
     lc_use uses[LC_MAX_CODE];
     int links[LC_MAX_CODE];
 } lc_region;
 
 typedef struct {
-    lc_task *roots[2];  /* the second is NULL unless two images' columns are interleaved */
+    /* The list ends at the first NULL. Unless `is_joint`, there is a second only if two images'
+     * columns are interleaved. */
+    lc_task *roots[LC_MAX_PASS_OUTPUTS];
     lc_rect area;       /* the part of the roots that the stage makes */
     bool is_cropped;    /* `area` may be less than the whole */
     lc_task *output;    /* for a pass's last stage, the task that it stores; else NULL */
     bool fuse;          /* if false, every task but `output` is loaded */
     bool with_skeleton; /* the stage may read one skeleton's result directly */
     bool unaligned;     /* the stage is run from columns that are not aligned */
+    bool is_joint;      /* each root is an output, and may be a row or column less than `area` */
 } lc_region_request;
+
+/* Whether the stage's pass stores the task. */
+static inline bool lc_is_output(const lc_region_request *request, const lc_task *task)
+{
+    for (int i = 1; request->is_joint && i < LC_MAX_PASS_OUTPUTS; i++)
+        if (request->roots[i] == task)
+            return true;
+    return task == request->output;
+}
 
 /* Gives a role to each task that the stage reaches. */
 void lc_region_grow(lc_region *region, const lc_region_request *request);

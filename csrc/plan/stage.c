@@ -119,6 +119,15 @@ static lc_value before_rounding(const lc_expr *expr, lc_value value, lc_type typ
     return stores_alike ? instruction.arg[0] : value;
 }
 
+/* The type in which one of the stage's outputs is stored. */
+static lc_type type_of_output(const lc_region_request *request, int output)
+{
+    lc_task *const *root = request->roots;
+    while (output >= (*root)->shape.channels)
+        output -= (*root++)->shape.channels;
+    return (*root)->shape.type;
+}
+
 /* Copies a program to the arena. False if out of memory. */
 static bool keep(const lc_expr *expr, lc_arena *arena, lc_expr *out)
 {
@@ -133,7 +142,7 @@ static bool keep_needed(lc_expr *expr, const lc_region_request *request, lc_aren
                         lc_expr *out)
 {
     for (int c = 0; request->output && c < expr->output_count; c++)
-        expr->outputs[c] = before_rounding(expr, expr->outputs[c], request->roots[0]->shape.type);
+        expr->outputs[c] = before_rounding(expr, expr->outputs[c], type_of_output(request, c));
     lc_expr_prune(expr);
     return keep(expr, arena, out);
 }
@@ -145,8 +154,8 @@ static bool add_programs(const lc_region *region, const lc_region_request *reque
     bool is_level[LC_MAX_CODE];
     for (int i = 0; i < whole->count; i++)
         is_level[i] = gives_level(region, stage, whole->code[i]);
-    for (int c = 0; stage->type == LC_U8 && c < whole->output_count; c++)
-        is_level[whole->outputs[c]] = true;
+    for (int c = 0; c < whole->output_count; c++)
+        is_level[whole->outputs[c]] |= type_of_output(request, c) == LC_U8;
     lc_draft curves, rest;
     bool has_curves = lc_extract_curves(whole, is_level, &curves, &rest);
     if (!keep_needed(whole, request, arena, &stage->without_curves) ||
@@ -159,8 +168,7 @@ static bool add_programs(const lc_region *region, const lc_region_request *reque
 bool lc_region_write(lc_region *region, const lc_region_request *request, lc_arena *arena,
                      lc_stage *stage)
 {
-    lc_shape shape = request->roots[0]->shape;
-    stage->type = shape.type;
+    stage->type = request->is_joint ? LC_F32 : request->roots[0]->shape.type;
     stage->width = request->area.width;
     stage->height = request->area.height;
     stage->load_count = stage->task_count = 0;
@@ -169,7 +177,7 @@ bool lc_region_write(lc_region *region, const lc_region_request *request, lc_are
     bool done[LC_MAX_CODE] = {false};
     for (int i = 0; i < region->root_count; i++) {
         write_from(region, region->roots[i], done, stage, expr);
-        for (int c = 0; c < shape.channels; c++)
+        for (int c = 0; c < request->roots[i]->shape.channels; c++)
             lc_add_output(expr, region->uses[region->roots[i]].values[c]);
     }
     lc_expr_prune(expr);

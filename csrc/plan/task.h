@@ -28,7 +28,8 @@ struct lc_task {
     int input_count;
     int lookup_count; /* of a point task: how many of the last inputs are lookup tables */
     lc_task **inputs;
-    int readers; /* how many times it is an input */
+    int readers;    /* how many times it is an input; one more for a result */
+    bool is_result; /* its whole image is wanted in memory when the plan has run */
 
     union {
         lc_expr expr;
@@ -65,9 +66,17 @@ struct lc_task {
     lc_task *stage_root, *next_sibling;
 
     /* Set by the planner. */
-    bool is_wanted;                    /* some pass reads it from memory, or it is the result */
-    const struct lc_pass *last_reader; /* its memory is freed after this; NULL for the result */
+    bool is_wanted;                    /* some pass reads it from memory, or it is a result */
+    const struct lc_pass *last_reader; /* its memory is freed after this; NULL for a result */
     size_t bytes_read;
+    /* Why it is stored, and not fused with its reader: a clause for `explain`. The planner gives
+     * one if lowering has not. */
+    const char *why_cut;
+
+    /* Set while looking for results that can share a pass: see plan/joint.h. */
+    bool is_joined; /* a newer result's pass stores it */
+    bool is_needed_earlier;
+    const lc_task *reached_by;
 
     /* The memory for `area`, set while the plan runs. A stored task uses its node's memory, and has
      * a block here only for a copy of borrowed memory. */
@@ -78,7 +87,8 @@ struct lc_task {
 typedef struct {
     lc_device *device;
     lc_arena arena;  /* holds them, and all else that the plan needs */
-    lc_task *newest; /* the result, once lowering is done */
+    lc_task *newest; /* a result, once lowering is done */
+    int result_count;
 } lc_tasks;
 
 /* The shape in which a task lies in memory. */

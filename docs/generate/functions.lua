@@ -72,9 +72,9 @@ function functions.types(param)
   for _, choice in ipairs(param.choices or {}) do
     types[#types + 1] = '"' .. choice .. '"'
   end
-  if accepts.many or accepts.rest then
+  if accepts.many or accepts.rest or accepts.or_many then
     local list = (#types == 1 and "%s[]" or "(%s)[]"):format(table.concat(types, "|"))
-    types = accepts.rest and types or {}
+    types = accepts.many and {} or types
     types[#types + 1] = list
   end
   return types

@@ -49,6 +49,12 @@ typedef struct {
     int x0, begin, end;
 } lc_target;
 
+/* The images that a pass with several results fills. */
+#define LC_MAX_TARGETS 8
+typedef struct {
+    lc_target at[LC_MAX_TARGETS];
+} lc_targets;
+
 typedef enum { LC_REPLICATE, LC_MIRROR, LC_WRAP, LC_CONSTANT } lc_border_mode;
 
 /* The rule for pixels outside a skeleton's input, and the size of that input. */

@@ -1,9 +1,12 @@
--- How the result of `img:explain()` prints.
+-- How the result of `img:explain()` prints, and its method.
 local jobs = require "lucida.launch.job"
 local text = require "lucida.text"
 
 ---@class lucida.Pass
 ---@field ops string[] the operations fused into it, in the order they were called
+---@field summary string those in at most 160 characters: in order if they fit, and else counted
+---@field reason string why the pass ends where it does, in words that may change
+---@field results integer how many of the images that were asked for it stores, or a part of
 ---@field bytes integer that it must read and write
 ---@field launch lucida.Launch
 ---@field source string its CUDA C++, which includes the files of kernels/
@@ -16,22 +19,78 @@ local text = require "lucida.text"
 ---@class lucida.Plan
 ---@field device string
 ---@field passes lucida.Pass[]
+---@field source fun(self: lucida.Plan, pass?: integer): string one pass's CUDA, or that of all
+
+local COLUMNS = 100
+
+local plans = {}
+
+-- Runs of passes that would print alike, as `{ first, last, summary, bytes, launch, reason }`.
+local function runs_of(plan)
+  local runs, last_key = {}, nil
+  for i, pass in ipairs(plan.passes) do
+    local run = { first = i, summary = pass.summary, bytes = text.bytes(pass.bytes), launch = "" }
+    if plan.device ~= "cpu" then
+      run.launch = ("<<<%s, %s>>>"):format(jobs.show(pass.launch.grid), jobs.show(pass.launch.block))
+    end
+    if pass.results > 1 then
+      run.reason = ("stores %d results"):format(pass.results)
+    elseif i < #plan.passes then
+      run.reason = "cut: " .. pass.reason
+    end
+    local key = table.concat({ run.summary, run.bytes, run.launch, run.reason }, "\n")
+    runs[#runs + 1] = key ~= last_key and run or nil
+    runs[#runs].last, last_key = i, key
+  end
+  return runs
+end
 
 ---@param plan lucida.Plan
 ---@return string
-return function(plan)
+function plans.show(plan)
   local count = #plan.passes
   if count == 0 then
     return "no passes: the image is already computed on " .. plan.device
   end
-  local rows = {}
-  for i, pass in ipairs(plan.passes) do
-    rows[i] = { "  " .. i, table.concat(pass.ops, " > "), text.bytes(pass.bytes) }
-    if plan.device ~= "cpu" then
-      local launch = pass.launch
-      rows[i][4] = ("<<<%s, %s>>>"):format(jobs.show(launch.grid), jobs.show(launch.block))
+  local runs, margin, figures = runs_of(plan), 0, 0
+  for _, run in ipairs(runs) do
+    run.label = "  " .. run.first .. (run.last > run.first and "-" .. run.last or "")
+    margin = math.max(margin, #run.label + 2)
+    figures = math.max(figures, #run.launch + #"  999 bytes  ")
+  end
+  local rows, indent = {}, (" "):rep(margin)
+  for i, run in ipairs(runs) do
+    local first, rest = text.wrap(run.summary, "", COLUMNS - margin - figures):match("([^\n]*)(.*)")
+    rows[i] = { run.label, first, run.bytes, run.launch }
+    run.below = rest:gsub("\n", "\n" .. indent)
+      .. (run.reason and "\n" .. text.wrap(run.reason, indent .. "  ", COLUMNS) or "")
+  end
+  local lines = { ("%d %s on %s"):format(count, count == 1 and "pass" or "passes", plan.device) }
+  for line in text.columns(rows, "rlrl"):gmatch("[^\n]+") do
+    lines[#lines + 1] = line .. runs[#lines].below
+  end
+  return table.concat(lines, "\n")
+end
+
+---@param plan lucida.Plan
+---@param number integer?
+---@return string
+function plans.source(plan, number)
+  if type(plan) ~= "table" or not plan.passes then
+    error("source: call it on a plan, as in img:explain():source(1)", 2)
+  elseif number ~= nil and not plan.passes[number] then
+    error(("source: pass must be a whole number from 1 to %d, got %s")
+      :format(#plan.passes, type(number) == "number" and number or "a " .. type(number)), 2)
+  end
+  local parts = {}
+  for i = number or 1, number or #plan.passes do
+    for _, source in ipairs(plan.passes[i].sources) do
+      parts[#parts + 1] = ("// pass %d: %s\n%s"):format(i, plan.passes[i].kernel, source)
     end
   end
-  local heading = ("%d %s on %s\n"):format(count, count == 1 and "pass" or "passes", plan.device)
-  return heading .. text.columns(rows, "rlrl")
+  return table.concat(parts, "\n")
 end
+
+require("lucida.core").plan_metatable.__index = { source = plans.source }
+
+return plans.show

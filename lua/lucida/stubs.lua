@@ -1461,15 +1461,17 @@ function Image:pixel(x, y) end
 ---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
 ---@field shared? integer bytes of dynamic shared memory for each block
 
----Starts computing the image, keeps its pixels, and returns it. The options force a launch, which the CPU checks and then ignores.
----@param image lucida.Image the input
+---Starts computing the image, keeps its pixels, and returns it. `lc.compute{a, b}` computes several together and returns each: what they share is done once, in one pass where it can be. The options force a launch, which the CPU checks and then ignores.
+---@param image lucida.Image|lucida.Image[] or a list of images
 ---@param options? lucida.options.compute
 ---@return lucida.Image
+---@return lucida.Image ...
 function lc.compute(image, options) end
 
----Starts computing the image, keeps its pixels, and returns it. The options force a launch, which the CPU checks and then ignores.
+---Starts computing the image, keeps its pixels, and returns it. `lc.compute{a, b}` computes several together and returns each: what they share is done once, in one pass where it can be. The options force a launch, which the CPU checks and then ignores.
 ---@param options? lucida.options.compute
 ---@return lucida.Image
+---@return lucida.Image ...
 function Image:compute(options) end
 
 ---@class lucida.options.stack
@@ -1601,13 +1603,13 @@ function Image:compare(b, options) end
 ---@field block? integer|integer[] threads in a block, as a number or {x, y, z}
 ---@field shared? integer bytes of dynamic shared memory for each block
 
----The passes that computing the image would run; it runs nothing, and prints as a table. On the CPU, `launch` and `source` are those that a GPU would use.
----@param image lucida.Image the input
+---The passes that computing the image, or a list of images together, would run; it runs nothing. It prints as a table that says why each pass was cut, and its method `source(i)` gives a pass's CUDA. On the CPU, `launch` and `source` are those that a GPU would use.
+---@param image lucida.Image|lucida.Image[] or a list of images
 ---@param options? lucida.options.explain
 ---@return lucida.Plan
 function lc.explain(image, options) end
 
----The passes that computing the image would run; it runs nothing, and prints as a table. On the CPU, `launch` and `source` are those that a GPU would use.
+---The passes that computing the image, or a list of images together, would run; it runs nothing. It prints as a table that says why each pass was cut, and its method `source(i)` gives a pass's CUDA. On the CPU, `launch` and `source` are those that a GPU would use.
 ---@param options? lucida.options.explain
 ---@return lucida.Plan
 function Image:explain(options) end

@@ -5,10 +5,13 @@
 #include "cuda/print.h"
 #include "cuda/tuning.h"
 #include "engine/compute.h"
+#include "plan/summary.h"
 
 typedef struct {
     const char **ops; /* ends with NULL */
+    const char *reason;
     size_t bytes;
+    int results;
     lc_config config; /* of its first phase */
     int phases;
     char **sources; /* of each phase */
@@ -43,6 +46,9 @@ static lc_status summarise(lc_call *call, lc_device *device, const lc_pass *pass
                            const lc_launch *launch, summary *out)
 {
     out->bytes = lc_pass_bytes(pass);
+    out->reason = lc_pass_reason(pass);
+    for (int i = 0; i < pass->output_count; i++)
+        out->results += pass->outputs[i]->is_result && (i == 0 || lc_pass_is_joint(pass));
     out->phases = 1 + lc_pass_skeleton(pass)->extra_phases;
     if (!keep(call, out->ops = lc_pass_ops(pass)) ||
         !keep(call, out->sources = calloc(out->phases, sizeof *out->sources)))
@@ -61,7 +67,12 @@ static void push_summary(lua_State *L, const summary *pass)
         lua_rawseti(L, -2, i + 1);
     }
     lua_setfield(L, -2, "ops");
+    char words[160];
+    lc_summarise_ops(pass->ops, " > ", words, sizeof words);
+    lc_set_string(L, "summary", words);
     lc_set_integer(L, "bytes", (int64_t)pass->bytes);
+    lc_set_string(L, "reason", pass->reason);
+    lc_set_integer(L, "results", pass->results);
     lc_push_launch(L, &pass->config.launch);
     lua_setfield(L, -2, "launch");
     lc_set_string(L, "source", pass->sources[0]);
@@ -78,13 +89,33 @@ static void push_summary(lua_State *L, const summary *pass)
     lc_set_integer(L, "element_bytes", pass->config.item_bytes);
 }
 
+static lc_status make_plan(lc_call *call, const lc_list *images, lc_plan *plan)
+{
+    const lc_node *first = images->items[0];
+    for (int i = 1; i < images->count; i++) {
+        const lc_node *other = images->items[i];
+        if (other->device != first->device)
+            return lc_refuse(call,
+                             "image[1] is on %s and image[%d] on %s, and a plan has one device",
+                             first->device->id, i + 1, other->device->id);
+    }
+    lc_graph graph = {0};
+    lc_status status = lc_graph_list(images, &graph)
+                           ? lc_plan_graph(call->engine, &graph, images, plan, call->err)
+                           : lc_fail_memory(call->err);
+    free(graph.nodes.items);
+    return status;
+}
+
 static lc_status explain(lua_State *L, lc_call *call)
 {
-    lc_node *image = call->arg[0].image;
     lc_launch launch;
+    lc_list images;
     LC_TRY(lc_read_launch(call, &launch));
-    lc_plan plan;
-    lc_status status = lc_plan_make(call->engine, image, &plan, call->err);
+    LC_TRY(lc_read_images(call, &images));
+    const lc_node *image = images.items[0];
+    lc_plan plan = {0};
+    lc_status status = make_plan(call, &images, &plan);
     int count = plan.passes.count;
     summary *passes = status == LC_OK ? lc_scratch(call, count + 1, sizeof *passes) : NULL;
     for (int i = 0; passes && status == LC_OK && i < count; i++)
@@ -108,9 +139,11 @@ static lc_status explain(lua_State *L, lc_call *call)
 
 const lc_lua_function lc_lua_explain = {
     {.name = "explain",
-     .doc = "The passes that computing the image would run; it runs nothing, and prints as a "
-            "table. On the CPU, `launch` and `source` are those that a GPU would use.",
+     .doc = "The passes that computing the image, or a list of images together, would run; it runs "
+            "nothing. It prints as a table that says why each pass was cut, and "
+            "its method `source(i)` gives a pass's CUDA. On the CPU, `launch` and `source` are "
+            "those that a GPU would use.",
      .returns = "lucida.Plan",
-     .params = {LC_SELF},
+     .params = {LC_IMAGE_OR_LIST},
      .options = {LC_LAUNCH_OPTIONS}},
     explain};

@@ -54,20 +54,43 @@ void lc_push_timing(lua_State *L, const lc_timing *timing)
     lc_set_number(L, "of_copy", timing->of_copy);
 }
 
+lc_status lc_read_images(lc_call *call, lc_list *out)
+{
+    const lc_arg *arg = &call->arg[0];
+    int count = arg->kind == LC_MANY ? arg->count : 1;
+    *out = (lc_list){lc_scratch(call, count, sizeof *out->items), count, count};
+    for (int i = 0; out->items && i < count; i++)
+        out->items[i] = arg->kind == LC_MANY ? arg->items[i].image : arg->image;
+    return out->items ? LC_OK : call->err->status;
+}
+
 static lc_status compute(lua_State *L, lc_call *call)
 {
     lc_launch launch;
+    lc_list images;
     LC_TRY(lc_read_launch(call, &launch));
-    LC_TRY(lc_compute(call->engine, call->arg[0].image, &launch, call->err));
-    lua_pushvalue(L, call->arg[0].index);
+    LC_TRY(lc_read_images(call, &images));
+    if (!lua_checkstack(L, images.count + LUA_MINSTACK))
+        return lc_refuse(call, "%d images are more than this Lua can return", images.count);
+    LC_TRY(
+        lc_compute_all(call->engine, (lc_node **)images.items, images.count, &launch, call->err));
+    for (int i = 1; i <= images.count; i++) {
+        if (lua_istable(L, 1))
+            lua_rawgeti(L, 1, i);
+        else
+            lua_pushvalue(L, 1);
+    }
     return LC_OK;
 }
 
 const lc_lua_function lc_lua_compute = {
     {.name = "compute",
-     .doc = "Starts computing the image, keeps its pixels, and returns it. The options force a "
-            "launch, which the CPU checks and then ignores.",
-     .params = {LC_SELF},
+     .doc = "Starts computing the image, keeps its pixels, and returns it. `lc.compute{a, b}` "
+            "computes several together and returns each: what they share is done once, in one "
+            "pass where it can be. The options force a launch, which the CPU checks and then "
+            "ignores.",
+     .returns = "lucida.Image, lucida.Image ...",
+     .params = {LC_IMAGE_OR_LIST},
      .options = {LC_LAUNCH_OPTIONS}},
     compute};
 

@@ -26,6 +26,13 @@ extern const char lc_grid_option_name[];
  * grid or a block that was left out is all zeros. */
 lc_status lc_read_launch(lc_call *call, lc_launch *out);
 
+/* A first parameter, and its images' nodes. The list belongs to the call's scope. */
+#define LC_IMAGE_OR_LIST                                                                           \
+    {                                                                                              \
+        "image", LC_IMAGE | LC_OR_MANY, "or a list of images"                                      \
+    }
+lc_status lc_read_images(lc_call *call, lc_list *out);
+
 void lc_push_launch(lua_State *L, const lc_launch *launch);
 void lc_push_timing(lua_State *L, const lc_timing *timing);
 

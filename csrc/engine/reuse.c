@@ -1,0 +1,251 @@
+#include "engine/reuse.h"
+
+#include "base/hash.h"
+#include "lower/alias.h"
+
+/* Work is measured in the bytes that memory could move in the same time. Keeping a node changes the
+ * kernels around it, so it waits until it would have saved enough to be worth their compiles. */
+#define WORTH_KEEPING (64.0 * (1 << 20))
+#define LAUNCH_BYTES (1.0 * (1 << 20))
+enum { INSTRUCTIONS_PER_BYTE = 16, SLOW_INSTRUCTIONS = 24, LEAST_REUSES = 2 };
+
+/* Nothing is kept if all pixels would then take more than this share of the memory. */
+enum { MEMORY_SHARE = 4 };
+
+/* The most times that a graph is gone over in search of states. */
+enum { MAX_SEARCHES = 64 };
+
+/* What is worked out about one node of the graph. */
+typedef struct {
+    bool is_whole;   /* some reader needs more than a crop of it */
+    bool is_reused;  /* by this plan */
+    bool is_next;    /* it has just been found to be the next state */
+    bool is_beneath; /* the node that is being costed */
+    uint64_t path;   /* a hash of all that leads to it from the node last searched from; else 0 */
+} note;
+
+typedef struct {
+    const lc_graph *graph;
+    note *notes;
+    int searches;
+    lc_list *states;
+} survey;
+
+static lc_node *node_at(const survey *s, int index)
+{
+    return s->graph->nodes.items[index];
+}
+
+static note *note_of(const survey *s, const lc_node *node)
+{
+    return &s->notes[lc_graph_find(s->graph, node)];
+}
+
+static bool was_computed_and_dropped(const lc_node *node)
+{
+    return node->history.was_computed && node->kind != LC_STORED;
+}
+
+static void find_reuse(const survey *s, const lc_list *results)
+{
+    for (int i = 0; i < results->count; i++)
+        note_of(s, results->items[i])->is_whole = true;
+    for (int i = 0; i < s->graph->nodes.count; i++) {
+        const lc_node *node = node_at(s, i);
+        bool crops = node->kind == LC_VIEW && lc_map_is_crop(node->map);
+        for (int k = 0; k < lc_graph_input_count(s->graph, node); k++) {
+            note *input = note_of(s, node->inputs[k]);
+            input->is_whole |= s->notes[i].is_whole && !crops;
+            input->is_reused |=
+                !node->history.was_computed && was_computed_and_dropped(node->inputs[k]);
+        }
+    }
+}
+
+static bool has_room_for(const lc_node *node)
+{
+    const lc_device *device = node->device;
+    return device->counters->bytes_live + lc_padded_size(node->shape) <=
+           LC_MIN(device->counters->memory_limit, device->memory) / MEMORY_SHARE;
+}
+
+/* States. */
+
+/* Sets every note's `path`, from the node at `start`. Whatever does not depend on that node is left
+ * out, so it does not matter how each frame comes to be. False if the searches are used up. */
+static bool search_from(survey *s, int start)
+{
+    if (s->searches++ >= MAX_SEARCHES)
+        return false;
+    for (int i = s->graph->nodes.count - 1; i >= 0; i--) {
+        const lc_node *node = node_at(s, i);
+        uint64_t path = i == start;
+        for (int k = 0; i < start && k < lc_graph_input_count(s->graph, node); k++) {
+            uint64_t link[] = {note_of(s, node->inputs[k])->path, (uint64_t)k, (uintptr_t)node->op};
+            if (link[0])
+                path = lc_hash_bytes(path, link, sizeof link) | 1;
+        }
+        s->notes[i].path = path;
+    }
+    return true;
+}
+
+static bool are_alike(const lc_node *a, const lc_node *b)
+{
+    return a->op == b->op && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
+}
+
+/* A state that only crops read is stored only if it holds on to more than its own size: then it
+ * takes in whole images, and would soon be computed whole anyway. */
+static void store_state(const survey *s, int index)
+{
+    lc_node *node = node_at(s, index);
+    double size = (double)lc_padded_size(node->shape);
+    if (s->notes[index].is_whole ? node->cost.bytes >= size || has_room_for(node)
+                                 : node->cost.buffers > 1 && node->cost.bytes > size)
+        lc_list_add(s->states, node);
+}
+
+/* Looks for the node that is one `step` on from the one at `index`, and makes it the state. */
+static bool pass_state_on(survey *s, int index, uint64_t step)
+{
+    lc_node *node = node_at(s, index);
+    if (!search_from(s, index))
+        return false;
+    for (int i = index - 1; i >= 0; i--) {
+        lc_node *next = node_at(s, i);
+        if (s->notes[i].path == step && are_alike(next, node) && !s->notes[i].is_next) {
+            s->notes[i].is_next = true;
+            node->history.step = 0;
+            next->history.step = step;
+            next->history.is_held = true;
+            store_state(s, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Tries each held node under a reused one as the state before it. If none predicts a node of this
+ * graph, the nearest may still predict one of the next. Steps that differ from one frame to the
+ * next cannot be predicted, so the third lazy state in a row is stored itself. */
+static void learn_step(survey *s, int index)
+{
+    lc_node *node = node_at(s, index);
+    bool has_next = false;
+    node->history.step = 0;
+    for (int i = index + 1; !has_next && i < s->graph->nodes.count; i++) {
+        const lc_node *earlier = node_at(s, i);
+        if (!earlier->history.is_held || !are_alike(earlier, node) || !search_from(s, i) ||
+            !s->notes[index].path)
+            continue;
+        uint64_t step = s->notes[index].path;
+        if (!node->history.step) {
+            node->history.step = step;
+            node->history.lazy_states =
+                earlier->kind == LC_STORED ? 0 : LC_MIN(earlier->history.lazy_states + 1, 2);
+        }
+        has_next = pass_state_on(s, index, step);
+    }
+    if (node->history.lazy_states == 2)
+        store_state(s, index);
+}
+
+/* Kept nodes. */
+
+static double work_of(const lc_node *node)
+{
+    if (lc_is_lazy_alias(node) || node->kind == LC_VIEW)
+        return 0;
+    if (node->kind != LC_POINT)
+        return LAUNCH_BYTES + 2.0 * (double)lc_packed_size(node->shape);
+    double instructions = 0;
+    for (int i = 0; i < node->expr.count; i++) {
+        lc_opcode opcode = node->expr.code[i].opcode;
+        instructions += lc_is_slow(opcode) ? SLOW_INSTRUCTIONS : lc_opcodes[opcode].arity > 0;
+    }
+    return instructions / INSTRUCTIONS_PER_BYTE * node->shape.width * node->shape.height;
+}
+
+/* How much more it costs to compute the node at `index` than to read it. That is 0 if it reads
+ * borrowed memory, which may have changed by the next time. No image under the node counts for more
+ * pixels than the node has, since a crop may need no more. */
+static double waste_of(const survey *s, int index)
+{
+    lc_shape shape = node_at(s, index)->shape;
+    double work = 0, pixels = (double)shape.width * shape.height;
+    for (int i = index; i < s->graph->nodes.count; i++)
+        s->notes[i].is_beneath = i == index;
+    for (int i = index; i < s->graph->nodes.count; i++) {
+        const lc_node *node = node_at(s, i);
+        if (!s->notes[i].is_beneath)
+            continue;
+        if (node->borrowed)
+            return 0;
+        double share = pixels / node->shape.width / node->shape.height;
+        work += (s->notes[i].is_whole ? 1 : LC_MIN(share, 1)) *
+                (node->block ? (double)lc_packed_size(node->shape) : work_of(node));
+        for (int k = 0; k < lc_graph_input_count(s->graph, node); k++)
+            note_of(s, node->inputs[k])->is_beneath = true;
+    }
+    /* The margin leaves out cheap work on one image, which fuses with its reader for nothing. */
+    double size = (double)lc_packed_size(shape);
+    return work > 2 * size ? work - size : 0;
+}
+
+static bool is_worth_keeping(const survey *s, int index)
+{
+    lc_node *node = node_at(s, index);
+    if (node->block || !s->notes[index].is_whole)
+        return false;
+    node->history.reuses = LC_MIN(node->history.reuses + 1, LEAST_REUSES);
+    node->history.waste += (float)waste_of(s, index);
+    return node->history.reuses == LEAST_REUSES && node->history.waste >= WORTH_KEEPING &&
+           has_room_for(node);
+}
+
+/* Oldest first, so that of two states that feed each other, both are seen to be held. */
+static void choose(survey *s, lc_list *kept)
+{
+    bool has_kept = false; /* one at a time, as `has_room_for` assumes */
+    for (int i = s->graph->nodes.count - 1; i >= 0; i--) {
+        lc_node *node = node_at(s, i);
+        lc_history *history = &node->history;
+        bool has_next =
+            s->notes[i].is_next || (history->step && pass_state_on(s, i, history->step));
+        if (!s->notes[i].is_reused)
+            continue;
+        history->is_held = true;
+        if (!has_next)
+            learn_step(s, i);
+        if (!has_kept && is_worth_keeping(s, i))
+            has_kept = lc_list_add(kept, node);
+    }
+}
+
+void lc_note_reuse(const lc_graph *graph, const lc_list *results, lc_list *states, lc_list *kept)
+{
+    lc_node *const *nodes = (lc_node *const *)graph->nodes.items;
+    bool has_history = false;
+    for (int i = 0; i < graph->nodes.count; i++)
+        has_history |= nodes[i]->history.step || was_computed_and_dropped(nodes[i]);
+    survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, 0, states};
+    if (s.notes) {
+        find_reuse(&s, results);
+        choose(&s, kept);
+        free(s.notes);
+    }
+    for (int i = 0; i < graph->nodes.count; i++)
+        nodes[i]->history.was_computed = true;
+}
+
+void lc_drop_kept(lc_device *device)
+{
+    for (lc_node *node = device->nodes; node; node = node->older) {
+        if (node->kind != LC_STORED && node->block) {
+            lc_pool_give(node->block);
+            node->block = NULL;
+            node->history.reuses = 0;
+        }
+    }
+}
