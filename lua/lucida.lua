@@ -10,7 +10,7 @@ end
 
 -- The bodies of the functions that have their signatures in csrc/bind/library. They are loaded now,
 -- because a host may take `require` or the files away before a script first calls one.
-for _, family in ipairs { "filters", "homography", "similarity" } do
+for _, family in ipairs { "filters", "homography", "objects", "similarity" } do
   for name, body in pairs(require("lucida.library." .. family)) do
     core.bodies[name] = body
   end

@@ -23,6 +23,11 @@
     X(stats, LC_FILTERS)                                                                           \
     X(histogram, LC_FILTERS)                                                                       \
     X(compare, LC_FILTERS)                                                                         \
+    X(label, LC_FILTERS)                                                                           \
+    X(regions, LC_FILTERS)                                                                         \
+    X(fill_holes, LC_FILTERS)                                                                      \
+    X(remove_small, LC_FILTERS)                                                                    \
+    X(canny, LC_FILTERS)                                                                           \
     X(explain, LC_LAUNCHES)                                                                        \
     X(time, LC_LAUNCHES)                                                                           \
     X(device, LC_DEVICES)                                                                          \
@@ -37,6 +42,8 @@
     X(ready, LC_DEVICES)                                                                           \
     X(restrict, LC_DEVICES)                                                                        \
     X(signatures, NULL)                                                                            \
+    X(areas, NULL)                                                                                 \
+    X(regions_without_tables, NULL)                                                                \
     X(defer_card, NULL)                                                                            \
     X(card_is_deferred, NULL)                                                                      \
     X(card, NULL)                                                                                  \
