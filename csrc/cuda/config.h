@@ -5,6 +5,7 @@
 
 #include "cuda/card.h"
 #include "cuda/key.h"
+#include "cuda/window/layout.h"
 #include "device/launch.h"
 #include "plan/pass.h"
 
@@ -14,7 +15,9 @@
  *     Before, lc_step_args, params,     of the first step
  *     Before2, lc_step_args, params     of the second
  *
- * where After and Before are the structs that are printed for the stages. */
+ * where After and Before are the structs that are printed for the stages. A window program's
+ * `params` are two arguments: its numbers, and then its offsets if it is direct, or else the words
+ * in its table. */
 typedef struct {
     /* "FOLDER/NAME": the kernel is lucida_NAME, in kernels/FOLDER/NAME.cuh. */
     const char *kernel;
@@ -22,8 +25,10 @@ typedef struct {
     lc_setting settings[LC_MAX_SETTINGS];
     lc_launch launch;
     lc_work_size work;
-    int band;       /* for lc_step_args */
-    int item_bytes; /* the adjacent bytes that a thread reads or writes in its widest image */
+    int band;        /* for lc_step_args */
+    int item_bytes;  /* the adjacent bytes that a thread reads or writes in its widest image */
+    bool has_window; /* the pass runs a window program, with this layout */
+    lc_window_layout window;
 } lc_config;
 
 /* How one phase of a skeleton runs on a GPU. */
@@ -39,7 +44,8 @@ lc_status lc_config_make(const lc_pass *pass, int phase, const lc_card *card,
                          const lc_launch *launch, lc_config *config, lc_error *err);
 
 /* The key of the kernel that runs a pass with this config. */
-void lc_key_make(const lc_pass *pass, const lc_config *config, lc_kernel_key *key);
+lc_status lc_key_make(const lc_pass *pass, const lc_config *config, lc_kernel_key *key,
+                      lc_error *err);
 
 /* The rest is for the skeletons. */
 

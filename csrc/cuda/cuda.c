@@ -160,6 +160,7 @@ static void close_device(lc_device *device)
     }
     if (gpu->context && lc_driver_usable(&ignored) == LC_OK)
         lc_cu.context_release(gpu->card.handle);
+    free(gpu->key.bytes);
     free(gpu);
 }
 

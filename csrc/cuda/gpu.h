@@ -43,9 +43,7 @@ typedef struct {
     struct lc_loaded *kernels[LC_KERNEL_BUCKETS];
     struct lc_tuning *tunings[LC_KERNEL_BUCKETS];
     int kernel_count, tuning_count;
-    /* Of the pass that is being launched. It is large, and must not be on the stack during a
-     * compile: a host's thread may have only 128 KiB, of which NVRTC takes about 90. */
-    lc_kernel_key key;
+    lc_kernel_key key; /* of the pass that is being launched */
 } lc_gpu;
 
 /* Entries of the back end's table, from the other files of this folder. They enter the context

@@ -92,7 +92,7 @@ static lc_status find_kernel(lc_gpu *gpu, const group *g, lc_function **out, lc_
     size_t size = sizeof g->head + g->kernel.key_size;
     if ((*out = lc_kernels_find(gpu, lc_hash_bytes(0, &g->head, size), &g->head, size)))
         return LC_OK;
-    char *own = g->kernel.print(gpu, g->key, g->kernel.key_size), *source = NULL;
+    char *own = g->kernel.print(g->key, g->kernel.key_size), *source = NULL;
     if (own && asprintf(&source,
                         "#define GROUP_THREADS %d\n#include \"stage/group.cuh\"\n%s"
                         "LC_GROUP_OF(lucida_%s)\n",

@@ -14,7 +14,7 @@ typedef struct {
     size_t key_size;
     uint64_t hash; /* of the key */
     /* The kernel's source, which the caller frees; NULL if out of memory. */
-    char *(*print)(lc_gpu *gpu, const void *key, size_t size);
+    char *(*print)(const void *key, size_t size);
 } lc_group_kernel;
 
 /* All zero is valid and empty. */

@@ -4,7 +4,8 @@
  *
  *     | lc_key_head | its settings | lc_key_stage | its code | lc_key_stage | ... |
  *
- * A stage's code is the instructions of its program, and then those of its curves.
+ * A stage's code is the instructions of its program, and then those of its curves. A window
+ * program follows the last stage: see cuda/window/key.h.
  *
  * Keys are compared as bytes, so these structs have no padding, and unused fields are 0. */
 #ifndef LC_CUDA_KEY_H
@@ -27,6 +28,7 @@ typedef struct {
     char kernel[36]; /* as in lc_config */
     int setting_count, stage_count;
     int clipped; /* as in lc_placement */
+    int has_window;
 } lc_key_head;
 
 typedef struct {
@@ -48,12 +50,11 @@ typedef struct {
     lc_key_load loads[LC_KEY_LOADS];
 } lc_key_stage;
 
+/* All zero is valid and empty; free(key.bytes) releases it. Making a key reuses its memory. */
 typedef struct {
     uint64_t hash; /* of the bytes */
-    size_t size;
-    _Alignas(int) uint8_t
-        bytes[sizeof(lc_key_head) + LC_MAX_SETTINGS * sizeof(lc_setting) +
-              LC_KEY_STAGES * (sizeof(lc_key_stage) + 2 * LC_MAX_CODE * sizeof(lc_instruction))];
+    size_t size, capacity;
+    uint8_t *bytes;
 } lc_kernel_key;
 
 /* "NAME" of "FOLDER/NAME". */

@@ -9,9 +9,9 @@ typedef struct {
     int from, to, channels, is_planar;
 } pack_key;
 
-static char *print_pack(lc_gpu *gpu, const void *bytes, size_t size)
+static char *print_pack(const void *bytes, size_t size)
 {
-    (void)gpu, (void)size;
+    (void)size;
     static const char *const stored_as[] = {
         [LC_TENSOR_U8] = "u8", [LC_TENSOR_F16] = "u16", [LC_TENSOR_F32] = "f32"};
     const pack_key *key = bytes;

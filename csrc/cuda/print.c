@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cuda/window/key.h"
 #include "expr/curves.h"
 
 static const char *truth(bool value)
@@ -193,7 +194,8 @@ static named_stage read_stage(const void *bytes, int index, int count)
     return stage;
 }
 
-static void print_key(FILE *out, const lc_kernel_key *key)
+/* False if out of memory. */
+static bool print_key(FILE *out, const lc_kernel_key *key)
 {
     const lc_key_head *head = (const lc_key_head *)key->bytes;
     const lc_setting *settings = (const lc_setting *)(head + 1);
@@ -208,7 +210,10 @@ static void print_key(FILE *out, const lc_kernel_key *key)
         next = stages[i].curve_code + stages[i].head->curves.instruction_count;
     }
     print_curve_kernel(out, stages, head->stage_count);
+    if (head->has_window && !lc_print_window(out, next, stages[0].head, stages[1].head))
+        return false;
     fprintf(out, "\n#include \"%s.cuh\"\n", head->kernel);
+    return true;
 }
 
 char *lc_print_kernel(const lc_kernel_key *key)
@@ -218,8 +223,7 @@ char *lc_print_kernel(const lc_kernel_key *key)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return NULL;
-    print_key(out, key);
-    bool failed = ferror(out);
+    bool failed = !print_key(out, key) || ferror(out);
     if (fclose(out) != 0 || failed) {
         free(text);
         return NULL;

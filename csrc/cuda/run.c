@@ -61,6 +61,21 @@ static void add_stage(pass_arguments *to, const lc_pass *pass, int index)
     add_argument(to, packed->bytes, packed->size);
 }
 
+static void add_window(pass_arguments *to, lc_window_program *program)
+{
+    static const lc_offset none;
+    if (program->param_count > 0 && !program->has_params_in_table)
+        add_argument(to, program->params, program->param_count * sizeof *program->params);
+    else
+        add_argument(to, (void *)&none, sizeof none);
+    if (!program->is_direct)
+        add_argument(to, &program->table_words, sizeof program->table_words);
+    else if (program->offset_count > 0)
+        add_argument(to, program->offsets, program->offset_count * sizeof *program->offsets);
+    else
+        add_argument(to, (void *)&none, sizeof none);
+}
+
 static void pack_arguments(const lc_pass *pass, lc_config *config, pass_arguments *out)
 {
     out->count = 0;
@@ -74,7 +89,10 @@ static void pack_arguments(const lc_pass *pass, lc_config *config, pass_argument
         out->steps[s].band = config->band;
         add_stage(out, pass, s);
         add_argument(out, &out->steps[s], sizeof out->steps[s]);
-        add_argument(out, task->params, task->params_size);
+        if (config->has_window)
+            add_window(out, task->params);
+        else
+            add_argument(out, task->params, task->params_size);
     }
 }
 
@@ -155,10 +173,9 @@ lc_status lc_gpu_run(lc_gpu *gpu, const lc_pass *pass, const lc_launch *launch, 
 }
 
 /* Prints the kernel whose key has these bytes. */
-static char *print_from_bytes(lc_gpu *gpu, const void *bytes, size_t size)
+static char *print_from_bytes(const void *bytes, size_t size)
 {
-    memcpy(gpu->key.bytes, bytes, gpu->key.size = size);
-    return lc_print_kernel(&gpu->key);
+    return lc_print_kernel(&(lc_kernel_key){.size = size, .bytes = (uint8_t *)bytes});
 }
 
 static lc_status add_to_group(lc_gpu *gpu, const lc_card *share, const lc_pass *pass, int phase,
@@ -167,7 +184,7 @@ static lc_status add_to_group(lc_gpu *gpu, const lc_card *share, const lc_pass *
     lc_config config;
     lc_kernel_key *key = &gpu->key;
     LC_TRY(lc_config_make(pass, phase, share, &(lc_launch){0}, &config, err));
-    lc_key_make(pass, &config, key);
+    LC_TRY(lc_key_make(pass, &config, key, err));
     pass_arguments arguments;
     pack_arguments(pass, &config, &arguments);
     lc_group_kernel kernel = {lc_kernel_name(config.kernel), key->bytes, key->size, key->hash,

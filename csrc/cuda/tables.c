@@ -7,9 +7,8 @@
 /* A kernel's key is this start of its recipe, which says what function it runs. */
 #define KEY_SIZE offsetof(lc_table_recipe, items)
 
-static char *print_fill(lc_gpu *gpu, const void *key, size_t size)
+static char *print_fill(const void *key, size_t size)
 {
-    (void)gpu;
     lc_table_recipe recipe;
     memcpy(&recipe, key, size);
     char *source;
@@ -48,7 +47,7 @@ static lc_status launch_fill(lc_gpu *gpu, const lc_table_recipe *recipe, CUdevic
         return lc_groups_add(groups, &kernel, &launch, arguments, sizes, LC_COUNT(sizes), err);
     lc_function *function = lc_kernels_find(gpu, kernel.hash, recipe, KEY_SIZE);
     if (!function)
-        LC_TRY(lc_kernels_build(gpu, recipe, KEY_SIZE, print_fill(gpu, recipe, KEY_SIZE),
+        LC_TRY(lc_kernels_build(gpu, recipe, KEY_SIZE, print_fill(recipe, KEY_SIZE),
                                 "lucida_fill", &function, err));
     return lc_function_launch(gpu, function, &launch, arguments, err);
 }

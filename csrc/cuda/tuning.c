@@ -76,7 +76,7 @@ static lc_status look_up(lc_gpu *gpu, const lc_pass *pass, int phase, lc_config 
                          lc_kernel_key *key, tuning **out, lc_error *err)
 {
     LC_TRY(lc_config_make(pass, phase, &gpu->card, &empty, config, err));
-    lc_key_make(pass, config, key);
+    LC_TRY(lc_key_make(pass, config, key, err));
     tuning **bucket = &gpu->tunings[(key->hash >> 32) % LC_KERNEL_BUCKETS];
     for (*out = *bucket; *out; *out = (*out)->next)
         if ((*out)->hash == key->hash && (*out)->size_class == size_class(config))
@@ -111,8 +111,7 @@ lc_status lc_tuned_config(lc_device *device, const lc_pass *pass, int phase,
     } else {
         LC_TRY(lc_config_make(pass, phase, &gpu->card, launch, config, err));
     }
-    lc_key_make(pass, config, key);
-    return LC_OK;
+    return lc_key_make(pass, config, key, err);
 }
 
 lc_status lc_tuning_keep(lc_device *device, const lc_pass *pass, const lc_launch *launch,
@@ -121,10 +120,9 @@ lc_status lc_tuning_keep(lc_device *device, const lc_pass *pass, const lc_launch
     lc_gpu *gpu = (lc_gpu *)device;
     for (int phase = 0; phase <= lc_pass_skeleton(pass)->extra_phases; phase++) {
         lc_config config;
-        lc_kernel_key key;
         tuning *found;
-        LC_TRY(look_up(gpu, pass, phase, &config, &key, &found, err));
-        char *name = disk_name(gpu, &config, &key);
+        LC_TRY(look_up(gpu, pass, phase, &config, &gpu->key, &found, err));
+        char *name = disk_name(gpu, &config, &gpu->key);
         if (!name)
             return lc_fail_memory(err);
         found->launch = *launch;

@@ -18,14 +18,32 @@ LC_INLINE unsigned pack_bytes(int a, int b, int c, int d)
 #endif
 }
 
-/* The same bits as sqrtf, for 0 or for a number from 1 to 2^100. sqrtf itself branches to a slow
- * routine at 0, which is what every flat part of a picture gives. */
-LC_INLINE float sqrt_of_whole(float x)
+/* The same bits as sqrtf(x), if `same` is x and is finite and at least 2^-100; or if x is 0 and
+ * `same` is any such number. */
+LC_INLINE float sqrt_near(float x, float same)
 {
     float inverse;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x > 1 ? x : 1));
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(same));
     float root = x * inverse;
     return fmaf(fmaf(-root, root, x), 0.5f * inverse, root);
+}
+
+/* sqrtf for 0 or for a finite number from 1 up. sqrtf itself branches to a slow routine at 0, which
+ * is what every flat part of a picture gives. */
+LC_INLINE float sqrt_of_whole(float x)
+{
+    return sqrt_near(x, x > 1 ? x : 1);
+}
+
+/* A number that rounds to the same u8 as sqrtf(x), for any x. Near 0 it may be NaN. */
+LC_INLINE float sqrt_for_byte(float x)
+{
+#if __CUDA_ARCH__ >= 800
+    asm("min.NaN.f32 %0, %0, 0f47800000;" : "+f"(x));
+#else
+    x = x > 65536 ? 65536 : x;
+#endif
+    return sqrt_near(x, x);
 }
 
 /* sqrtf to within 2 ulps. */

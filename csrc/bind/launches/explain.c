@@ -31,15 +31,18 @@ static lc_status summarise_phase(lc_call *call, lc_device *device, const lc_pass
                                  const lc_launch *launch, summary *out)
 {
     lc_config later, *config = phase == 0 ? &out->config : &later;
-    lc_kernel_key key;
+    lc_kernel_key key = {0};
+    lc_status status;
     if (lc_cuda_card(device)) {
-        LC_TRY(lc_tuned_config(device, pass, phase, launch, config, &key, call->err));
+        status = lc_tuned_config(device, pass, phase, launch, config, &key, call->err);
     } else {
         LC_TRY(lc_config_make(pass, phase, &lc_reference_card, launch, config, call->err));
-        lc_key_make(pass, config, &key);
+        status = lc_key_make(pass, config, &key, call->err);
     }
-    return keep(call, out->sources[phase] = lc_print_kernel(&key)) ? LC_OK
-                                                                   : lc_fail_memory(call->err);
+    if (status == LC_OK && !keep(call, out->sources[phase] = lc_print_kernel(&key)))
+        status = lc_fail_memory(call->err);
+    free(key.bytes);
+    return status;
 }
 
 static lc_status summarise(lc_call *call, lc_device *device, const lc_pass *pass,

@@ -7,7 +7,11 @@ static inline unsigned pack_bytes(int a, int b, int c, int d)
     return byte(a) | byte(b) << 8 | byte(c) << 16 | byte(d) << 24;
 }
 
+static inline float sqrt_near(float x, float) { return sqrtf(x); }
+
 static inline float sqrt_of_whole(float x) { return sqrtf(x); }
+
+static inline float sqrt_for_byte(float x) { return sqrtf(x); }
 
 static inline float rough_sqrt(float x) { return sqrtf(x) * (1 + 0x1p-22f); }
 
