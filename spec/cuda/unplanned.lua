@@ -8,6 +8,7 @@ for _, type in ipairs { "u8", "u16" } do
 end
 lc.noise(9, 9, 3):stats()
 lc.noise(9, 9, 1, "f32"):resize(5):compute()
+lc.noise(9, 9):label():regions(lc.noise(9, 9, 4, "f32"))
 local photo = lc.noise(40, 30, 3):compute()
 lc.stack { photo:resize(9, 9) / 255, photo:resize(9, 9, { filter = "nearest" }) }
 lc.stack({ photo:blur(1), photo:cast("f32"):resize(40, 30) }, { type = "f16", layout = "nhwc" })

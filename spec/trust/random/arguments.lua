@@ -78,6 +78,16 @@ function hints.sigma(call)
   return call.dice:real(0.2, math.max(hints.radius(call) / 2, 0.5))
 end
 
+hints.low = function(call)
+  return call.dice:real(0, call.image.white * 0.7)
+end
+hints.high = function(call)
+  return call.drawn.low + call.dice:real(0, call.image.white * 0.5)
+end
+hints.connectivity = function(call)
+  return call.dice:pick { 4, 8 }
+end
+
 hints.sigma_space = between(0.2, 1.5)
 hints["bilateral.radius"] = function(call)
   return call.dice:whole(0, 3)
