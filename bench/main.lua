@@ -42,12 +42,14 @@ local TOPICS = {
   { name = "survey" },
   { name = "latency" },
   { name = "crops" },
+  { name = "results" },
   { name = "tensors" },
   { name = "host" },
   { name = "objects" },
   { name = "curves" }, -- after the others, or it would compile the kernels of their first calls
   { name = "cpu", on_cpu = true },
   { name = "cpu objects", file = "objects", on_cpu = true },
+  { name = "cpu results", file = "results", on_cpu = true },
   { name = "cpu survey", file = "survey", on_cpu = true, skip = gpu and not cpu_survey },
 }
 

@@ -43,7 +43,7 @@ typedef struct {
     size_t sizes[LC_MAX_ARGUMENTS];
     stage_argument stages[LC_MAX_STEPS + 1];
     lc_step_args steps[LC_MAX_STEPS];
-    lc_target target;
+    lc_targets targets; /* only a joint pass has more than one */
 } pass_arguments;
 
 _Static_assert(3 + 3 * LC_MAX_STEPS <= LC_MAX_ARGUMENTS, "a record must have room for any pass");
@@ -79,9 +79,11 @@ static void add_window(pass_arguments *to, lc_window_program *program)
 static void pack_arguments(const lc_pass *pass, lc_config *config, pass_arguments *out)
 {
     out->count = 0;
-    out->target = lc_pass_target(pass);
+    bool is_joint = lc_pass_is_joint(pass);
+    for (int i = 0; i < (is_joint ? pass->output_count : 1); i++)
+        out->targets.at[i] = is_joint ? lc_whole_target(pass->outputs[i]) : lc_pass_target(pass);
     add_stage(out, pass, pass->step_count);
-    add_argument(out, &out->target, sizeof out->target);
+    add_argument(out, &out->targets, is_joint ? sizeof(lc_targets) : sizeof(lc_target));
     add_argument(out, &config->work, sizeof config->work);
     for (int s = 0; s < pass->step_count; s++) {
         const lc_task *task = pass->steps[s].task;
@@ -158,7 +160,7 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
 
     pass_arguments arguments;
     pack_arguments(pass, &config, &arguments);
-    const lc_target *target = &arguments.target;
+    const lc_target *target = arguments.targets.at;
     if (phase == 0 && lc_pass_skeleton(pass)->accumulates)
         LC_TRY(lc_driver_check(lc_cu.fill(target->address, 0, lc_target_size(target), gpu->stream),
                                "clear memory on the GPU", err));

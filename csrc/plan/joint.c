@@ -91,7 +91,7 @@ static void try_joining(lc_task *task, lc_region *region, lc_region_request *req
 
 bool lc_find_joint_pass(lc_task *newest, lc_region *region, lc_region_request *request)
 {
-    if (!newest->node->device->is_host || !grow_alone(newest, region))
+    if (!grow_alone(newest, region))
         return false;
     mark_reached(region, newest);
     *request = (lc_region_request){

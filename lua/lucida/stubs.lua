@@ -800,68 +800,68 @@ function lc.rshift(a, b) end
 ---@return lucida.Image
 function Image:rshift(b) end
 
----A u8 mask: 255 where `a < b`, else 0.
+---A u8 mask: 255 where `a < b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.lt(a, b) end
 
----A u8 mask: 255 where `a < b`, else 0.
+---A u8 mask: 255 where `a < b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:lt(b) end
 
----A u8 mask: 255 where `a <= b`, else 0.
+---A u8 mask: 255 where `a <= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.le(a, b) end
 
----A u8 mask: 255 where `a <= b`, else 0.
+---A u8 mask: 255 where `a <= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:le(b) end
 
----A u8 mask: 255 where `a > b`, else 0.
+---A u8 mask: 255 where `a > b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.gt(a, b) end
 
----A u8 mask: 255 where `a > b`, else 0.
+---A u8 mask: 255 where `a > b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:gt(b) end
 
----A u8 mask: 255 where `a >= b`, else 0.
+---A u8 mask: 255 where `a >= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.ge(a, b) end
 
----A u8 mask: 255 where `a >= b`, else 0.
+---A u8 mask: 255 where `a >= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:ge(b) end
 
----A u8 mask: 255 where `a == b`, else 0.
+---A u8 mask: 255 where `a == b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.eq(a, b) end
 
----A u8 mask: 255 where `a == b`, else 0.
+---A u8 mask: 255 where `a == b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:eq(b) end
 
----A u8 mask: 255 where `a ~= b`, else 0.
+---A u8 mask: 255 where `a ~= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param a lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function lc.ne(a, b) end
 
----A u8 mask: 255 where `a ~= b`, else 0.
+---A u8 mask: 255 where `a ~= b`, else 0. Choose by it with `where`: to Lua's `if`, any mask is true.
 ---@param b lucida.Image|number|number[]|string an image, a number, a number for each channel, or a colour
 ---@return lucida.Image
 function Image:ne(b) end
@@ -1490,14 +1490,14 @@ function lc.sync() end
 ---@class lucida.options.map
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 
----Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type.
+---Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type. Lua's `if` cannot see a pixel: `if v:gt(100) then` raises no error, and always takes its first branch. Choose with `lc.where`.
 ---@param image lucida.Image the input
 ---@param fn function as in `function(r, g, b) return b, g, r * 0.5 end`
 ---@param options? lucida.options.map
 ---@return lucida.Image
 function lc.map(image, fn, options) end
 
----Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type.
+---Calls the function once, with a one-channel image for each channel. Its results, images or numbers, are the new channels, in the image's type. Lua's `if` cannot see a pixel: `if v:gt(100) then` raises no error, and always takes its first branch. Choose with `lc.where`.
 ---@param fn function as in `function(r, g, b) return b, g, r * 0.5 end`
 ---@param options? lucida.options.map
 ---@return lucida.Image
@@ -1597,6 +1597,66 @@ function lc.compare(a, b, options) end
 ---@param options? lucida.options.compare
 ---@return {max: number, mse: number, psnr: number, ssim: number?}
 function Image:compare(b, options) end
+
+---@class lucida.options.label
+---@field connectivity? integer 8 if pixels that share only a corner touch, else 4
+
+---Numbers the objects of a mask from 1, in the order of their first pixels. Gives i32 labels, with 0 for the background, and their count.
+---@param mask lucida.Image one channel, which is not 0 in the objects
+---@param options? lucida.options.label
+---@return lucida.Image
+---@return integer
+function lc.label(mask, options) end
+
+---Numbers the objects of a mask from 1, in the order of their first pixels. Gives i32 labels, with 0 for the background, and their count.
+---@param options? lucida.options.label
+---@return lucida.Image
+---@return integer
+function Image:label(options) end
+
+---The area, bounding box and centroid of each label from 1 to the greatest, and with an image, figures for each of its channels. A label that no pixel has gets an area of 0.
+---@param labels lucida.Image one channel of integers; 0 and below are background
+---@param image? lucida.Image one of the same size, whose samples are measured too
+---@return {area: integer, x: integer, y: integer, width: integer, height: integer, centroid: number[], sum: number[], mean: number[], min: number[], max: number[]}[]
+function lc.regions(labels, image) end
+
+---The area, bounding box and centroid of each label from 1 to the greatest, and with an image, figures for each of its channels. A label that no pixel has gets an area of 0.
+---@param image? lucida.Image one of the same size, whose samples are measured too
+---@return {area: integer, x: integer, y: integer, width: integer, height: integer, centroid: number[], sum: number[], mean: number[], min: number[], max: number[]}[]
+function Image:regions(image) end
+
+---A u8 mask of the objects and their holes: the background that no path of 4-connected steps joins to the edge.
+---@param mask lucida.Image one channel, which is not 0 in the objects
+---@return lucida.Image
+function lc.fill_holes(mask) end
+
+---A u8 mask of the objects and their holes: the background that no path of 4-connected steps joins to the edge.
+---@return lucida.Image
+function Image:fill_holes() end
+
+---Sets to 0 the 8-connected objects of fewer than `area` pixels. The others keep their values.
+---@param mask lucida.Image one channel, which is not 0 in the objects
+---@param area integer the fewest pixels to keep
+---@return lucida.Image
+function lc.remove_small(mask, area) end
+
+---Sets to 0 the 8-connected objects of fewer than `area` pixels. The others keep their values.
+---@param area integer the fewest pixels to keep
+---@return lucida.Image
+function Image:remove_small(area) end
+
+---Canny's edges of one u8 channel, as a mask. It does not blur first. The levels apply to the Euclidean length of the 3x3 Sobel gradient, and may come in either order.
+---@param image lucida.Image the input
+---@param low number an edge goes on while its gradient is above this
+---@param high number an edge is kept if its gradient is above this somewhere
+---@return lucida.Image
+function lc.canny(image, low, high) end
+
+---Canny's edges of one u8 channel, as a mask. It does not blur first. The levels apply to the Euclidean length of the 3x3 Sobel gradient, and may come in either order.
+---@param low number an edge goes on while its gradient is above this
+---@param high number an edge is kept if its gradient is above this somewhere
+---@return lucida.Image
+function Image:canny(low, high) end
 
 ---@class lucida.options.explain
 ---@field grid? integer|integer[] blocks, as a number or {x, y, z}; enough if left out

@@ -17,6 +17,7 @@ end)(a:sobel{axis = 'x'}, a:sobel{axis = 'y'})]]
 local CHAINS = {
   { "a:greyscale():darken(0.6)", "u8x3" },
   { "a:gamma(2.2)", "u8x3" },
+  { "{a:gamma(2.2), a:cast('i32'), a:greyscale() * 2}", "u8x3" },
   { "a:colourspace('srgb', 'lab')", "u8x3" },
   { "a:to_profile('p3')", "u8x3" },
   { "a:to_profile('adobe')", "u8x4" },

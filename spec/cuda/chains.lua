@@ -28,7 +28,8 @@ function chains.passes(code, layout, side)
     ramp[i] = i
   end
   local source = "local lc, a, b, c, ramp, matrix = ...; return " .. code
-  return support.compile(source)(lc, stored(), stored(), stored(), ramp, matrix):explain().passes
+  local images = support.compile(source)(lc, stored(), stored(), stored(), ramp, matrix)
+  return lc.explain(images).passes
 end
 
 return chains

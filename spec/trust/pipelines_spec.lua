@@ -1,5 +1,6 @@
 local compare = require "spec.trust.random.compare"
 local kernels = require "spec.support.kernels"
+local lc = require "lucida"
 local pipeline = require "spec.trust.random.pipeline"
 local standin = require "spec.standin.control"
 local support = require "spec.support"
@@ -34,6 +35,22 @@ describe("random pipelines", function()
       assert.equal(0, standin and standin.counts().misuses or 0)
     end)
   end
+
+  support.on_each_device("give the same bytes if all their images are results", function(device)
+    for seed = 1, device == "cpu" and 150 or standin and 4 or 12 do
+      local steps = pipeline.draw(seed, {})
+      local all, together = pipeline.build_all(steps), {}
+      for i = 1, #all do
+        together[#together + 1] = (i + seed) % 3 > 0 and all[i] or nil
+      end
+      lc.compute(#together > 0 and together or all)
+      support.using("cpu", function()
+        for i, alone in ipairs(pipeline.build_all(steps)) do
+          assert(alone:bytes() == all[i]:bytes(), ("v%d of\n%s"):format(i, pipeline.text(steps)))
+        end
+      end)
+    end
+  end)
 
   it("#slow reach every kernel on cpu", function()
     local counts = {}

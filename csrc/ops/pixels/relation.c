@@ -81,7 +81,8 @@ static lc_status compare(lc_call *call, lc_opcode relation, bool swapped, float 
     }                                                                                              \
     const lc_op lc_op_##id = {                                                                     \
         {.name = #id,                                                                              \
-         .doc = "A u8 mask: 255 where `a " symbol " b`, else 0.",                                  \
+         .doc = "A u8 mask: 255 where `a " symbol " b`, else 0. Choose by it with `where`: to "    \
+                "Lua's `if`, any mask is true.",                                                   \
          .params = {{"a", LC_OPERAND, LC_OPERAND_DOC}, {"b", LC_OPERAND, LC_OPERAND_DOC}}},        \
         build_##id}
 

@@ -77,6 +77,16 @@ function pipeline.build(steps)
   return evaluate(pipeline.text(steps))
 end
 
+-- The images of all the steps, in a list.
+function pipeline.build_all(steps)
+  local names = {}
+  for i, step in ipairs(steps) do
+    names[i] = table.concat(step.names, ", ")
+  end
+  local list = ("  return { %s }"):format(table.concat(names, ", "))
+  return evaluate((pipeline.text(steps):gsub("  return [^\n]*\n$", list)))
+end
+
 -- A flat image would hide a fault in any step before it. One that cannot be computed is kept, for
 -- the comparison to report.
 local function is_flat(image)
@@ -181,10 +191,13 @@ function pipeline.has_any(steps, operations)
   return false
 end
 
--- Adds one to `counts[kernel]` for each of the pipeline's passes, on the current device.
+-- Adds one to `counts[kernel]` for each of the pipeline's passes, on the current device: those of
+-- its result, and those of all its images together.
 function pipeline.count_kernels(steps, counts)
-  for _, pass in ipairs(lc.explain(pipeline.build(steps)).passes) do
-    counts[pass.kernel] = (counts[pass.kernel] or 0) + 1
+  for _, images in ipairs { pipeline.build(steps), (pipeline.build_all(steps)) } do
+    for _, pass in ipairs(lc.explain(images).passes) do
+      counts[pass.kernel] = (counts[pass.kernel] or 0) + 1
+    end
   end
 end
 
