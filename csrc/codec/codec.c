@@ -5,18 +5,28 @@
 #include <errno.h>
 #include <strings.h>
 
-#define READABLE "PNG, JPEG, WebP, HEIC, AVIF, TIFF, BMP, TGA, PNM, HDR or GIF"
+#define READABLE "PNG, JPEG, WebP, HEIC, AVIF, TIFF, BMP, TGA, PNM, NPY, HDR or GIF"
 #define WRITABLE                                                                                   \
-    "png, jpeg (jpg), webp, avif, tiff (tif), bmp, tga, pnm (pgm, ppm, pam), hdr or gif"
+    "png, jpeg (jpg), webp, avif, tiff (tif), bmp, tga, pnm (pgm, ppm, pam), npy, hdr or gif"
 
 const char *const lc_file_space_names[] = {
     [LC_FILE_GREY] = "grey", [LC_FILE_RGB] = "rgb", [LC_FILE_CMYK] = "cmyk", [LC_FILE_LAB] = "lab"};
 
 /* TGA has no signature, so it comes last. */
 static const lc_format *const readers[] = {
-    &lc_format_png,  &lc_format_jpeg, &lc_format_webp, &lc_format_tiff,
-    &lc_format_bmp,  &lc_format_pnm,  &lc_format_hdr,  &lc_format_gif,
-    &lc_format_heic, &lc_format_avif, &lc_format_tga,  NULL,
+    &lc_format_png,
+    &lc_format_jpeg,
+    &lc_format_webp,
+    &lc_format_tiff,
+    &lc_format_bmp,
+    &lc_format_pnm,
+    &lc_format_hdr,
+    &lc_format_gif,
+    &lc_format_heic,
+    &lc_format_avif,
+    &lc_format_npy,
+    &lc_format_tga,
+    NULL,
 };
 
 static const struct {
@@ -28,7 +38,7 @@ static const struct {
     {"tiff", &lc_format_tiff},      {"tif", &lc_format_tiff},       {"bmp", &lc_format_bmp},
     {"tga", &lc_format_tga},        {"pnm", &lc_format_pnm},        {"pam", &lc_format_pnm},
     {"pgm", &lc_format_opaque_pnm}, {"ppm", &lc_format_opaque_pnm}, {"hdr", &lc_format_hdr},
-    {"gif", &lc_format_gif},        {"avif", &lc_format_avif},
+    {"gif", &lc_format_gif},        {"avif", &lc_format_avif},      {"npy", &lc_format_npy},
 };
 
 const char *lc_format_name(const lc_format *format)

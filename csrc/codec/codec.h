@@ -64,7 +64,7 @@ typedef struct {
     lc_metadata metadata; /* exactly what is to be written; borrowed */
 } lc_write_options;
 
-/* "png", "jpeg", "webp", "heic", "avif", "tiff", "bmp", "tga", "pnm", "hdr" or "gif". */
+/* "png", "jpeg", "webp", "heic", "avif", "tiff", "bmp", "tga", "pnm", "npy", "hdr" or "gif". */
 const char *lc_format_name(const lc_format *format);
 
 /* Finds the format by content and reads its header, allocating nothing in proportion to the

@@ -47,6 +47,7 @@ struct lc_format {
     /* With neither of these, an image that has a profile is converted to sRGB to be written. */
     bool holds_profile; /* `encode` writes the metadata's `icc` */
     bool keeps_samples; /* the format is for data, whose values must not change */
+    bool ignores_white; /* nor are they scaled to the white of the file's type */
     bool dpi_in_exif;   /* it has no other place for a resolution, so it is given one there */
 
     /* NULL for a format that holds one picture. */
@@ -56,7 +57,7 @@ struct lc_format {
 
 extern const lc_format lc_format_png, lc_format_jpeg, lc_format_webp, lc_format_tiff, lc_format_bmp,
     lc_format_tga, lc_format_pnm, lc_format_opaque_pnm, lc_format_hdr, lc_format_gif,
-    lc_format_heic, lc_format_avif;
+    lc_format_heic, lc_format_avif, lc_format_npy;
 
 /* The two usual failures. `title` is the format's name as a message spells it, such as "PNG". */
 #define lc_fail_cut(err, title) lc_fail(err, LC_ERR_DATA, "the %s data is cut short", title)

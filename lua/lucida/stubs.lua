@@ -83,12 +83,12 @@ function lc.decode(bytes, options) end
 
 ---Writes an image file, whole or not at all. A type that the format lacks is converted, and alpha that it lacks is flattened on white. The profile and dpi are written; without its profile, a picture is converted to sRGB.
 ---@param image lucida.Image the input
----@param path string ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr
+---@param path string ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr
 ---@param options? lucida.options.save
 function lc.save(image, path, options) end
 
 ---Writes an image file, whole or not at all. A type that the format lacks is converted, and alpha that it lacks is flattened on white. The profile and dpi are written; without its profile, a picture is converted to sRGB.
----@param path string ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr
+---@param path string ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr
 ---@param options? lucida.options.save
 function Image:save(path, options) end
 
@@ -1408,13 +1408,13 @@ function Image:metadata() end
 
 ---Like `save`, to a string.
 ---@param image lucida.Image the input
----@param format string png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr
+---@param format string png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr
 ---@param options? lucida.options.encode
 ---@return string
 function lc.encode(image, format, options) end
 
 ---Like `save`, to a string.
----@param format string png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr
+---@param format string png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr
 ---@param options? lucida.options.encode
 ---@return string
 function Image:encode(format, options) end

@@ -56,6 +56,7 @@ local seeds = {
   heif = dofile("spec/codec/heif_files.lua").seeds,
   pnm_stream = { table.concat(files.samples.pnm, "\n"), files.samples.pnm[4]:rep(3) },
   jpeg = { tagged.jpeg_seed(jpegs()[1]), jpegs()[2] },
+  npy = require("spec.codec.arrays").seeds,
   png = tagged.png_seeds(),
   stb = files.samples.hdr,
   tiff = tiffs(),

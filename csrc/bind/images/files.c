@@ -20,7 +20,7 @@ const lc_lua_function lc_lua_encode = {
      .returns = "string",
      .params = {[IMAGE] = LC_SELF,
                 [FORMAT] = {"format", LC_TEXT,
-                            "png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr"}},
+                            "png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr"}},
      .options = {LC_ENCODE_OPTIONS}},
     encode};
 

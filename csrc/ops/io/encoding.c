@@ -40,7 +40,8 @@ static lc_status choose_shape(const lc_node *image, const lc_save_settings *sett
     if (lc_has_alpha_slot(given.channels) && !lc_has_alpha(image) && spoils_data(settings))
         given.channels--;
     LC_TRY(lc_format_fit(format, given, out, err));
-    if (out->type != LC_U8 || lc_white(image) <= UINT8_MAX || lc_white(image) > UINT16_MAX)
+    if (format->ignores_white || out->type != LC_U8 || lc_white(image) <= UINT8_MAX ||
+        lc_white(image) > UINT16_MAX)
         return LC_OK;
     out->type = LC_U16;
     return lc_format_fit(format, *out, out, err);
@@ -91,7 +92,9 @@ lc_node *lc_encoding_begin(lc_call *call, lc_node *image, lc_encoding *file)
         return NULL;
     file->on_gpu = file->jpeg && file->jpeg->device == image->device;
     lc_device *device = file->on_gpu ? image->device : call->engine->cpu;
-    image = lc_materialise(call, lc_to_device(call, convert_to_shape(call, image, shape), device));
+    if (!file->settings.format->ignores_white)
+        image = convert_to_shape(call, image, shape);
+    image = lc_materialise(call, lc_to_device(call, image, device));
     if (!image)
         return NULL;
     file->pixels = lc_node_pixels(image);

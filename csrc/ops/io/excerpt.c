@@ -62,7 +62,8 @@ static bool read_png(FILE *file, size_t limit, lc_bytes *out)
 bool lc_read_excerpt(FILE *file, const lc_format *format, size_t limit, lc_bytes *out)
 {
     bool starts_with_headers = !format || format == &lc_format_jpeg || format == &lc_format_bmp ||
-                               format == &lc_format_tga || format == &lc_format_hdr;
+                               format == &lc_format_tga || format == &lc_format_hdr ||
+                               format == &lc_format_npy;
     *out = (lc_bytes){0};
     if (!(starts_with_headers || format == &lc_format_png) || fseeko(file, 0, SEEK_SET) ||
         !(out->data = malloc(limit)))

@@ -75,8 +75,9 @@ const lc_op lc_op_save = {
          "and alpha that it lacks is flattened on white. The profile and dpi are written; without "
          "its profile, a picture is converted to sRGB.",
      .returns = "",
-     .params = {[IMAGE] = LC_SELF,
-                [PATH] = {"path", LC_TEXT,
-                          "ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm or hdr"}},
+     .params =
+         {[IMAGE] = LC_SELF,
+          [PATH] = {"path", LC_TEXT,
+                    "ends in png, jpeg, jpg, webp, avif, gif, tiff, bmp, tga, pnm, npy or hdr"}},
      .options = LC_SAVE_OPTIONS},
     save};

@@ -7,7 +7,9 @@ local text = require "lucida.text"
 
 local command = { summary = "Check the driver, NVRTC, the codecs and the cache." }
 
-local FORMATS = { "png", "jpeg", "webp", "tiff", "bmp", "tga", "pnm", "hdr", "gif", "avif" }
+local FORMATS = {
+  "png", "jpeg", "webp", "tiff", "bmp", "tga", "pnm", "npy", "hdr", "gif", "avif",
+}
 local INDENT, LINE = (" "):rep(18), 100
 
 local function reason(failure)

@@ -60,10 +60,10 @@ local function list(root, below)
   return entries
 end
 
--- Adds the pictures of the folder `root .. below` to `found`. `excluded` is the set of canonical
--- paths not to enter: the output folders, and the folders above this one, so that a link cannot
--- make a loop.
-local function walk(found, root, below, excluded, recursive)
+-- Adds the pictures of the folder `root .. below` to `found`, and its .npy files to `arrays`.
+-- `excluded` is the set of canonical paths not to enter: the output folders, and the folders above
+-- this one, so that a link cannot make a loop.
+local function walk(found, arrays, root, below, excluded, recursive)
   local entries, failure = list(root, below)
   found.folder_errors[#found.folder_errors + 1] = failure
   for _, entry in ipairs(entries or {}) do
@@ -71,13 +71,29 @@ local function walk(found, root, below, excluded, recursive)
     entry.gives_way = kind ~= "folder" and GIVES_WAY[extension] and can_read_heif()
     if kind ~= "folder" and kind ~= "other" and (PICTURE[extension] or entry.gives_way) then
       table.insert(found.items, entry)
+    elseif kind ~= "folder" and kind ~= "other" and extension == "npy" then
+      table.insert(arrays, entry)
     elseif kind ~= "folder" then
       found.others = found.others + 1
     elseif recursive and not excluded[entry.place] then
       excluded[entry.place] = true
-      walk(found, root, entry.path:sub(#root + 1) .. "/", excluded, recursive)
+      walk(found, arrays, root, entry.path:sub(#root + 1) .. "/", excluded, recursive)
       excluded[entry.place] = nil
     end
+  end
+end
+
+-- Beside pictures, arrays are usually their labels or features. So they are taken only from a
+-- folder that has nothing else to take.
+local function add_folder(found, root, excluded, recursive)
+  local before, arrays = #found.items, {}
+  walk(found, arrays, root, "", excluded, recursive)
+  if #found.items > before then
+    found.others = found.others + #arrays
+    return
+  end
+  for i, entry in ipairs(arrays) do
+    found.items[before + i] = entry
   end
 end
 
@@ -147,7 +163,7 @@ function inputs.find(named, lists, recursive, output_folders)
       for _, place in ipairs(outputs) do
         excluded[place] = true
       end
-      walk(found, entry.path:gsub("/*$", "/", 1), "", excluded, recursive)
+      add_folder(found, entry.path:gsub("/*$", "/", 1), excluded, recursive)
     else
       table.insert(found.items, entry)
     end
