@@ -84,6 +84,8 @@ LC_INLINE int lc_count_bits(unsigned bits)
 {
 #ifdef __CUDACC__
     return __popc(bits);
+#elif defined(__POPCNT__) || !defined(__x86_64__)
+    return __builtin_popcount(bits);
 #else /* x86-64's baseline has no instruction for it, and the compiler would call a function */
     bits -= bits >> 1 & 0x55555555;
     bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
@@ -101,6 +103,13 @@ LC_INLINE unsigned lc_run_starts(unsigned bits)
 LC_INLINE unsigned lc_through_lowest(unsigned bits)
 {
     return bits ^ (bits - 1);
+}
+
+/* The bits from the first of some runs' starts up to the second, or to the word's end. */
+LC_INLINE unsigned lc_first_span(unsigned starts)
+{
+    unsigned later = starts & (starts - 1);
+    return (later & -later) - (starts & -starts);
 }
 
 /* The slot of the last run that starts at or before the lowest set bit of `places`. */
@@ -153,16 +162,17 @@ LC_INLINE unsigned lc_find_root(lc_parents parents, unsigned id)
     return parent;
 }
 
-LC_INLINE void lc_unite(lc_parents parents, unsigned a, unsigned b)
+/* Returns the root that both then have. */
+LC_INLINE unsigned lc_unite(lc_parents parents, unsigned a, unsigned b)
 {
     for (;;) {
         a = lc_find_root(parents, a), b = lc_find_root(parents, b);
         if (a == b)
-            return;
+            return a;
         unsigned early = a + 1 < b + 1 ? a : b, late = a ^ b ^ early; /* LC_SEED + 1 is 0 */
         a = early, b = LC_SWAP_IF(lc_parent_of(parents, late), late, early);
         if (b == late)
-            return;
+            return a;
     }
 }
 
@@ -174,9 +184,8 @@ LC_INLINE unsigned lc_plant_runs(lc_parents parents, unsigned word, int across, 
                                  unsigned strong, unsigned above, unsigned contacts)
 {
     unsigned id = 16 * word;
-    for (unsigned starts = lc_run_starts(bits); starts != 0; id++) {
-        unsigned later = starts & (starts - 1);
-        unsigned span = (later & -later) - (starts & -starts), own = contacts & span;
+    for (unsigned starts = lc_run_starts(bits); starts != 0; starts &= starts - 1, id++) {
+        unsigned span = lc_first_span(starts), own = contacts & span;
         unsigned parent = id;
         if (strong & span) {
             parent = LC_SEED;
@@ -185,7 +194,6 @@ LC_INLINE unsigned lc_plant_runs(lc_parents parents, unsigned word, int across, 
             contacts ^= own & -own;
         }
         *lc_parent_of(parents, id) = parent;
-        starts = later;
     }
     return contacts;
 }
