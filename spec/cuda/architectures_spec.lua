@@ -56,6 +56,8 @@ local CHAINS = {
   { "a:convolve(matrix(9))", "f32x1" },
   { "a:gt(9):distance()", "u8x1" },
   { "a:resize(40000, 2):distance()", "f32x1" },
+  { "a:remove_small(9)", "u8x1" },
+  { "a:canny(50, 150)", "u8x1" },
   { "a:median(1)", "u8x3" },
   { "a:median(2)", "u8x1" },
   { "a:median(3)", "u8x1" },
