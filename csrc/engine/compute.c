@@ -4,13 +4,15 @@
 
 #include "device/tables.h"
 #include "engine/borrowed.h"
+#include "lower/shifts/shifts.h"
 #include "lower/siblings.h"
 #include "plan/summary.h"
 
 static bool lower(const lc_engine *engine, const lc_graph *graph, const lc_list *results,
                   lc_tasks *tasks)
 {
-    return lc_lower(graph, results, tasks) && (!engine->fuse || lc_merge_siblings(tasks));
+    return lc_lower(graph, results, tasks) &&
+           (!engine->fuse || (lc_gather_shifts(tasks) && lc_merge_siblings(tasks)));
 }
 
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
@@ -148,7 +150,8 @@ lc_block *lc_plan_take_result(const lc_plan *plan)
  * large: a script that blends three big images expects one pass. */
 static bool is_too_costly(const lc_engine *engine, const lc_node *node, double margin)
 {
-    const double max_lazy_nodes = 1024, max_buffers = 12, max_bytes = 128 << 20;
+    const double max_lazy_nodes = node->cost.has_shift ? 1 << 16 : 1 << 10;
+    const double max_buffers = 12, max_bytes = 128 << 20;
     double bytes = LC_MIN(max_bytes, (double)engine->counters.memory_limit / 8);
     bytes = LC_MAX(bytes, (double)lc_padded_size(node->shape));
     const lc_graph_cost *cost = &node->cost;
@@ -158,14 +161,19 @@ static bool is_too_costly(const lc_engine *engine, const lc_node *node, double m
 
 /* node->cost counts a shared input once for each path to it, so it can be far too high. It only
  * decides when to walk the graph for the exact cost. That happens at twice the limits, which keeps
- * the walks rare. */
+ * the walks rare. A window has so many paths to each image that it is at twice the limits again
+ * within a few nodes, so its graph must also have grown since the last walk. */
 lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err)
 {
-    if (node->kind == LC_STORED || !is_too_costly(engine, node, 2))
+    if (node->kind == LC_STORED || node->serial < node->cost.next_count ||
+        !is_too_costly(engine, node, 2))
         return LC_OK;
     lc_graph_cost exact;
     if (!lc_graph_exact_cost(node, &exact))
         return lc_fail_memory(err);
+    exact.has_shift = node->cost.has_shift;
+    if (exact.has_shift)
+        exact.next_count = node->serial + (uint64_t)LC_MIN(exact.lazy_nodes / 2, 1024);
     node->cost = exact;
     return is_too_costly(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
 }

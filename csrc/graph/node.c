@@ -10,6 +10,8 @@ static void add_cost(lc_graph_cost *sum, lc_graph_cost part)
     sum->lazy_nodes += part.lazy_nodes;
     sum->buffers += part.buffers;
     sum->bytes += part.bytes;
+    sum->has_shift |= part.has_shift;
+    sum->next_count = LC_MAX(sum->next_count, part.next_count);
 }
 
 static void link_node(lc_node *node)

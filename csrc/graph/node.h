@@ -35,6 +35,8 @@ static inline bool lc_map_is_crop(lc_map map)
 /* What a node keeps alive: the lazy nodes in its graph, and the stored images with their bytes. */
 typedef struct {
     double lazy_nodes, buffers, bytes;
+    bool has_shift;      /* one of the lazy nodes is an `at`, so thousands may be one pass */
+    uint64_t next_count; /* no node with a lower serial has its graph counted again */
 } lc_graph_cost;
 
 /* Memory that is borrowed from the host program, and may change between one read and the next. */

@@ -20,6 +20,14 @@ static lc_task *lower_padding(const lc_lowering *lowering)
 
 const lc_transform lc_transform_padding = {lower_padding};
 
+static lc_task *lower_shift(const lc_lowering *lowering)
+{
+    lowering->tasks->shift_count++;
+    return lower_padding(lowering);
+}
+
+const lc_transform lc_transform_shift = {lower_shift};
+
 lc_task *lc_add_transpose(const lc_lowering *lowering, lc_task *input)
 {
     if (!input)

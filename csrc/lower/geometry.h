@@ -31,6 +31,9 @@ typedef struct {
 extern const lc_transform lc_transform_padding, lc_transform_transpose, lc_transform_resize,
     lc_transform_warp;
 
+/* A padding that keeps the size. Several may become one window: see lower/shifts/shifts.h. */
+extern const lc_transform lc_transform_shift;
+
 /* For the lowering of a resize. */
 lc_task *lc_add_transpose(const lc_lowering *lowering, lc_task *input);
 lc_task *lc_add_warp(const lc_lowering *lowering, const lc_warp *warp);

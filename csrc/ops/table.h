@@ -89,6 +89,7 @@
     X(rotate, LC_GEOMETRY)                                                                         \
     X(warp, LC_GEOMETRY)                                                                           \
     X(remap, LC_GEOMETRY)                                                                          \
+    X(at, LC_FILTERS)                                                                              \
     X(blur, LC_FILTERS)                                                                            \
     X(box_blur, LC_FILTERS)                                                                        \
     X(convolve, LC_FILTERS)                                                                        \

@@ -67,7 +67,7 @@ lc_step_args lc_step_arguments(const lc_step *step)
                          task->table ? task->table->block->address : 0};
     args.border.width = task->input_area.width;
     args.border.height = task->input_area.height;
-    for (int i = 1; i < task->input_count; i++)
+    for (int i = 1; !task->joins_inputs && i < task->input_count; i++)
         args.images[i - 1] = image_from(task->inputs[i], task->area);
     if (task->extra_output)
         args.extra_output = lc_whole_target(task->extra_output);

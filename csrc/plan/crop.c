@@ -82,7 +82,7 @@ static interval inside_image(interval wanted, int border_mode, int size)
                       LC_MAX(1, LC_MIN(wanted.end, size))};
 }
 
-/* Any inputs after the first are read at the result's own coordinates. */
+/* Any inputs after the first are read at the result's own coordinates, unless they join it. */
 static void need_skeleton_inputs(lc_task *task)
 {
     lc_rect wanted = task->skeleton->footprint(task, task->area);
@@ -90,7 +90,10 @@ static void need_skeleton_inputs(lc_task *task)
     task->input_area = rect_of(inside_image(columns_of(wanted), border->mode, border->width),
                                inside_image(rows_of(wanted), border->mode, border->height));
     for (int i = 0; i < task->input_count; i++)
-        need(task->inputs[i], i == 0 ? task->input_area : task->area);
+        if (i >= task->input_count - task->lookup_count)
+            need_whole(task->inputs[i]);
+        else
+            need(task->inputs[i], i == 0 || task->joins_inputs ? task->input_area : task->area);
 }
 
 lc_rect lc_assembly_part(const lc_task *assembly, int input, int start, lc_placement *placement)

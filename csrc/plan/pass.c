@@ -46,7 +46,7 @@ int lc_pass_reads(const lc_pass *pass, lc_read reads[LC_MAX_READS])
     }
     for (int s = 0; s < pass->step_count; s++) {
         const lc_task *task = pass->steps[s].task;
-        for (int i = 1; i < task->input_count; i++) {
+        for (int i = 1; !task->joins_inputs && i < task->input_count; i++) {
             lc_shape shape = task->inputs[i]->shape;
             size_t each_pixel = (size_t)task->area.width * task->area.height * lc_pixel_size(shape);
             reads[count++] =
@@ -120,11 +120,17 @@ const char **lc_pass_ops(const lc_pass *pass)
     int most = 1, count = 0;
     for (int s = 0; s <= pass->step_count; s++)
         most += lc_pass_stage(pass, s)->task_count;
+    const lc_node *const *parts = pass->step_count ? lc_pass_last_task(pass)->parts : NULL;
+    for (int i = 0; parts && parts[i]; i++)
+        most++;
     const char **names = calloc(most + 1, sizeof *names);
-    const lc_task *last = NULL;
-    for (const lc_task *task; names && (task = next_task(pass, last ? last->number : -1));
-         last = task)
-        if (!last || task->node->call != last->node->call)
-            names[count++] = task->node->op;
+    const lc_node *last = NULL;
+    for (const lc_task *task = NULL; names && (task = next_task(pass, task ? task->number : -1));) {
+        const lc_node *const alone[] = {task->node, NULL};
+        bool has_parts = parts && task->parts == parts;
+        for (const lc_node *const *node = has_parts ? parts : alone; *node; last = *node++)
+            if (!last || (*node)->call != last->call)
+                names[count++] = (*node)->op;
+    }
     return names;
 }

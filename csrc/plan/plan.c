@@ -5,6 +5,7 @@
 #include "device/tables.h"
 #include "plan/crop.h"
 #include "plan/joint.h"
+#include "plan/map.h"
 
 typedef struct {
     lc_plan *plan;
@@ -57,6 +58,8 @@ static bool find_table(lc_device *device, lc_task *task)
         head.input_area.y -= head.area.y;
         head.area.x = head.area.y = 0;
     }
+    if (task->write_params)
+        head.area = head.input_area = (lc_rect){0};
     const lc_table_key key = {{&head, sizeof head},
                               {task->params, task->params_size},
                               {task->table_source, task->table_source_size}};
@@ -84,10 +87,18 @@ static bool add_before(planner *p, lc_step *step, lc_task **earlier)
                                  .fuse = p->fuse && !task->skeleton->reads_stored_input,
                                  .with_skeleton = earlier != NULL,
                                  .unaligned = task->skeleton->reads_unaligned};
+    int images = task->input_count - task->lookup_count;
+    for (int i = 1; task->joins_inputs && i < images; i++)
+        request.roots[i] = task->inputs[i];
     lc_region_grow(&p->region, &request);
     if (earlier)
         *earlier = p->region.skeleton;
-    return lc_region_write(&p->region, &request, &p->plan->tasks.arena, &step->before);
+    if (!lc_region_write(&p->region, &request, &p->plan->tasks.arena, &step->before))
+        return false;
+    for (int i = images; i < task->input_count; i++)
+        step->before.loads[step->before.load_count++] =
+            (lc_load){task->inputs[i], LC_IDENTITY, .is_lookup = true};
+    return true;
 }
 
 /* Whether to try fusing another skeleton in front of the pass. The first step must load just one
@@ -140,6 +151,11 @@ static bool add_steps(planner *p, lc_pass *pass, lc_task *last)
     for (int s = 0; s < pass->step_count; s++) {
         lc_task *task = pass->steps[s].task;
         bool skips = p->plan->skips_recipes && task->skeleton->table_recipe;
+        if (task->write_params) {
+            if (!task->write_params(pass, &p->plan->tasks.arena))
+                return false;
+            skips = !task->table_source;
+        }
         if (task->skeleton->measure_table && !skips && !find_table(p->plan->tasks.device, task))
             return false;
     }

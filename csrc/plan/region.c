@@ -171,7 +171,7 @@ static void grow(lc_region *region, const lc_region_request *request, int max_lo
 void lc_region_grow(lc_region *region, const lc_region_request *request)
 {
     grow(region, request, INT_MAX);
-    int max_loads = request->output ? LC_MAX_LOADS : MAX_LOADS_BEFORE;
+    int max_loads = request->output ? LC_MAX_LOADS : LC_MAX(MAX_LOADS_BEFORE, region->root_count);
     if (region->loads > max_loads)
         grow(region, request, max_loads);
 }

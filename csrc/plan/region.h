@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     /* The list ends at the first NULL. Unless `is_joint`, there is a second only if two images'
-     * columns are interleaved. */
+     * columns are interleaved, or before a task that `joins_inputs`. */
     lc_task *roots[LC_MAX_PASS_OUTPUTS];
     lc_rect area;       /* the part of the roots that the stage makes */
     bool is_cropped;    /* `area` may be less than the whole */

@@ -176,6 +176,7 @@ bool lc_region_write(lc_region *region, const lc_region_request *request, lc_are
     lc_expr *expr = lc_draft_begin(&draft);
     bool done[LC_MAX_CODE] = {false};
     for (int i = 0; i < region->root_count; i++) {
+        stage->type = request->roots[i]->shape.type == stage->type ? stage->type : LC_F32;
         write_from(region, region->roots[i], done, stage, expr);
         for (int c = 0; c < request->roots[i]->shape.channels; c++)
             lc_add_output(expr, region->uses[region->roots[i]].values[c]);

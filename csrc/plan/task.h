@@ -17,11 +17,14 @@ typedef enum {
 } lc_task_kind;
 
 typedef struct lc_task lc_task;
+struct lc_pass;
 
 struct lc_task {
     lc_task_kind kind;
     lc_shape shape; /* of the whole image */
     lc_node *node;  /* that it was lowered from */
+    /* If it does the work of many nodes: those, ending with NULL. Else NULL. */
+    const lc_node **parts;
     int number;     /* greater than that of each of its inputs */
     lc_task *older; /* the task with the number before */
 
@@ -41,6 +44,13 @@ struct lc_task {
             /* The skeleton's own struct of numbers, which its kernel takes as an argument. */
             void *params;
             size_t params_size;
+            /* If the params depend on the pass's stages; else NULL. Completes them, and sets
+             * `table_source` if there is to be a table, which then depends on nothing else. False
+             * if out of memory. */
+            bool (*write_params)(const struct lc_pass *pass, lc_arena *arena);
+            /* The stage before the skeleton makes all the inputs, side by side, and not only the
+             * first. Those that are look-up tables become that stage's last loads instead. */
+            bool joins_inputs;
             /* What its table of weights is made from, besides `params` and the sizes. */
             const void *table_source;
             size_t table_source_size;
@@ -89,6 +99,7 @@ typedef struct {
     lc_arena arena;  /* holds them, and all else that the plan needs */
     lc_task *newest; /* a result, once lowering is done */
     int result_count;
+    int shift_count; /* see lower/shifts/shifts.h */
 } lc_tasks;
 
 /* The shape in which a task lies in memory. */

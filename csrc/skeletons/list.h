@@ -33,6 +33,9 @@ extern const lc_skeleton lc_skeleton_extreme_rows;
 extern const lc_skeleton lc_skeleton_median_bits;   /* from radius 2 */
 extern const lc_skeleton lc_skeleton_median_counts; /* u8, on the tensor cores */
 
+/* window: shifts and the arithmetic around them, as a program */
+extern const lc_skeleton lc_skeleton_window;
+
 /* statistics */
 extern const lc_skeleton lc_skeleton_stats;
 extern const lc_skeleton lc_skeleton_histogram;

@@ -1,5 +1,5 @@
-/* A window program: what a pass does with many shifts of its images (`at`) and the arithmetic around
- * them. It is the `params` of a task of lc_skeleton_window.
+/* A window program: what a pass does with many shifts of its images (`at`) and the arithmetic
+ * around them. It is the `params` of a task of lc_skeleton_window.
  *
  *     `before` stage -> planes -> level 1 -> more planes -> level 2 ... -> `after` stage
  *

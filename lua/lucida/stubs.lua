@@ -1110,6 +1110,24 @@ function lc.remap(image, x, y, options) end
 ---@return lucida.Image
 function Image:remap(x, y, options) end
 
+---@class lucida.options.at
+---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+
+---The image whose pixel (x, y) is this one's (x + dx, y + dy). Many of these, with the arithmetic around them, run as one pass.
+---@param image lucida.Image the input
+---@param dx integer columns to the right
+---@param dy integer rows down
+---@param options? lucida.options.at
+---@return lucida.Image
+function lc.at(image, dx, dy, options) end
+
+---The image whose pixel (x, y) is this one's (x + dx, y + dy). Many of these, with the arithmetic around them, run as one pass.
+---@param dx integer columns to the right
+---@param dy integer rows down
+---@param options? lucida.options.at
+---@return lucida.Image
+function Image:at(dx, dy, options) end
+
 ---@class lucida.options.blur
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field alpha? boolean false makes the last of 2 or 4 channels plain data

@@ -21,6 +21,7 @@ local KINDS = {
     merge_channels swizzle lut recomb colourspace colorspace composite flatten map add sub mul div
     mod pow neg abs sqrt floor round exp log sin cos atan2 minimum maximum lt le gt ge eq ne where
     idiv band bor bxor bnot lshift rshift
+    at
     split_rows split_columns merge_rows merge_columns crop flip pad join transpose resize thumbnail
     rotate warp remap blur box_blur convolve sharpen sobel median erode dilate equalize stretch
     distance
