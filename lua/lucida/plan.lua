@@ -31,7 +31,8 @@ local function runs_of(plan)
   for i, pass in ipairs(plan.passes) do
     local run = { first = i, summary = pass.summary, bytes = text.bytes(pass.bytes), launch = "" }
     if plan.device ~= "cpu" then
-      run.launch = ("<<<%s, %s>>>"):format(jobs.show(pass.launch.grid), jobs.show(pass.launch.block))
+      local launch = pass.launch
+      run.launch = ("<<<%s, %s>>>"):format(jobs.show(launch.grid), jobs.show(launch.block))
     end
     if pass.results > 1 then
       run.reason = ("stores %d results"):format(pass.results)
@@ -91,6 +92,4 @@ function plans.source(plan, number)
   return table.concat(parts, "\n")
 end
 
-require("lucida.core").plan_metatable.__index = { source = plans.source }
-
-return plans.show
+return plans
