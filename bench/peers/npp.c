@@ -152,6 +152,21 @@ static int bilateral9(const peer_images *im)
     return bilateral(im, 4);
 }
 
+static int demosaic(const peer_images *im)
+{
+    int n = im->side;
+    return nppiCFAToRGB_8u_C1C3R_Ctx(im->source, n, square(n), whole(n), im->result, 3 * n,
+                                     NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, context);
+}
+
+static int demosaic_u16(const peer_images *im)
+{
+    int n = im->side;
+    return nppiCFAToRGB_16u_C1C3R_Ctx((const Npp16u *)im->source, 2 * n, square(n), whole(n),
+                                      (Npp16u *)im->result, 6 * n, NPPI_BAYER_RGGB,
+                                      NPPI_INTER_UNDEFINED, context);
+}
+
 static int resize(const peer_images *im, double scale, int filter)
 {
     int n = im->side, m = (int)(n * scale);
@@ -272,6 +287,8 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"bilateral5", bilateral5},
                               {"bilateral7", bilateral7},
                               {"bilateral9", bilateral9},
+                              {"demosaic", demosaic},
+                              {"demosaic_u16", demosaic_u16},
                               {"quarter_box", quarter_box},
                               {"quarter_lanczos", quarter_lanczos},
                               {"shrink", shrink},

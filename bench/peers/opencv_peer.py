@@ -143,6 +143,38 @@ def morph(operation, radius):
     return lambda cv, image: cv.morphologyEx(image, operation, square, **REPLICATE)
 
 
+def morph_by_disk(operation, radius):
+    y, x = numpy.ogrid[-radius : radius + 1, -radius : radius + 1]
+    disk = numpy.uint8(x * x + y * y <= radius * radius)
+    return lambda cv, image: cv.morphologyEx(image, operation, disk, **REPLICATE)
+
+
+def blur_by_axis(sx, sy):
+    size = 6 * sx + 1, 6 * sy + 1
+    return lambda cv, image: cv.GaussianBlur(image, size, sx, sigmaY=sy, **REPLICATE)
+
+
+def bilateral(radius):
+    """Its window is round, and so has only 50 to 60% of the taps of lucida's."""
+    return lambda cv, image: cv.bilateralFilter(image, 2 * radius + 1, 25, radius / 2, **REPLICATE)
+
+
+def demosaic(cv, image):
+    return cv.cvtColor(image, cv2.COLOR_BayerRGGB2RGB)
+
+
+def ssim(cv, image):
+    """As OpenCV's tutorial works it out, for the image and itself."""
+    a, b, smooth = to_f32(cv, image, 1), to_f32(cv, image, 1), blur(1.5, 5)
+    p, q = smooth(cv, a), smooth(cv, b)
+    products = cv.multiply(p, q), cv.add(cv.multiply(p, p), cv.multiply(q, q))
+    cross = cv.subtract(smooth(cv, cv.multiply(a, b)), products[0])
+    own = cv.subtract(smooth(cv, cv.add(cv.multiply(a, a), cv.multiply(b, b))), products[1])
+    above = cv.multiply(cv.add(products[0], 3.25), cv.add(cross, 29.26), scale=4)
+    below = cv.multiply(cv.add(products[1], 6.5), cv.add(own, 58.52))
+    return cv2.mean(cv.divide(above, below))
+
+
 def median(radius):
     return lambda cv, image: cv.medianBlur(image, 2 * radius + 1)
 
@@ -207,6 +239,18 @@ JOBS = {
     "erode_5": job(1, morph(cv2.MORPH_ERODE, 5)),
     "erode_50": job(1, morph(cv2.MORPH_ERODE, 50)),
     "open_2": job(1, morph(cv2.MORPH_OPEN, 2)),
+    **{f"erode_disk_{r}": job(1, morph_by_disk(cv2.MORPH_ERODE, r)) for r in (2, 7, 15, 16, 50)},
+    "erode_disk_3_f32": job(1, morph_by_disk(cv2.MORPH_ERODE, 3), numpy.float32),
+    "open_disk_3": job(1, morph_by_disk(cv2.MORPH_OPEN, 3)),
+    "erode_41x3": job(1, lambda cv, x: cv.erode(x, numpy.ones((3, 41), numpy.uint8), **REPLICATE)),
+    "blur_4_by_1": job(3, blur_by_axis(4, 1)),
+    "blur_0_by_4": job(3, blur_by_axis(0, 4)),
+    "bilateral5": job(1, bilateral(2)),
+    "bilateral9": job(1, bilateral(4)),
+    "bilateral9_rgb": job(3, bilateral(4)),
+    "demosaic": job(1, demosaic),
+    "demosaic_u16": job(1, demosaic, numpy.uint16),
+    "ssim": job(1, ssim),
     "median_1_rgb": job(3, median(1)),
     "median_2": job(1, median(2)),
     "median_3": job(1, median(3)),

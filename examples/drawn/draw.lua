@@ -81,18 +81,58 @@ function draw.text(lines, size)
   return lc.from_table(rows):resize(#rows[1] * size, nil, { filter = "nearest" })
 end
 
----A page as a poor scanner gives it: askew, yellowed, dusty, and darker towards the spine.
-function draw.page()
+---Ten lines of white text on black, with margins.
+function draw.verse()
   local verse, lines = { "the quick brown fox jumps", "over the lazy dog and packs" }, {}
   verse[3] = "a box with five dozen jugs"
   for i = 1, 10 do
     lines[i] = ("%-27s"):format(verse[(i - 1) % 3 + 1])
   end
-  local ink = draw.text(lines, 8):pad(44, 40, 44, 40):rotate(3, { expand = false }):blur(1.5) / 255
+  return draw.text(lines, 8):pad(44, 40, 44, 40)
+end
+
+---A page as a poor scanner gives it: askew, yellowed, dusty, and darker towards the spine.
+function draw.page()
+  local ink = draw.verse():rotate(3, { expand = false }):blur(1.5) / 255
   local x = lc.coords(WIDTH, HEIGHT)
   local dust = lc.noise(WIDTH, HEIGHT, 1, "f32"):gt(0.99) / 255
   local light = 1 - (x / -300):exp() * 0.7
   return ((1 - lc.maximum(ink, dust) * 0.7) * light * { 240, 228, 196 }):cast("u8")
+end
+
+---A photograph of a page from one side, and its corners, clockwise from the top left.
+function draw.page_on_desk()
+  local page = mix({ 245, 240, 228 }, { 30, 30, 50 }, draw.verse():blur(1) / 255):cast("u8")
+  local right, bottom = page.width - 1, page.height - 1
+  local corners = { { 250, 70 }, { 850, 160 }, { 790, 660 }, { 90, 520 } }
+  local matrix = lc.homography({ { 0, 0 }, { right, 0 }, { right, bottom }, { 0, bottom } }, corners)
+  return page:warp(matrix, { width = WIDTH, height = HEIGHT, border = { 96, 64, 40 } }), corners
+end
+
+---A noisy 16-bit micrograph of 6 rows of 8 cells, each with a dim middle, with debris and a glow.
+---They are 120 pixels apart, and their radii rise from 14 in the top row to 34 in the bottom one.
+function draw.cells()
+  local x, y = lc.coords(WIDTH, HEIGHT)
+  local column, row = (x / 120):floor(), (y / 120):floor()
+  local u = x % 120 - 60 - (column * 5 + row * 3):sin() * 18
+  local v = y % 120 - 60 - (column * 2 + row * 7):cos() * 18
+  local distance, radius = (u * u + v * v):sqrt(), row * 4 + 14
+  local cell = (radius + 0.5 - distance):clamp(0, 1) - (radius / 3 - distance):clamp(0, 1) * 0.8
+  local debris = lc.noise(WIDTH, HEIGHT, 1, "f32", 1):gt(0.9998):dilate(1) / 255
+  local glow = x * 18 + y * 8
+  return (lc.maximum(cell, debris) * 20000 + glow + lc.noise(WIDTH, HEIGHT, 1, "f32") * 4000)
+    :cast("u16")
+end
+
+---The still life as a noisy 12-bit RGGB sensor has it, and the sensor's black and white levels. It
+---is half as sensitive to red as to green, and 0.7 times to blue.
+function draw.bayer_frame()
+  local r, g, b = draw.still_life():colourspace("srgb", "linear"):split_channels()
+  local x, y = lc.coords(WIDTH, HEIGHT)
+  local light = lc.where((x + y) % 2, g, lc.where(y % 2, b * 0.7, r * 0.5))
+  local black, white = 256, 4095
+  local noise = (lc.noise(WIDTH, HEIGHT, 1, "f32") - 0.5) * 16
+  return (light * (white - black) + black + noise):clamp(0, white):cast("u16"), black, white
 end
 
 return draw
