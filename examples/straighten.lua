@@ -9,7 +9,8 @@ if arg[2] then
   photo, corners = lc.load(arg[2]), {}
   for i = 1, 4 do
     local x, y = tonumber(arg[2 * i + 1] or ""), tonumber(arg[2 * i + 2] or "")
-    corners[i] = { x, assert(x and y, "after the picture, give x and y for each of four corners") }
+    assert(x and y, "after the picture, give x and y for each of the four corners")
+    corners[i] = { x, y }
   end
 else
   photo, corners = draw.page_on_desk()
