@@ -18,6 +18,8 @@
     X(map, LC_PIXELS)                                                                              \
     X(autocrop, LC_GEOMETRY)                                                                       \
     X(homography, LC_GEOMETRY)                                                                     \
+    X(bilateral, LC_FILTERS)                                                                       \
+    X(demosaic, LC_FILTERS)                                                                        \
     X(open, LC_FILTERS)                                                                            \
     X(close, LC_FILTERS)                                                                           \
     X(stats, LC_FILTERS)                                                                           \

@@ -1546,6 +1546,43 @@ function Image:autocrop(options) end
 ---@return number[][]
 function lc.homography(from, to) end
 
+---@class lucida.options.bilateral
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
+---@field radius? integer of the square; `ceil(2 * sigma_space)` if left out
+
+---A blur that keeps edges: a neighbour counts for less the further away it is, and the more its colour differs. That is the Euclidean distance over all channels.
+---@param image lucida.Image the input
+---@param sigma_space number in pixels
+---@param sigma_value number in the units of the samples
+---@param options? lucida.options.bilateral
+---@return lucida.Image
+function lc.bilateral(image, sigma_space, sigma_value, options) end
+
+---A blur that keeps edges: a neighbour counts for less the further away it is, and the more its colour differs. That is the Euclidean distance over all channels.
+---@param sigma_space number in pixels
+---@param sigma_value number in the units of the samples
+---@param options? lucida.options.bilateral
+---@return lucida.Image
+function Image:bilateral(sigma_space, sigma_value, options) end
+
+---@class lucida.options.demosaic
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field method? "malvar"|"bilinear" "malvar", which is the sharper, if left out
+
+---RGB from the one channel of a Bayer sensor.
+---@param image lucida.Image the input
+---@param pattern "rggb"|"bggr"|"grbg"|"gbrg" the colours of the top left 2x2 pixels, row by row
+---@param options? lucida.options.demosaic
+---@return lucida.Image
+function lc.demosaic(image, pattern, options) end
+
+---RGB from the one channel of a Bayer sensor.
+---@param pattern "rggb"|"bggr"|"grbg"|"gbrg" the colours of the top left 2x2 pixels, row by row
+---@param options? lucida.options.demosaic
+---@return lucida.Image
+function Image:demosaic(pattern, options) end
+
 ---@class lucida.options.open
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field border? number|number[]|string|"replicate"|"mirror"|"wrap" what lies outside the image: a rule, a number, a pixel or a colour; "replicate" if left out
