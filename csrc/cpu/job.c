@@ -106,7 +106,10 @@ static bool set_up_thread(const job *j, int thread)
             return false;
     lc_worker *last = last_worker(j, thread);
     last->target = lc_pass_target(j->pass);
-    return (last->after = lc_interpreter_new(&j->pass->after)) != NULL;
+    last->after = lc_interpreter_new(&j->pass->after);
+    if (!last->after || !j->skeleton->new_state)
+        return last->after != NULL;
+    return (last->state = j->skeleton->new_state(last)) != NULL;
 }
 
 static void run_tile(void *context, size_t tile, int thread)
@@ -139,6 +142,8 @@ static bool run_phase(lc_workers *workers, const lc_pass *pass, const lc_cpu_ske
         if (last_worker(&j, i)->pass)
             skeleton->merge_totals(last_worker(&j, i));
     for (const lc_worker *worker = j.workers; worker < j.workers + threads * steps; worker++) {
+        if (worker->state)
+            skeleton->free_state(worker->state);
         free(worker->before);
         free(worker->after);
         free(worker->scratch);

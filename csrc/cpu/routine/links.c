@@ -1,0 +1,242 @@
+/* Lays moves out as links, and runs them. Moves on samples of one size that follow each other make
+ * a chain. A value is stored only if something other than the next move needs it. */
+#include <string.h>
+
+#include "cpu/interpreter.h"
+#include "cpu/routine/parts.h"
+#include "plan/addresses.h"
+
+/* A move takes at most: the end of a chain and the start of another, a store, a load and two links;
+ * or a store, an end, and a call with three arguments. */
+enum { MOST_LINKS = 7, NONE = -1 };
+
+typedef struct {
+    const lc_routine_source *source;
+    lc_arena *arena;
+    lc_routine *routine;
+    lc_routine_move *moves;
+    uint8_t **memory; /* of each move that is a number, or has been stored */
+    uint8_t **spare;  /* pieces whose values are dead */
+    int *numbers;     /* the moves that own a block filled with a number */
+    int spare_count, number_count;
+    int held;       /* the move whose value is in the accumulator */
+    int chain_size; /* of the open chain's samples; 0 if none is open */
+    bool failed;
+} linker;
+
+static uint8_t *allocate(linker *l, size_t size)
+{
+    uint8_t *memory = lc_take_lines(l->arena, size);
+    l->failed |= !memory;
+    return memory;
+}
+
+static uint8_t *block_of_number(linker *l, int index)
+{
+    uint32_t bits = l->moves[index].number;
+    for (int i = 0; i < l->number_count; i++)
+        if (l->moves[l->numbers[i]].number == bits)
+            return l->memory[l->numbers[i]];
+    lc_word *block = (lc_word *)allocate(l, LC_BLOCK_BYTES);
+    for (size_t i = 0; block && i < LC_BLOCK_BYTES / sizeof *block; i++)
+        block[i] = bits;
+    l->numbers[l->number_count++] = index;
+    return (uint8_t *)block;
+}
+
+static lc_link *add_link(linker *l, int action, uint32_t number)
+{
+    *l->routine->end = (lc_link){.action = action, .number = number};
+    return l->routine->end++;
+}
+
+/* Points a link at a move's value, and gives that memory if it has none. */
+static void point_at(linker *l, lc_link *link, int index)
+{
+    const lc_routine_move *move = &l->moves[index];
+    if (move->kind == LC_MOVE_INPUT || move->output != NONE) {
+        bool is_output = move->output != NONE;
+        link->mask = -1;
+        l->routine->ports[l->routine->port_count++] =
+            (lc_port){link, is_output, is_output ? move->output : (int)move->number, move->form};
+        return;
+    }
+    if (!l->memory[index] && move->kind == LC_MOVE_NUMBER)
+        l->memory[index] = block_of_number(l, index);
+    else if (!l->memory[index])
+        l->memory[index] =
+            l->spare_count ? l->spare[--l->spare_count] : allocate(l, LC_CHUNK * sizeof(lc_word));
+    link->address = l->memory[index];
+    link->mask = (int16_t)(move->kind == LC_MOVE_NUMBER ? 0 : LC_CHUNK * move->size - 1);
+}
+
+/* Stores the accumulator, unless it is in memory already or only `last_uses` still want it. */
+static void keep_held(linker *l, int last_uses)
+{
+    const lc_routine_move *move = l->held == NONE ? NULL : &l->moves[l->held];
+    if (move && move->uses > last_uses && move->output == NONE && !l->memory[l->held])
+        point_at(l, add_link(l, LC_ACTION(LC_DO_STORE, 0, 0), 0), l->held);
+}
+
+static void release_arguments(linker *l, const lc_routine_move *move)
+{
+    for (int k = 0; k < move->arity; k++) {
+        lc_routine_move *arg = &l->moves[move->arg[k]];
+        if (--arg->uses == 0 && arg->kind != LC_MOVE_NUMBER && l->memory[move->arg[k]])
+            l->spare[l->spare_count++] = l->memory[move->arg[k]];
+    }
+}
+
+static void end_chain(linker *l)
+{
+    keep_held(l, 0);
+    if (l->chain_size)
+        add_link(l, LC_ACTION(LC_DO_END, 0, 0), 0);
+    l->chain_size = 0;
+    l->held = NONE;
+}
+
+#define CALL(kind) LC_ACTION(kind, 0, 0)
+
+static void link_verb(linker *l, int index)
+{
+    const lc_routine_move *move = &l->moves[index];
+    if (l->chain_size != move->size) {
+        end_chain(l);
+        add_link(l, CALL(LC_MOVE_CHAIN), l->chain_size = move->size);
+    }
+    int held = 0;
+    while (held < move->arity && move->arg[held] != l->held)
+        held++;
+    keep_held(l, held < move->arity);
+    if (held == move->arity)
+        point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[held = 0]);
+
+    if (move->kind != LC_MOVE_COPY) {
+        lc_link *link = add_link(l, LC_ACTION(move->kind, move->form, held), move->number);
+        for (int k = 0, others = 0; k < move->arity; k++)
+            if (k != held)
+                point_at(l, others++ ? add_link(l, 0, 0) : link, move->arg[k]);
+        if (move->kind == LC_DO_GATHER) {
+            link->address = (uint8_t *)l->source->table;
+            add_link(l, 0, l->source->table_words - 1);
+        }
+    }
+    l->held = index;
+    if (move->output != NONE)
+        point_at(l, add_link(l, LC_ACTION(LC_DO_STORE, 0, 0), 0), index);
+}
+
+/* A call is a link for its result, and three for its arguments and settings. */
+static void link_call(linker *l, int index)
+{
+    const lc_routine_move *move = &l->moves[index];
+    end_chain(l);
+    point_at(l, add_link(l, CALL(move->kind), move->number), index);
+    lc_link *args[3];
+    for (int k = 0; k < 3; k++)
+        point_at(l, args[k] = add_link(l, 0, 0), move->arg[k < move->arity ? k : 0]);
+    if (move->kind == LC_MOVE_CONVERT) {
+        args[0]->number = move->from;
+        args[1]->number = move->form;
+    } else if (move->kind == LC_MOVE_LOOKUP) {
+        lc_instruction lookup = l->source->code[move->number];
+        const lc_load *load = &l->source->stage->loads[lookup.arg[1]];
+        lc_shape shape = load->image->shape;
+        args[0]->number = shape.type;
+        args[1]->number = shape.width;
+        args[2]->number = shape.channels;
+        add_link(l, 0, 0)->address =
+            (uint8_t *)lc_load_source(load).address + lookup.arg[2] * lc_types[shape.type].size;
+    }
+}
+
+lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
+{
+    int working = 0;
+    for (int i = t->move_count - 1; i >= 0; i--) {
+        lc_routine_move *move = &t->moves[i];
+        if (move->uses == 0 && move->output == NONE)
+            move->arity = 0;
+        for (int k = 0; k < move->arity; k++)
+            t->moves[move->arg[k]].uses++;
+        working += move->arity > 0;
+    }
+    size_t most = (size_t)MOST_LINKS * working + 2;
+    lc_routine *routine = lc_arena_take(arena, sizeof *routine);
+    lc_link *links = lc_arena_take(arena, most * sizeof *links);
+    lc_port *ports = lc_arena_take(arena, 4 * working * sizeof *ports);
+    linker l = {t->source,
+                arena,
+                routine,
+                t->moves,
+                .memory = lc_arena_take(t->arena, t->move_count * sizeof *l.memory),
+                .spare = lc_arena_take(t->arena, t->move_count * sizeof *l.spare),
+                .numbers = lc_arena_take(t->arena, t->move_count * sizeof *l.numbers),
+                .held = NONE};
+    if (!routine || !links || !ports || !l.memory || !l.spare || !l.numbers)
+        return NULL;
+    *routine = (lc_routine){0, ports, links, links};
+    for (int i = 0; i < t->move_count; i++) {
+        if (t->moves[i].arity == 0)
+            continue;
+        if (t->moves[i].kind > LC_MOVE_CHAIN)
+            link_call(&l, i);
+        else
+            link_verb(&l, i);
+        release_arguments(&l, &t->moves[i]);
+    }
+    end_chain(&l);
+    return l.failed ? NULL : routine;
+}
+
+lc_routine *lc_routine_new(const lc_routine_source *source, lc_arena *arena)
+{
+    lc_arena scratch = {0};
+    lc_translation t = {source, &scratch};
+    bool is_ready = lc_simplify(&t) && lc_choose_forms(&t) && lc_choose_moves(&t);
+    lc_routine *routine = is_ready ? lc_link_moves(&t, arena) : NULL;
+    lc_arena_free(&scratch);
+    free(t.moves);
+    return routine;
+}
+
+static void *memory_at(const lc_link *link, ptrdiff_t x, int size)
+{
+    return link->address + (x * size & link->mask);
+}
+
+/* Runs the chain or call at `link` on n pixels from x, and returns the link after it. */
+static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
+{
+    const lc_chain_loops *chains = LC_WIDEST(lc_chain_loops);
+    if (link->action == CALL(LC_MOVE_CHAIN))
+        return chains->run(link + 1, x * link->number, (x + n) * link->number);
+    const lc_link *a = link + 1, *b = link + 2, *c = link + 3;
+    if (link->action == CALL(LC_MOVE_CONVERT)) {
+        chains->convert[a->number][b->number](memory_at(link, x, lc_form_size(b->number)),
+                                              memory_at(a, x, lc_form_size(a->number)),
+                                              lc_float(link->number), n);
+        return c + 1;
+    }
+    const lc_loops *loops = LC_BEST(lc_loops);
+    if (link->action == CALL(LC_MOVE_LOOP)) {
+        int uniform = !a->mask | !b->mask << 1 | !c->mask << 2;
+        loops->instruction[link->number](memory_at(link, x, 4), memory_at(a, x, 4),
+                                         memory_at(b, x, 4), memory_at(c, x, 4), uniform, n);
+        return c + 1;
+    }
+    for (int done = 0; done < n; done += LC_LOOP_WIDTH) /* the index may be a number's block */
+        loops->lookup[a->number](memory_at(link, x + done, 4), memory_at(a, x + done, 4),
+                                 c[1].address, (int)b->number, (int)c->number, LC_LOOP_WIDTH);
+    return c + 2;
+}
+
+void lc_routine_run(const lc_routine *routine, int n)
+{
+    /* Calls make whole blocks of floats too, or chains would meet stale bits that may be slow. */
+    n = LC_ROUND_UP(n, LC_BLOCK_BYTES / 4);
+    for (int x = 0; x < n; x += LC_CHUNK)
+        for (const lc_link *link = routine->links; link < routine->end;)
+            link = run_step(link, x, LC_MIN(n - x, LC_CHUNK));
+}

@@ -1,0 +1,165 @@
+#include "cpu/chains.h"
+
+#include "cpu/vector/wide_lanes.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements */
+#define MEMORY(link) ((bits *)((link)->address + (at & (link)->mask)))
+
+/* A case of the switch below: `result` is made from the accumulator's vector `own` and the blocks
+ * `firsts` and `seconds` of memory. */
+#define CASE(verb, T, held, links, result)                                                         \
+    case LC_ACTION(LC_DO_##verb, LC_AS_##T, held): {                                               \
+        const bits *firsts = MEMORY(link), *seconds = MEMORY(link + (links - 1));                  \
+        (void)firsts, (void)seconds;                                                               \
+        _Pragma("GCC unroll 8") for (int k = 0; k < VECTORS; k++)                                  \
+        {                                                                                          \
+            bits own = block[k];                                                                   \
+            block[k] = (bits)(result);                                                             \
+        }                                                                                          \
+        link += links;                                                                             \
+        continue;                                                                                  \
+    }
+#define UNARY_AS(verb, T, DO) CASE(verb, T, 0, 1, DO(T, own))
+#define UNARY(verb, T) UNARY_AS(verb, T, DO_##verb)
+#define BINARY(verb, T)                                                                            \
+    CASE(verb, T, 0, 1, DO_##verb(T, own, firsts[k]))                                              \
+    CASE(verb, T, 1, 1, DO_##verb(T, firsts[k], own))
+#define TERNARY(verb, T)                                                                           \
+    CASE(verb, T, 0, 2, DO_##verb(T, own, firsts[k], seconds[k]))                                  \
+    CASE(verb, T, 1, 2, DO_##verb(T, firsts[k], own, seconds[k]))                                  \
+    CASE(verb, T, 2, 2, DO_##verb(T, firsts[k], seconds[k], own))
+
+/* clang-format off */
+#define IN_ANY_FORM(T) \
+    BINARY(ADD, T) BINARY(SUB, T) BINARY(MIN, T) BINARY(MAX, T) BINARY(LT, T) BINARY(LE, T) \
+    BINARY(EQ, T) BINARY(AND, T) BINARY(OR, T) BINARY(XOR, T) TERNARY(SELECT, T)
+#define IN_WIDE_FORM(T) \
+    IN_ANY_FORM(T) BINARY(MUL, T) UNARY(SQUARE, T) UNARY(SCALE, T) BINARY(ADD_SCALED, T)
+#define CASES \
+    IN_ANY_FORM(U8) IN_WIDE_FORM(I16) IN_WIDE_FORM(U16) IN_WIDE_FORM(I32) IN_WIDE_FORM(F32) \
+    UNARY_AS(ABS, I16, INT_ABS) UNARY_AS(ABS, I32, INT_ABS) UNARY_AS(ABS, F32, FLOAT_ABS) \
+    UNARY_AS(FLOOR, I16, INT_FLOOR) UNARY_AS(FLOOR, U16, INT_FLOOR) \
+    UNARY_AS(FLOOR, I32, INT_FLOOR) UNARY_AS(FLOOR, F32, FLOAT_FLOOR) \
+    UNARY_AS(ROUND, I16, INT_ROUND) UNARY_AS(ROUND, U16, INT_ROUND) \
+    UNARY_AS(ROUND, F32, FLOAT_ROUND) \
+    BINARY(DIV, F32) TERNARY(FMA, F32) UNARY(SQRT, F32) BINARY(MIN_NUMBER, F32) \
+    BINARY(MAX_NUMBER, F32) UNARY(SATURATE, F32) UNARY(TO_INT, F32) UNARY(TO_FLOAT, I32) \
+    CASE(GATHER, I32, 0, 2, look_up(link, own))
+/* clang-format on */
+
+enum { VECTORS = 8 };
+
+/* Lanes past the end of a row may hold anything, so the index is kept inside the table. */
+LC_INLINE bits look_up(const lc_link *link, bits values)
+{
+    bits index =
+        (bits)LESSER_U32((bits)((U32)values + link->number), (bits)((U32){0} + link[1].number));
+    return (bits)GATHER((const int *)link->address, index);
+}
+
+/* NOLINTNEXTLINE(readability-function-*): a flat list of cases */
+static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
+{
+    bits block[VECTORS] = {{0}};
+    for (const lc_link *link = chain;;) {
+        uint32_t number = link->number;
+        switch (link->action) {
+        case LC_ACTION(LC_DO_END, 0, 0):
+            at += sizeof block;
+            if (at >= to)
+                return link + 1;
+            link = chain;
+            continue;
+        case LC_ACTION(LC_DO_LOAD, 0, 0): {
+            const bits *from = MEMORY(link);
+#pragma GCC unroll 8
+            for (int k = 0; k < VECTORS; k++)
+                block[k] = from[k];
+            link++;
+            continue;
+        }
+        case LC_ACTION(LC_DO_STORE, 0, 0): {
+            bits *into = MEMORY(link);
+#pragma GCC unroll 8
+            for (int k = 0; k < VECTORS; k++)
+                into[k] = block[k];
+            link++;
+            continue;
+        }
+            CASES
+        default: __builtin_unreachable();
+        }
+    }
+}
+
+#define CONVERT(name, From, To, result)                                                            \
+    static void name(void *restrict to, const void *restrict from, float scale, int n)             \
+    {                                                                                              \
+        (void)scale;                                                                               \
+        for (int done = 0; done < n; done += LC_LOOP_WIDTH) {                                      \
+            const From *restrict in = (const From *)from + done;                                   \
+            To *restrict out = (To *)to + done;                                                    \
+            for (int i = 0; i < LC_LOOP_WIDTH; i++)                                                \
+                out[i] = (To)(result);                                                             \
+        }                                                                                          \
+    }
+#define FROM_INTEGERS(name, From)                                                                  \
+    CONVERT(name##_to_8, From, uint8_t, in[i])                                                     \
+    CONVERT(name##_to_16, From, uint16_t, in[i])                                                   \
+    CONVERT(name##_to_32, From, int32_t, in[i])                                                    \
+    CONVERT(name##_to_f32, From, float, (float)in[i] * scale)
+FROM_INTEGERS(u8, uint8_t)
+FROM_INTEGERS(i16, int16_t)
+FROM_INTEGERS(u16, uint16_t)
+FROM_INTEGERS(i32, int32_t)
+CONVERT(f32_to_u8, float, uint8_t, lc_bits(lc_biased(in[i], 255)))
+CONVERT(f32_to_i16, float, uint16_t, lc_bits(in[i] + 0x1.8p23f))
+CONVERT(f32_to_u16, float, uint16_t, lc_bits(lc_biased(in[i], 65535)))
+CONVERT(f32_to_i32, float, int32_t, lc_saturate_i32(in[i]))
+
+#define SPLIT_AND_JOIN(T, C)                                                                       \
+    LC_INLINE void split_##T##_##C##_into(T *restrict r0, T *restrict r1, T *restrict r2,          \
+                                          T *restrict r3, const T *restrict in, int n)             \
+    {                                                                                              \
+        for (ptrdiff_t i = 0; i < n; i++) {                                                        \
+            r0[i] = in[i * C];                                                                     \
+            if (C > 1)                                                                             \
+                r1[i] = in[i * C + 1];                                                             \
+            if (C > 2)                                                                             \
+                r2[i] = in[i * C + 2];                                                             \
+            if (C > 3)                                                                             \
+                r3[i] = in[i * C + 3];                                                             \
+        }                                                                                          \
+    }                                                                                              \
+    static void split_##T##_##C(void *const *rows, const void *pixels, int n)                      \
+    {                                                                                              \
+        split_##T##_##C##_into(rows[0], rows[1], rows[2], rows[3], pixels, n);                     \
+    }                                                                                              \
+    static void join_##T##_##C(void *restrict pixels, const void *const *rows, int n)              \
+    {                                                                                              \
+        const T *in[C];                                                                            \
+        for (int c = 0; c < C; c++)                                                                \
+            in[c] = rows[c];                                                                       \
+        for (ptrdiff_t i = 0; i < n; i++)                                                          \
+            for (int c = 0; c < C; c++)                                                            \
+                ((T *)pixels)[i * C + c] = in[c][i];                                               \
+    }
+#define FOR_EACH_CHANNELS(T)                                                                       \
+    SPLIT_AND_JOIN(T, 1) SPLIT_AND_JOIN(T, 2) SPLIT_AND_JOIN(T, 3) SPLIT_AND_JOIN(T, 4)
+FOR_EACH_CHANNELS(uint8_t)
+FOR_EACH_CHANNELS(uint16_t)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define TO_EACH(name) name##_to_8, name##_to_16, name##_to_16, name##_to_32, name##_to_f32
+#define EACH(name) name##_1, name##_2, name##_3, name##_4
+
+const lc_chain_loops LC_VARIANT(lc_chain_loops) = {
+    .run = run,
+    .convert = {{TO_EACH(u8)},
+                {TO_EACH(i16)},
+                {TO_EACH(u16)},
+                {TO_EACH(i32)},
+                {f32_to_u8, f32_to_i16, f32_to_u16, f32_to_i32}},
+    .split = {{EACH(split_uint8_t)}, {EACH(split_uint16_t)}},
+    .join = {{EACH(join_uint8_t)}, {EACH(join_uint16_t)}},
+};
