@@ -32,6 +32,7 @@ local KINDS = {
     check_load check_save defer_card card_is_deferred
     autocrop with to_profile stack
     homography bilateral demosaic open close coords_of
+    label regions regions_without_tables areas fill_holes remove_small hysteresis canny
     pack_numbers unpack_numbers trace_launch trace_stores
     reference_card blocks_per_sm warps_by_registers register_budget shared_budget
   ]],

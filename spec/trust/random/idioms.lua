@@ -41,6 +41,15 @@ function idioms.opening(dice)
     radius, border(dice))
 end
 
+-- Objects in a mask of one channel, which is near the density at which they span the image.
+function idioms.objects(dice)
+  local step = dice:pick {
+    ":gt(150):label()", ":gt(105):label { connectivity = 4 }", ":gt(160):fill_holes()",
+    ":gt(160):remove_small(5)", ":hysteresis(140, 250)", ":canny(200, 500)",
+  }
+  return '(@:convert("u8"):split_channels())' .. step
+end
+
 function idioms.difference_of_gaussians(dice)
   return ("(@%s - @%s):abs():cast(@.type)"):format(blur(dice), blur(dice))
 end
