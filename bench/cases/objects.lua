@@ -1,4 +1,4 @@
--- Finding and measuring objects, and Canny's edges.
+-- Finding and measuring objects, distances, and Canny's edges.
 local core = require "lucida.core"
 local lc = require "lucida"
 local target = require "bench.target"
@@ -15,6 +15,10 @@ end
 local function snake(x, y, img)
   local turn = lc.where((y % 4):eq(1), img.width - 1, 0)
   return lc.maximum((y % 2):eq(0), x:eq(turn))
+end
+
+local function disk(x, y, img)
+  return ((x / img.width - 0.5) ^ 2 + (y / img.height - 0.5) ^ 2):lt(0.24)
 end
 
 -- Masks that are hard for one method of labelling or another. At 41% of pixels, the 8-connected
@@ -42,7 +46,8 @@ end
 
 return function(side, on_cpu)
   local topic = {
-    title = ("Objects and edges on the %s, at %d×%d"):format(on_cpu and "CPU" or "GPU", side, side),
+    title = ("Objects, distances and edges on the %s, at %d×%d")
+      :format(on_cpu and "CPU" or "GPU", side, side),
     peers = on_cpu and { "opencv" } or { "npp", "cucim" },
     columns = { "passes" },
   }
@@ -83,6 +88,13 @@ return function(side, on_cpu)
       core.regions_without_tables(labels)
       labels:free()
     end }
+
+  add_for_masks({ name = "distance", job = "distance", chain = lc.distance,
+    targets = against(2, "npp") }, as_it_is)
+  add { name = "distance, a disk that fills the image", chain = lc.distance,
+    prepare = pattern(disk) }
+  add { name = "distance, odd width", width = side - 1, chain = lc.distance }
+  add { name = "distance, 1920x1080", width = 1920, height = 1080, chain = lc.distance }
 
   add { name = "fill_holes", chain = lc.fill_holes }
   add { name = "remove_small", chain = work.method("remove_small", 400) }

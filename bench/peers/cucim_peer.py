@@ -1,5 +1,6 @@
 """The benchmark's jobs in cuCIM, on the GPU. Results stay on the card."""
 import cupy
+from cucim.core.operations.morphology import distance_transform_edt
 from cucim.skimage import measure
 
 import peer
@@ -23,6 +24,7 @@ def regions(made):
 JOBS = {
     "label": (blobs, lambda mask: measure.label(mask, return_num=True, connectivity=2)),
     "regions": (lambda: (measure.label(blobs(), connectivity=2), noise()), regions),
+    "distance": (blobs, distance_transform_edt),
 }
 
 if __name__ == "__main__":

@@ -274,6 +274,20 @@ static int canny_noise(const peer_images *im)
     return canny_of(im->source, im, 200, 600);
 }
 
+static int distance(const peer_images *im)
+{
+    static void *scratch;
+    int n = im->side;
+    if (!scratch) { /* only in the warm-up */
+        size_t size;
+        TRY(nppiDistanceTransformPBAGetBufferSize(square(n), &size));
+        peer_check(cudaMalloc(&scratch, size));
+    }
+    return nppiDistanceTransformPBA_8u32f_C1R_Ctx((Npp8u *)blobs(n), n, 0, 0, NULL, 0, NULL, 0,
+                                                  NULL, 0, (Npp32f *)im->result, 4 * n, square(n),
+                                                  scratch, context);
+}
+
 const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"grey", grey},
                               {"grey_darken", grey_darken},
@@ -298,5 +312,6 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"edges_one_mask", edges_one_mask},
                               {"warp", warp},
                               {"canny", canny},
+                              {"distance", distance},
                               {"canny_noise", canny_noise},
                               {0}};

@@ -265,6 +265,10 @@ JOBS = {
         with_result(blobs, numpy.int32),
         lambda made: cv2.connectedComponentsWithStats(*made),
     ),
+    "distance": (
+        with_result(blobs, numpy.float32),
+        lambda made: cv2.distanceTransform(made[0], cv2.DIST_L2, cv2.DIST_MASK_PRECISE, made[1]),
+    ),
     "canny": (with_result(blobs, numpy.uint8), canny(50, 150)),
     "canny_noise": (with_result(lambda: noise(1), numpy.uint8), canny(200, 600)),
 }
