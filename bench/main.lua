@@ -40,6 +40,7 @@ local TOPICS = {
   { name = "filters" },
   { name = "wavelets" },
   { name = "survey" },
+  { name = "own" },
   { name = "latency" },
   { name = "crops" },
   { name = "results" },

@@ -22,7 +22,6 @@ static bool fill_table(const lc_task *task, void *words)
 }
 
 const lc_skeleton lc_skeleton_window = {
-    .reads_unaligned = true,
     .footprint = footprint,
     .measure_table = measure_table,
     .fill_table = fill_table,

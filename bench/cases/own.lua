@@ -1,0 +1,44 @@
+-- Filters that a user writes with `at`, against hand-written and compiled ones.
+local filters = require "bench.own_filters"
+local target = require "bench.target"
+local work = require "bench.work"
+
+local BUILT_IN = "built-in sobel"
+
+local function mask(img)
+  return img:gt(127):compute()
+end
+
+return function(side)
+  local near_built_in = target.costs(1.25, BUILT_IN, "the built-in sobel")
+  local one_pass, quick_start = target.passes(1), target.first_call(2)
+  local function targets(...)
+    return { one_pass, quick_start, ... }
+  end
+  local topic = {
+    title = ("Filters written with `at`, at %d×%d"):format(side, side),
+    columns = { "of_copy", "passes", "first_call" },
+    peers = { "npp", "torch_compile" },
+    { name = BUILT_IN, chain = work.method("sobel") },
+    { name = "Sobel", chain = filters.sobel, job = "sobel", targets = targets(near_built_in) },
+    { name = "Sobel, odd width", chain = filters.sobel, width = side - 1 },
+    { name = "Sobel, RGB", chain = filters.sobel, channels = 3 },
+    { name = "Sobel, f32", chain = filters.sobel, type = "f32" },
+    { name = "Life", chain = filters.life, prepare = mask, targets = targets(near_built_in) },
+    { name = "Harris, f32", chain = filters.harris, type = "f32", job = "harris",
+      targets = targets(target.of_copy(0.55), target.times(2, "torch_compile")) },
+    { name = "Harris, u8", chain = filters.harris },
+    { name = "bilateral 5x5", chain = filters.bilateral(2), job = "bilateral5",
+      targets = targets(target.times(1, "npp")) },
+    { name = "bilateral 7x7", chain = filters.bilateral(3), job = "bilateral7" },
+    { name = "bilateral 9x9", chain = filters.bilateral(4), job = "bilateral9",
+      targets = targets(target.times(1, "npp")) },
+    { name = "bilateral 5x5, f32", chain = filters.bilateral(2), type = "f32" },
+    { name = "Kuwahara 5x5", chain = filters.kuwahara(2) },
+    { name = "Kuwahara 7x7", chain = filters.kuwahara(3), targets = targets() },
+  }
+  for _, case in ipairs(topic) do
+    case.channels = case.channels or 1
+  end
+  return topic
+end
