@@ -47,8 +47,8 @@ typedef struct {
     int first, end;
     const uint32_t *params;
     const lc_holding *inputs; /* for the LC_INPUT at index i, inputs[i - first] */
-    const lc_stage *stage;   /* whose loads are the tables of LC_LOOKUP */
-    const lc_word *table;    /* of LC_CURVE */
+    const lc_stage *stage;    /* whose loads are the tables of LC_LOOKUP */
+    const lc_word *table;     /* of LC_CURVE */
     int table_words;
     int output_count;
     lc_routine_output *outputs;

@@ -17,7 +17,7 @@ lc_holding lc_holding_of_facts(lc_facts facts, bool is_int)
                       : (lc_holding){LC_AS_F32};
     lc_form form = lc_form_for(facts.low, facts.high);
     return (lc_holding){form == LC_AS_I32 ? lc_word_form(is_int) : form, true, 0, facts.low,
-                       facts.high};
+                        facts.high};
 }
 
 lc_holding lc_holding_of_number(uint32_t bits, bool is_int)

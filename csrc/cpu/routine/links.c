@@ -221,7 +221,7 @@ static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
     }
     const lc_loops *loops = LC_BEST(lc_loops);
     if (link->action == CALL(LC_MOVE_LOOP)) {
-        int uniform = !a->mask | !b->mask << 1 | !c->mask << 2;
+        int uniform = (a->mask == 0) | (b->mask == 0) << 1 | (c->mask == 0) << 2;
         loops->instruction[link->number](memory_at(link, x, 4), memory_at(a, x, 4),
                                          memory_at(b, x, 4), memory_at(c, x, 4), uniform, n);
         return c + 1;

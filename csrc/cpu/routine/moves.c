@@ -152,7 +152,8 @@ static int in_integers(chooser *c, const lc_term *term)
     case LC_NEG: return scaled(c, form, a, UINT32_MAX);
     case LC_ABS: return given.low < 0 ? unary(c, LC_DO_ABS, form, 0, a) : a;
     case LC_FLOOR: return shift ? unary(c, LC_DO_FLOOR, form, shift, a) : a;
-    case LC_RSHIFT: return unary(c, LC_DO_FLOOR, form, (uint32_t)terms[term->arg[1]].holding.low, a);
+    case LC_RSHIFT:
+        return unary(c, LC_DO_FLOOR, form, (uint32_t)terms[term->arg[1]].holding.low, a);
     case LC_WRAP_U8:
     case LC_WRAP_U16:
         return given.low >= 0 && given.high <= term->holding.high

@@ -15,8 +15,8 @@ typedef struct {
     bool is_needed;
     bool shows_minus_zero; /* whether an output could tell -0 from 0 here */
     lc_holding holding;
-    /* Whether it is worked out in integers of its holding's form, from arguments that are brought to
-     * `argument_shift`, or that keep their own shifts if that is -1. */
+    /* Whether it is worked out in integers of its holding's form, from arguments that are brought
+     * to `argument_shift`, or that keep their own shifts if that is -1. */
     bool in_integers;
     int argument_shift;
 } lc_term;

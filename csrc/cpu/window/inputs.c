@@ -40,7 +40,8 @@ static int period_of(const lc_stage *stage, int output)
         periods[i] = instruction.opcode == LC_Y ? IS_Y : instruction.opcode != LC_INPUT;
         for (int k = 0; k < arity; k++)
             periods[i] = common_period(periods[i], periods[arg[k]]);
-        if (instruction.opcode == LC_TO_FLOAT && periods[arg[0]] == IS_Y)
+        bool converts = instruction.opcode == LC_TO_FLOAT || instruction.opcode == LC_SATURATE_I32;
+        if (converts && periods[arg[0]] == IS_Y)
             periods[i] = IS_Y;
         if (arity == 2 && periods[arg[0]] < 0 && lc_is_uniform(expr->code[arg[1]])) {
             uint32_t bits = lc_uniform_bits(expr, expr->code[arg[1]]);

@@ -1,99 +1,153 @@
-/* Runs a window program on the CPU, a sample at a time. Each tile has a copy of every plane, with
- * its halo. */
-#include "expr/evaluate.h"
-#include "skeletons/parts.h"
-#include "window/program.h"
-
-enum { SIDE = 32, PITCH = SIDE + 2 * LC_WINDOW_REACH, VALUES = LC_WINDOW_PLANES };
+/* Runs a window program on the CPU, down each tile a row at a time: see cpu/window/rings.h. */
+#include "cpu/prefetch.h"
+#include "cpu/window/rings.h"
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    return (lc_tiling){SIDE, SIDE, VALUES + 1 + LC_MAX_CHANNELS,
-                       LC_MAX(PITCH * PITCH, lc_pass_window(pass)->count)};
+    enum { WIDEST = 2048, LEAST_PIXELS = 1 << 15, ENOUGH_TILES = 128 };
+    const lc_window_program *program = lc_pass_window(pass);
+    const lc_stage *whole = lc_pass_work(pass);
+    int across = LC_DIV_UP(whole->width, WIDEST);
+    int width = LC_MIN(LC_ROUND_UP(LC_DIV_UP(whole->width, across), LC_BLOCK_BYTES), whole->width);
+    /* Each tile makes the rows of its halo anew, which costs more for a level than for a load. */
+    int reach = program->levels[0].reach_y + 3 * program->levels[1].reach_y;
+    int least = LC_MAX(2 * reach, LC_DIV_UP(LEAST_PIXELS, width + LC_BLOCK_BYTES));
+    int shared = (int)LC_MIN((int64_t)whole->height * across / ENOUGH_TILES, 64 + 16 * reach);
+    return (lc_tiling){width, LC_MAX(least, shared)};
 }
 
-static lc_word *sample(const lc_worker *w, lc_rect tile, int plane, int x, int y)
+static void *new_state(const lc_worker *worker)
 {
-    return (lc_word *)lc_plane(w, plane) + (y - tile.y + LC_WINDOW_REACH) * PITCH + x - tile.x +
-           LC_WINDOW_REACH;
+    return lc_rings_new(worker, choose_tiling(worker->pass).width);
 }
 
-static uint32_t bordered(const lc_worker *w, lc_rect tile, int p, int x, int y)
+static void free_state(void *rings)
 {
-    const lc_window_program *program = w->params;
-    const lc_window_plane *plane = &program->planes[p];
-    int column = lc_border_index(plane->border, x, w->step.border.width);
-    int row = lc_border_index(plane->border, y, w->step.border.height);
-    if (plane->border == LC_CONSTANT && (column != x || row != y))
-        return program->params[plane->constant];
-    if (plane->level > 0)
-        return *sample(w, tile, p, column, row);
-    return *(const lc_word *)lc_interpret(w->before, column, row, 1, NULL)[plane->value];
+    lc_rings_free(rings);
 }
 
-static const lc_word *run_level(const lc_worker *w, lc_rect tile, int level, int x, int y)
+static int slot_of(const lc_row_maker *maker, int y)
 {
-    const lc_window_program *program = w->params;
-    lc_word *v = lc_plane(w, VALUES);
-    for (int i = program->levels[level].first; i < program->levels[level].end; i++) {
-        lc_instruction instruction = program->code[i];
-        const uint16_t *arg = instruction.arg;
-        if (instruction.opcode == LC_INPUT) {
-            lc_offset at = lc_tap_offset(program, instruction);
-            v[i] = program->is_direct ? bordered(w, tile, arg[0], x + at.dx, y + at.dy)
-                                      : *sample(w, tile, arg[0], x + at.dx, y + at.dy);
-        } else if (lc_is_uniform(instruction)) {
-            v[i] = lc_uniform_bits(&(lc_expr){.params = program->params}, instruction);
-        } else if (instruction.opcode == LC_CURVE) {
-            int index = program->code[arg[0]].is_int ? (int)v[arg[0]] : (int)lc_float(v[arg[0]]);
-            v[i] = ((const uint32_t *)w->step.table)[(int)program->params[arg[1]] + index];
-        } else if (instruction.opcode == LC_LOOKUP) {
-            const lc_load *load = &w->input->loads[arg[1]];
-            lc_shape shape = load->image->shape;
-            uintptr_t table = lc_load_source(load).address + arg[2] * lc_types[shape.type].size;
-            w->loops->lookup[shape.type](&v[i], (const int *)&v[arg[0]], (const void *)table,
-                                         shape.width, shape.channels, 1);
-        } else {
-            v[i] = lc_evaluate(instruction.opcode, (uint32_t[]){v[arg[0]], v[arg[1]], v[arg[2]]});
+    return lc_border_index(LC_WRAP, y, maker->rows);
+}
+
+/* The row that a tap finds at y, which may be outside the image. */
+static const uint8_t *tapped_row(const lc_rings *rings, const lc_ring *ring, lc_form form, int y)
+{
+    int height = rings->worker->step.border.height;
+    if (ring->maker->makes_border || (y >= 0 && y < height))
+        return lc_ring_slot(ring, form, slot_of(ring->maker, y));
+    if (ring->plane->border == LC_CONSTANT)
+        return lc_ring_slot(ring, form, ring->maker->rows);
+    return lc_ring_slot(ring, form,
+                        slot_of(ring->maker, lc_border_index(ring->plane->border, y, height)));
+}
+
+static void run_routine(const lc_rings *rings, const lc_row_maker *maker, int y, int n,
+                        uint8_t *const *into)
+{
+    const lc_routine *routine = maker->routine;
+    for (const lc_port *port = routine->ports; port < routine->ports + routine->port_count;
+         port++) {
+        if (port->is_output) {
+            port->link->address = into[port->index];
+            continue;
         }
+        const lc_ring *ring = rings->ring_of[port->index];
+        lc_offset tap = lc_ring_tap(rings, port->index);
+        port->link->address =
+            (uint8_t *)tapped_row(rings, ring, port->form, y + tap.dy) +
+            (ring->maker->reach - maker->reach + tap.dx) * lc_form_size(port->form);
     }
-    return v;
+    lc_routine_run(routine, n);
 }
 
-static void make_plane(const lc_worker *w, lc_rect tile, int p)
+/* Fills the columns `from` to `to` (exclusive), which are outside the image, of a row that starts
+ * at column x. */
+static void fill_border(const lc_rings *rings, const lc_ring *ring, uint8_t *row, int x, int from,
+                        int to)
 {
-    const lc_window_plane *plane = &((const lc_window_program *)w->params)->planes[p];
-    lc_rect area = lc_grow_rect(tile, plane->reach_x, plane->reach_y);
-    for (int round = plane->level == 0; round < 2; round++) {
-        for (int y = area.y; y < area.y + area.height; y++) {
-            for (int x = area.x; x < area.x + area.width; x++) {
-                if (round == 1)
-                    *sample(w, tile, p, x, y) = bordered(w, tile, p, x, y);
-                else if (x >= 0 && y >= 0 && x < w->step.border.width && y < w->step.border.height)
-                    *sample(w, tile, p, x, y) =
-                        run_level(w, tile, plane->level, x, y)[plane->value];
-            }
-        }
-    }
+    const lc_window_plane *plane = ring->plane;
+    int size = lc_form_size(ring->holding.form), width = rings->worker->step.border.width;
+    if (plane->border == LC_CONSTANT && from < to)
+        lc_fill_samples(ring, ring->holding.form, row + (from - x) * size,
+                        rings->program->params[plane->constant], to - from);
+    for (int at = from; plane->border != LC_CONSTANT && at < to; at++)
+        memcpy(row + (at - x) * size, row + (lc_border_index(plane->border, at, width) - x) * size,
+               size);
 }
 
-static void run(const lc_worker *w, lc_rect result)
+/* Makes row y of a maker's rings, in all their forms, for a tile that is n wide from column x. */
+static void make_row(const lc_rings *rings, const lc_row_maker *maker, int x, int y, int n)
 {
-    const lc_window_program *program = w->params;
-    lc_rect tile = {result.x + lc_shift_x(&w->step), result.y + lc_shift_y(&w->step), result.width,
-                    result.height};
-    for (int p = 0; !program->is_direct && p < program->plane_count; p++)
-        make_plane(w, tile, p);
-    for (int y = 0; y < tile.height; y++) {
-        for (int x = 0; x < tile.width; x++) {
-            const lc_word *v = run_level(w, tile, program->level_count - 1, tile.x + x, tile.y + y);
-            for (int c = 0; c < program->output_count; c++)
-                ((lc_word *)lc_plane(w, VALUES + 1 + c))[x] = v[program->outputs[c]];
-        }
-        lc_worker last = *w;
-        last.channels = program->output_count;
-        lc_store_planes(&last, result.x, result.y + y, tile.width, VALUES + 1);
+    x -= maker->reach, n += 2 * maker->reach;
+    int left = x, right = x + n, slot = slot_of(maker, y);
+    if (!maker->makes_border)
+        left = LC_MAX(left, 0), right = LC_MIN(right, rings->worker->step.border.width);
+    uint8_t *into[LC_WINDOW_PLANES];
+    for (int i = 0; i < maker->ring_count; i++) {
+        lc_form form = maker->rings[i]->holding.form;
+        into[i] = lc_ring_slot(maker->rings[i], form, slot) +
+                  (maker->routine ? 0 : (left - x) * lc_form_size(form));
+    }
+    if (maker->routine)
+        run_routine(rings, maker, y, n, into);
+    else
+        lc_make_input(rings, maker, left, y, right - left, into);
+
+    for (int i = 0; i < maker->ring_count && maker->rings[i]->plane; i++) {
+        const lc_ring *ring = maker->rings[i];
+        lc_form own = ring->holding.form;
+        uint8_t *row = lc_ring_slot(ring, own, slot);
+        fill_border(rings, ring, row, x, x, left);
+        fill_border(rings, ring, row, x, right, x + n);
+        for (lc_form form = 0; form < LC_FORM_COUNT; form++)
+            if (ring->is_read_as[form] && form != own)
+                rings->loops->convert[own][form](lc_ring_slot(ring, form, slot), row,
+                                                 1.0f / (float)(1 << ring->holding.shift), n);
     }
 }
 
-const lc_cpu_skeleton lc_window_cpu = {choose_tiling, run};
+static void store_row(const lc_rings *rings, int x, int y, int n)
+{
+    const lc_row_maker *last = &rings->makers[rings->maker_count - 1];
+    const void *rows[LC_MAX_CHANNELS];
+    for (int c = 0; c < last->ring_count; c++)
+        rows[c] = lc_ring_slot(last->rings[c], last->rings[c]->holding.form, 0);
+    if (!rings->stores_directly) {
+        lc_worker worker = *rings->worker;
+        worker.channels = last->ring_count;
+        lc_store_result(&worker, x, y, n, rows);
+        return;
+    }
+    int size = lc_types[rings->worker->pass->after.type].size;
+    rings->loops->join[size - 1][last->ring_count - 1](lc_result_pixel(rings->worker, x, y), rows,
+                                                       n);
+}
+
+static void run(const lc_worker *worker, lc_rect tile)
+{
+    const lc_rings *rings = worker->state;
+    const lc_row_maker *makers = rings->makers, *end = makers + rings->maker_count;
+    lc_prefetched image = lc_prefetched_by(worker->input);
+    int x = tile.x + lc_shift_x(&worker->step), top = tile.y + lc_shift_y(&worker->step), lead = 0;
+    for (const lc_row_maker *maker = makers; maker < end; maker++)
+        lead = LC_MAX(lead, maker->lead);
+    for (int i = -2 * lead; i < tile.height; i++) {
+        lc_prefetch_input(&image, (lc_rect){x, top + i + lead + 1, tile.width, 1});
+        if (i >= 0)
+            lc_prefetch_result(worker, tile.x, tile.y + i, tile.width);
+        for (const lc_row_maker *maker = makers; maker < end; maker++) {
+            int y = top + i + maker->lead, first = top - maker->lead;
+            bool is_inside = y >= 0 && y < worker->step.border.height;
+            bool is_there = maker->period && y - maker->rows >= LC_MAX(first, 0);
+            if (y >= first && (is_inside || maker->makes_border) && !is_there)
+                make_row(rings, maker, x, y, tile.width);
+        }
+        if (i >= 0)
+            store_row(rings, tile.x, tile.y + i, tile.width);
+    }
+}
+
+const lc_cpu_skeleton lc_window_cpu = {choose_tiling, run, .new_state = new_state,
+                                       .free_state = free_state};
