@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "lower/alias.h"
+#include "lower/geometry.h"
 
 /* Work is measured in the bytes that memory could move in the same time. Keeping a node changes the
  * kernels around it, so it waits until it would have saved enough to be worth their compiles. */
@@ -13,7 +14,10 @@ enum { INSTRUCTIONS_PER_BYTE = 16, SLOW_INSTRUCTIONS = 24, LEAST_REUSES = 2 };
 enum { MEMORY_SHARE = 4 };
 
 /* The most times that a graph is gone over in search of states. */
-enum { MAX_SEARCHES = 64 };
+enum { MAX_SEARCHES = 128 };
+
+/* A plan that reuses more nodes keeps none: reading them all would break up its passes. */
+enum { MAX_REUSED = 8 };
 
 /* What is worked out about one node of the graph. */
 typedef struct {
@@ -27,8 +31,9 @@ typedef struct {
 typedef struct {
     const lc_graph *graph;
     note *notes;
-    int searches;
-    lc_list *states;
+    lc_list *states, *kept;
+    int searches, reused_count;
+    size_t bytes_added; /* by the nodes that have been chosen */
 } survey;
 
 static lc_node *node_at(const survey *s, int index)
@@ -46,12 +51,13 @@ static bool was_computed_and_dropped(const lc_node *node)
     return node->history.was_computed && node->kind != LC_STORED;
 }
 
-static void find_reuse(const survey *s, const lc_list *results)
+static void find_reuse(survey *s, const lc_list *results)
 {
     for (int i = 0; i < results->count; i++)
         note_of(s, results->items[i])->is_whole = true;
     for (int i = 0; i < s->graph->nodes.count; i++) {
         const lc_node *node = node_at(s, i);
+        s->reused_count += s->notes[i].is_reused && !node->block;
         bool crops = node->kind == LC_VIEW && lc_map_is_crop(node->map);
         for (int k = 0; k < lc_graph_input_count(s->graph, node); k++) {
             note *input = note_of(s, node->inputs[k]);
@@ -62,11 +68,15 @@ static void find_reuse(const survey *s, const lc_list *results)
     }
 }
 
-static bool has_room_for(const lc_node *node)
+static bool reserve_room(survey *s, const lc_node *node)
 {
     const lc_device *device = node->device;
-    return device->counters->bytes_live + lc_padded_size(node->shape) <=
-           LC_MIN(device->counters->memory_limit, device->memory) / MEMORY_SHARE;
+    size_t added = s->bytes_added + lc_padded_size(node->shape);
+    if (device->counters->bytes_live + added >
+        LC_MIN(device->counters->memory_limit, device->memory) / MEMORY_SHARE)
+        return false;
+    s->bytes_added = added;
+    return true;
 }
 
 /* States. */
@@ -97,11 +107,11 @@ static bool are_alike(const lc_node *a, const lc_node *b)
 
 /* A state that only crops read is stored only if it holds on to more than its own size: then it
  * takes in whole images, and would soon be computed whole anyway. */
-static void store_state(const survey *s, int index)
+static void store_state(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
     double size = (double)lc_padded_size(node->shape);
-    if (s->notes[index].is_whole ? node->cost.bytes >= size || has_room_for(node)
+    if (s->notes[index].is_whole ? node->cost.bytes >= size || reserve_room(s, node)
                                  : node->cost.buffers > 1 && node->cost.bytes > size)
         lc_list_add(s->states, node);
 }
@@ -133,6 +143,8 @@ static void learn_step(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
     bool has_next = false;
+    if (s->searches++ >= MAX_SEARCHES)
+        return;
     node->history.step = 0;
     for (int i = index + 1; !has_next && i < s->graph->nodes.count; i++) {
         const lc_node *earlier = node_at(s, i);
@@ -155,7 +167,8 @@ static void learn_step(survey *s, int index)
 
 static double work_of(const lc_node *node)
 {
-    if (lc_is_lazy_alias(node) || node->kind == LC_VIEW)
+    bool is_shift = node->kind == LC_TRANSFORM && node->transform == &lc_transform_shift;
+    if (lc_is_lazy_alias(node) || node->kind == LC_VIEW || is_shift)
         return 0;
     if (node->kind != LC_POINT)
         return LAUNCH_BYTES + 2.0 * (double)lc_packed_size(node->shape);
@@ -193,21 +206,20 @@ static double waste_of(const survey *s, int index)
     return work > 2 * size ? work - size : 0;
 }
 
-static bool is_worth_keeping(const survey *s, int index)
+static bool is_worth_keeping(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
-    if (node->block || !s->notes[index].is_whole)
+    if (node->block || !s->notes[index].is_whole || s->reused_count > MAX_REUSED)
         return false;
     node->history.reuses = LC_MIN(node->history.reuses + 1, LEAST_REUSES);
     node->history.waste += (float)waste_of(s, index);
     return node->history.reuses == LEAST_REUSES && node->history.waste >= WORTH_KEEPING &&
-           has_room_for(node);
+           reserve_room(s, node);
 }
 
 /* Oldest first, so that of two states that feed each other, both are seen to be held. */
-static void choose(survey *s, lc_list *kept)
+static void choose(survey *s)
 {
-    bool has_kept = false; /* one at a time, as `has_room_for` assumes */
     for (int i = s->graph->nodes.count - 1; i >= 0; i--) {
         lc_node *node = node_at(s, i);
         lc_history *history = &node->history;
@@ -218,8 +230,8 @@ static void choose(survey *s, lc_list *kept)
         history->is_held = true;
         if (!has_next)
             learn_step(s, i);
-        if (!has_kept && is_worth_keeping(s, i))
-            has_kept = lc_list_add(kept, node);
+        if (is_worth_keeping(s, i))
+            lc_list_add(s->kept, node);
     }
 }
 
@@ -229,10 +241,10 @@ void lc_note_reuse(const lc_graph *graph, const lc_list *results, lc_list *state
     bool has_history = false;
     for (int i = 0; i < graph->nodes.count; i++)
         has_history |= nodes[i]->history.step || was_computed_and_dropped(nodes[i]);
-    survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, 0, states};
+    survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, states, kept};
     if (s.notes) {
         find_reuse(&s, results);
-        choose(&s, kept);
+        choose(&s);
         free(s.notes);
     }
     for (int i = 0; i < graph->nodes.count; i++)

@@ -61,7 +61,9 @@ function plans.show(plan)
   end
   local rows, indent = {}, (" "):rep(margin)
   for i, run in ipairs(runs) do
-    local first, rest = text.wrap(run.summary, "", COLUMNS - margin - figures):match("([^\n]*)(.*)")
+    local words = run.summary:gsub("(%d) ", "%1~") -- a count stays on the line of its name
+    local wrapped = text.wrap(words, "", COLUMNS - margin - figures):gsub("~", " ")
+    local first, rest = wrapped:match("([^\n]*)(.*)")
     rows[i] = { run.label, first, run.bytes, run.launch }
     run.below = rest:gsub("\n", "\n" .. indent)
       .. (run.reason and "\n" .. text.wrap(run.reason, indent .. "  ", COLUMNS) or "")

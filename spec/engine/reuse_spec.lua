@@ -78,6 +78,10 @@ describe("a state that feeds back", function()
       heat = heat:box_blur(1):box_blur(1)
       return { heat }, { heat:box_blur(1):cast("u8") }
     end,
+    ["made by a window"] = function(heat, _, frame)
+      heat = (heat:at(-1, 0) + heat:at(1, 0) + heat:at(0, 1) + frame) / 4
+      return { heat }, { heat:cast("u8") }
+    end,
     ["given another white"] = function(bg, _, frame)
       bg = (bg * 0.9 + frame * 0.1):with { white = 300 }
       return { bg }, { bg:convert("u8") }
@@ -182,7 +186,11 @@ describe("a lazy image that many results read", function()
     support.using("cpu", function()
       local cheap, image = lc.noise(2048, 1024):compute():invert(), costly()
       local before = held()
+      local shifted = cheap:at(1, 0)
       read(cheap, 40)
+      for _ = 1, 30 do
+        shifted:maximum(shifted:at(0, 1)):compute():free()
+      end
       for _ = 1, 70 do
         image:crop(0, 0, 2, 2):compute()
       end
