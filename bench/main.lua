@@ -48,10 +48,12 @@ local TOPICS = {
   { name = "host" },
   { name = "objects" },
   { name = "library" },
+  { name = "levels" },
   { name = "curves" }, -- after the others, or it would compile the kernels of their first calls
   { name = "cpu", on_cpu = true },
   { name = "cpu library", file = "library", on_cpu = true },
   { name = "cpu objects", file = "objects", on_cpu = true },
+  { name = "cpu levels", file = "levels", on_cpu = true },
   { name = "cpu results", file = "results", on_cpu = true },
   { name = "cpu survey", file = "survey", on_cpu = true, skip = gpu and not cpu_survey },
 }

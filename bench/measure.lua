@@ -47,7 +47,15 @@ local measure = {}
 local COPY_BYTES = 2 ^ 28
 local SAMPLE_BYTES = { u8 = 1, u16 = 2, i32 = 4, f32 = 4 }
 
+-- Of an image, or of a list of them.
 local function bytes_of(img)
+  if type(img) == "table" then
+    local total = 0
+    for _, each in ipairs(img) do
+      total = total + bytes_of(each)
+    end
+    return total
+  end
   return img.width * img.height * img.channels * SAMPLE_BYTES[img.type]
 end
 

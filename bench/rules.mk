@@ -5,7 +5,7 @@ SIDE ?= 8192
 PYTHON ?= python3
 NVCC ?= nvcc
 NPP_HOME ?= $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-NPP_LIBRARIES := c ial icc idei if ig itc
+NPP_LIBRARIES := c ial icc idei if ig ist itc
 PEER_BUILD := $(BUILD)/peers
 
 BASELINE_BUILD = $(abspath $(BASELINE))/build/$(notdir $(LUA))

@@ -1,7 +1,7 @@
 """The benchmark's jobs in cuCIM, on the GPU. Results stay on the card."""
 import cupy
 from cucim.core.operations.morphology import distance_transform_edt
-from cucim.skimage import measure
+from cucim.skimage import exposure, filters, measure
 
 import peer
 from peer import SIDE
@@ -22,6 +22,8 @@ def regions(made):
 
 
 JOBS = {
+    "otsu": (noise, lambda image: int(filters.threshold_otsu(image))),
+    "clahe": (noise, lambda image: exposure.equalize_adapthist(image, SIDE // 8, 2 / 256)),
     "label": (blobs, lambda mask: measure.label(mask, return_num=True, connectivity=2)),
     "regions": (lambda: (measure.label(blobs(), connectivity=2), noise()), regions),
     "distance": (blobs, distance_transform_edt),

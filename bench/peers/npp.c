@@ -288,6 +288,34 @@ static int distance(const peer_images *im)
                                                   scratch, context);
 }
 
+/* The statistics put their figures at the start of `result`, and use its end as scratch memory. */
+static int fetch_figures(const peer_images *im, size_t size)
+{
+    char figures[1024];
+    return (int)cudaMemcpy(figures, im->result, size, cudaMemcpyDeviceToHost);
+}
+
+/* NPP has neither Otsu's level nor percentiles, so their job is just the histogram. */
+static int histogram(const peer_images *im)
+{
+    int n = im->side;
+    TRY(nppiHistogramEven_8u_C1R_Ctx(im->source, n, square(n), (Npp32s *)im->result, 257, 0, 256,
+                                     im->result + im->size, context));
+    return fetch_figures(im, 256 * sizeof(Npp32s));
+}
+
+static int masked_stats(const peer_images *im)
+{
+    int n = im->side;
+    Npp8u *out = im->result, *scratch = im->result + im->size;
+    TRY(nppiMean_StdDev_8u_C1MR_Ctx(im->source, n, blobs(n), n, square(n), scratch, (Npp64f *)out,
+                                    (Npp64f *)(out + 8), context));
+    TRY(nppiMinMaxIndx_8u_C1MR_Ctx(im->source, n, blobs(n), n, square(n), out + 32, out + 33,
+                                   (NppiPoint *)(out + 16), (NppiPoint *)(out + 24), scratch,
+                                   context));
+    return fetch_figures(im, 34);
+}
+
 const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"grey", grey},
                               {"grey_darken", grey_darken},
@@ -311,6 +339,9 @@ const peer_job peer_jobs[] = {{"grey_rgba", grey_rgba},
                               {"edges", edges},
                               {"edges_one_mask", edges_one_mask},
                               {"warp", warp},
+                              {"otsu", histogram},
+                              {"percentile", histogram},
+                              {"masked_stats", masked_stats},
                               {"canny", canny},
                               {"distance", distance},
                               {"canny_noise", canny_noise},

@@ -195,6 +195,26 @@ def canny(low, high):
     return lambda made: cv2.Canny(made[0], low, high, made[1], L2gradient=True)
 
 
+def histogram(image, bins=256, top=256):
+    return cv2.calcHist([image], [0], None, [bins], [0, top])
+
+
+def percentile(image):
+    return numpy.searchsorted(histogram(image).cumsum(), numpy.array([0.01, 0.5, 0.99]) * image.size)
+
+
+def masked_stats(made):
+    return cv2.meanStdDev(made[0], mask=made[1]), cv2.minMaxLoc(*made)
+
+
+def project(axis):
+    return lambda cv, image: cv.reduce(image, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+
+
+def clahe():
+    return cv2.createCLAHE(2, (8, 8)), noise(1), noise(1)
+
+
 JOBS = {
     "grey_darken": job(3, grey_darken),
     "blur5": job(3, blur(1, 2)),
@@ -260,6 +280,14 @@ JOBS = {
     "difference_of_gaussians": job(1, lambda cv, x: cv.absdiff(blur(1)(cv, x), blur(2)(cv, x))),
     "harris": job(1, lambda cv, x: cv.cornerHarris(x, 3, 3, 0.04, **REPLICATE), numpy.float32),
     "equalize": job(3, equalize),
+    # OpenCV gives Otsu's level only with a thresholded image, so this is just the histogram.
+    "otsu": (lambda: noise(1), histogram),
+    "percentile": (lambda: noise(1), percentile),
+    "masked_stats": (lambda: (noise(1), blobs()), masked_stats),
+    "project_x": job(1, project(1)),
+    "project_y": job(1, project(0)),
+    "clahe": (clahe, lambda made: made[0].apply(*made[1:])),
+    "bins": (lambda: noise(1, numpy.float32), lambda image: histogram(image, 100, 1)),
     "label": (with_result(blobs, numpy.int32), lambda made: cv2.connectedComponents(*made)),
     "label_and_regions": (
         with_result(blobs, numpy.int32),

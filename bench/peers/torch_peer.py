@@ -121,6 +121,11 @@ def idwt(x, lift, levels):
     return x
 
 
+def percentile(x):
+    wanted = torch.tensor([0.01, 0.5, 0.99], device=DEVICE) * x.numel()
+    return torch.searchsorted(torch.bincount(x.flatten()).cumsum(0), wanted).tolist()
+
+
 JOBS = {
     "grey_rgba": (noise(4), lambda x: to_u8(luma(x))),
     "grey": (noise(3), lambda x: to_u8(luma(x))),
@@ -138,6 +143,10 @@ JOBS = {
     "enlarge": (noise(3), resize(2, mode="bicubic")),
     "transpose": (noise(3), lambda x: x.transpose(2, 3).contiguous()),
     "edges": (noise(3), edges),
+    "percentile": (noise(1), percentile),
+    "project_x": (noise(1), lambda x: x.sum(3, dtype=torch.int32)),
+    "project_y": (noise(1), lambda x: x.sum(2, dtype=torch.int32)),
+    "bins": (lambda: torch.rand(SIDE, SIDE, device=DEVICE), lambda x: x.histc(100, 0, 1).tolist()),
     "warp": (noise(3), lambda x: to_u8(F.grid_sample(x.float(), turn_grid(), align_corners=False))),
 }
 for name, transform, lift, dtype in (

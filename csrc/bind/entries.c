@@ -24,6 +24,8 @@
     X(close, LC_FILTERS)                                                                           \
     X(stats, LC_FILTERS)                                                                           \
     X(histogram, LC_FILTERS)                                                                       \
+    X(percentile, LC_FILTERS)                                                                      \
+    X(otsu, LC_FILTERS)                                                                            \
     X(compare, LC_FILTERS)                                                                         \
     X(label, LC_FILTERS)                                                                           \
     X(regions, LC_FILTERS)                                                                         \

@@ -29,6 +29,7 @@ typedef struct {
     int item_bytes;  /* the adjacent bytes that a thread reads or writes in its widest image */
     bool has_window; /* the pass runs a window program, with this layout */
     lc_window_layout window;
+    bool stores_totals; /* though its skeleton accumulates, the result need not start as zeros */
 } lc_config;
 
 /* How one phase of a skeleton runs on a GPU. */

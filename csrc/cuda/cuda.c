@@ -147,6 +147,8 @@ static void close_device(lc_device *device)
     lc_jpeg_close(gpu, entered);
     if (entered) {
         lc_staging_close(gpu);
+        if (gpu->mailbox)
+            lc_cu.release_pinned(gpu->mailbox);
         for (int i = 0; i < LC_MARKS; i++)
             if (gpu->marks[i])
                 lc_cu.event_destroy(gpu->marks[i]);
@@ -184,6 +186,8 @@ static const lc_backend backend = {.allocate = allocate,
                                    .signal_stream = lc_cuda_signal_stream,
                                    .wait_for_everyone = lc_cuda_wait_for_everyone,
                                    .poll = lc_cuda_poll,
+                                   .open_mailbox = lc_cuda_open_mailbox,
+                                   .read_mailbox = lc_cuda_read_mailbox,
                                    .open_jpeg = lc_cuda_open_jpeg,
                                    .trim_jpeg = lc_cuda_trim_jpeg};
 

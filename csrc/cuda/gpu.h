@@ -39,6 +39,8 @@ typedef struct {
     CUevent handover, probe; /* see order.c */
     uint64_t probed;         /* the device's clock when `probe` was recorded */
     lc_staging staging;
+    uint64_t *mailbox; /* see mailbox.c; NULL until first used */
+    bool expects_mail;
     struct lc_jpeg *jpeg; /* NULL until first used */
     struct lc_loaded *kernels[LC_KERNEL_BUCKETS];
     struct lc_tuning *tunings[LC_KERNEL_BUCKETS];
@@ -52,6 +54,8 @@ lc_status lc_cuda_wait_for_stream(lc_device *device, void *stream, lc_error *err
 lc_status lc_cuda_signal_stream(lc_device *device, void *stream, lc_error *err);
 lc_status lc_cuda_wait_for_everyone(lc_device *device, lc_error *err);
 lc_status lc_cuda_poll(lc_device *device, uint64_t stamp, lc_error *err);
+lc_status lc_cuda_open_mailbox(lc_device *device, size_t size, uintptr_t *address, lc_error *err);
+lc_status lc_cuda_read_mailbox(lc_device *device, void *into, size_t size, lc_error *err);
 lc_status lc_cuda_open_jpeg(lc_device *device, struct lc_jpeg **out, lc_error *err);
 void lc_cuda_trim_jpeg(lc_device *device);
 lc_status lc_cuda_make_table(lc_device *device, const lc_table_recipe *recipe, uintptr_t address,

@@ -161,7 +161,7 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
     pass_arguments arguments;
     pack_arguments(pass, &config, &arguments);
     const lc_target *target = arguments.targets.at;
-    if (phase == 0 && lc_pass_skeleton(pass)->accumulates)
+    if (phase == 0 && lc_pass_skeleton(pass)->accumulates && !config.stores_totals)
         LC_TRY(lc_driver_check(lc_cu.fill(target->address, 0, lc_target_size(target), gpu->stream),
                                "clear memory on the GPU", err));
     return lc_function_launch(gpu, function, &config.launch, arguments.values, err);

@@ -29,6 +29,8 @@ static inline bool lc_is_small(int width, int height)
     return (int64_t)width * height <= 1 << 20;
 }
 
+#define LC_MAILBOX_BYTES 8192
+
 /* Rows in a device's memory: row y starts at address + y * pitch. */
 typedef struct {
     uintptr_t address;
@@ -94,6 +96,12 @@ typedef struct {
     /* Updates the device's `finished` without waiting. Repeated calls bring it up to `stamp` once
      * that work is done, however much more work is queued meanwhile. */
     lc_status (*poll)(lc_device *device, uint64_t stamp, lc_error *err);
+
+    /* The quickest way for a small result to reach the host. The first gives an address, at which
+     * the next work must store `size` bytes, up to LC_MAILBOX_BYTES, each 8 of them once. The
+     * second waits for those. */
+    lc_status (*open_mailbox)(lc_device *device, size_t size, uintptr_t *address, lc_error *err);
+    lc_status (*read_mailbox)(lc_device *device, void *into, size_t size, lc_error *err);
 
     /* See device/jpeg.h. */
     lc_status (*open_jpeg)(lc_device *device, struct lc_jpeg **out, lc_error *err);

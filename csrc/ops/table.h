@@ -99,6 +99,8 @@
     X(erode, LC_FILTERS)                                                                           \
     X(dilate, LC_FILTERS)                                                                          \
     X(equalize, LC_FILTERS)                                                                        \
+    X(clahe, LC_FILTERS)                                                                           \
+    X(project, LC_FILTERS)                                                                         \
     X(stretch, LC_FILTERS)                                                                         \
     X(distance, LC_FILTERS)                                                                        \
     X(hysteresis, LC_FILTERS)                                                                      \

@@ -40,6 +40,8 @@ extern const lc_skeleton lc_skeleton_window;
 extern const lc_skeleton lc_skeleton_stats;
 extern const lc_skeleton lc_skeleton_histogram;
 extern const lc_skeleton lc_skeleton_equalizer; /* turns a histogram into a look-up table */
+extern const lc_skeleton lc_skeleton_project;
+extern const lc_skeleton lc_skeleton_tile_counts, lc_skeleton_tile_curves, lc_skeleton_blend_curves;
 
 /* distance */
 extern const lc_skeleton lc_skeleton_distance;

@@ -1,184 +1,250 @@
-/* The least, the greatest, the sum and the sum of squares of each channel, added into an
- * lc_raw_stats that starts as zeros.
+/* An lc_raw_stats for each channel.
  *
  * Traffic  The input once.
- * Work     A u8 sample costs five instructions: the sums over a thread's PIXELS are exact in
- *          floats, so only those sums are added to 64-bit totals. The totals are merged within each
- *          warp, then within the block, and then into the result.
- * Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
-#include "stage/cover.cuh"
-#include "stage/stage.cuh"
+ * Work     Threads keep figures in registers, and take u8 samples four in an instruction. A thread
+ *          notes only the run in which it met each extreme. Each block merges its figures into the
+ *          workspace. The last merges those, and reads the winning runs again for the exact pixels.
+ * Launch   A 1-D grid of up to THREADS blocks, of THREADS x 1. statistics/stats.h fixes it for f32.
+ */
+#include "stage/packed.cuh"
+#include "statistics/reduce.cuh"
 #include "statistics/stats.h"
 
-typedef unsigned long long u64;
-typedef Before::Value Value;
-constexpr int C = Before::channels, SIZE = sizeof(Before::Type);
+/* What one thread has gathered. */
+struct Lane {
+    u64 count = 0;
+    /* Each extreme, as in lc_raw_stats, above the inverted step at which it was met; or 0. */
+    u64 best[C][2] = {};
+    u64 totals[C][3] = {};     /* of ranks: their sum, and their squares' low and high words */
+    lc_raw_stats sums[C] = {}; /* of floats */
 
-/* One thread's totals for one channel. Both kinds of accumulator have:
- *
- *   begin(first)         is given the image's first sample
- *   take(v, count)       adds `count` samples, which lie C apart
- *   add(into, total)     sums a total over the warp, and adds that to the block's
- *   merge(into, total)   adds one word of the block's totals to the result */
-template <typename V>
-struct IntegerAccumulator {
-    unsigned least = ~0u, greatest = 0;
-    u64 totals[3] = {};
-
-    LC_METHOD void begin(V) {}
-
-    LC_METHOD void take(const V *v, int count)
+    LC_METHOD void note_range(int c, unsigned least, unsigned greatest, unsigned step)
     {
-        if constexpr (SIZE == 1) {
-            float low = 255, high = 0, sum = 0, squares = 0;
+        best[c][0] = max(best[c][0], (u64)~least << 32 | ~step);
+        best[c][1] = max(best[c][1], (u64)greatest << 32 | ~step);
+    }
+
+    LC_METHOD lc_raw_stats figures(int c, const lc_work_size &work) const
+    {
+        lc_raw_stats own = sums[c];
+        own.count = count;
 #pragma unroll
-            for (int i = 0; i < PIXELS; i++)
-                if (i < count) {
-                    low = lc_float(min(lc_bits(low), lc_bits(v[i * C])));
-                    high = lc_float(max(lc_bits(high), lc_bits(v[i * C])));
-                    sum += v[i * C];
-                    squares = fmaf(v[i * C], v[i * C], squares);
-                }
-            least = min(least, (unsigned)low);
-            greatest = max(greatest, (unsigned)high);
-            totals[0] += (unsigned)sum;
-            totals[1] += (unsigned)squares;
+        for (int which = 0; which < 2; which++) {
+            int2 at = run_at(work, ~(unsigned)best[c][which]);
+            own.extreme[which] = best[c][which] >> 32;
+            own.place[which] = best[c][which] ? lc_place(at.x, at.y) : 0;
+        }
+        if constexpr (!IS_FLOAT) {
+            own.whole = {{totals[c][0], 0}, {totals[c][1], 0}};
+            lc_add_wide(own.whole.squares, totals[c][2] << 32, totals[c][2] >> 32);
+        }
+        return own;
+    }
+};
+
+/* Gives each channel of a u8 run its own words, of four pixels each. */
+template <typename Stage>
+LC_INLINE void evaluate_planes(const Stage &before, typename Stage::template Raw<PIXELS> &raw,
+                               int x, int y, unsigned (&plane)[STRIDE][PIXELS / 4])
+{
+    unsigned word[packed_words<PIXELS, Stage>];
+    typename Stage::Value v[PIXELS * STRIDE];
+    if constexpr (Stage::verbatim)
+        evaluate_packed<PIXELS>(before, raw, x, y, word);
+    else
+        before.eval(raw, x, y, nullptr, v);
+    auto two_bytes = [&](int a, int b) {
+        return __byte_perm(word[a / 4], word[b / 4], 0x40 + a % 4 + b % 4 * 0x10);
+    };
+#pragma unroll
+    for (int k = 0; k < PIXELS / 4 * STRIDE; k++) {
+        int c = k % STRIDE, q = k / STRIDE, at = 4 * q * STRIDE + c;
+        if constexpr (!Stage::verbatim) {
+            typename Stage::Value four[] = {v[at], v[at + STRIDE], v[at + 2 * STRIDE],
+                                            v[at + 3 * STRIDE]};
+            plane[c][q] = Sample<typename Stage::Type>::pack(four);
         } else {
-#pragma unroll
-            for (int i = 0; i < PIXELS; i++)
-                if (i < count) {
-                    unsigned rank = SIZE == 2 ? lc_bits(v[i * C] + 0x1p23f) & 0xffff
-                                              : to_bits(v[i * C]) ^ 0x80000000u;
-                    u64 square = (u64)rank * rank;
-                    least = min(least, rank);
-                    greatest = max(greatest, rank);
-                    totals[0] += rank;
-                    totals[1] += (unsigned)square;
-                    totals[2] += square >> 32;
-                }
+            plane[c][q] = STRIDE == 1
+                              ? word[q]
+                              : __byte_perm(two_bytes(at, at + STRIDE),
+                                            two_bytes(at + 2 * STRIDE, at + 3 * STRIDE), 0x5410);
         }
     }
-
-    static LC_METHOD void add(u64 (&into)[2], u64 total)
-    {
-        u64 parts[] = {total & 0xffffffffu, total >> 32};
-#pragma unroll
-        for (int k = 0; k < 10; k++)
-            parts[k % 2] += __shfl_xor_sync(ALL_LANES, parts[k % 2], 1 << k / 2);
-        if (lane_index() < 2)
-            atomicAdd(&into[lane_index()], lane_index() ? parts[1] : parts[0]);
-    }
-
-    static LC_METHOD void merge(u64 *into, u64 total)
-    {
-        atomicAdd(into, total);
-    }
-};
-
-/* Sums the squares of sample - pivot, to avoid cancellation: see statistics/stats.h. */
-struct FloatAccumulator {
-    unsigned least = ~0u, greatest = 0;
-    double pivot, totals[3] = {};
-
-    LC_METHOD void begin(float first) { pivot = fabsf(first) < LC_INFINITY ? first : 0; }
-
-    LC_METHOD void take(const float *v, int count)
-    {
-#pragma unroll
-        for (int i = 0; i < PIXELS; i++)
-            if (i < count) {
-                double wide = v[i * C], off = wide - pivot;
-                unsigned rank = (unsigned)lc_to_rank(v[i * C]) ^ 0x80000000u;
-                least = v[i * C] == v[i * C] ? min(least, rank) : least;
-                greatest = v[i * C] == v[i * C] ? max(greatest, rank) : greatest;
-                totals[0] += wide;
-                totals[1] += off;
-                totals[2] = fma(off, off, totals[2]);
-            }
-    }
-
-    static LC_METHOD void add(u64 (&into)[2], double total)
-    {
-#pragma unroll
-        for (int k = 0; k < 5; k++)
-            total += __shfl_xor_sync(ALL_LANES, total, 1 << k);
-        if (lane_index() == 0)
-            atomicAdd((double *)into, total);
-    }
-
-    static LC_METHOD void merge(u64 *into, u64 total)
-    {
-        atomicAdd((double *)into, __longlong_as_double(total));
-    }
-};
-
-typedef Choose<IS_FLOAT, FloatAccumulator, IntegerAccumulator<Value>>::Type Accumulator;
-
-template <typename T>
-LC_INLINE void add_warp(lc_raw_stats &block, T own)
-{
-#pragma unroll
-    for (int k = 0; k < 5; k++) {
-        own.least = min(own.least, __shfl_xor_sync(ALL_LANES, own.least, 1 << k));
-        own.greatest = max(own.greatest, __shfl_xor_sync(ALL_LANES, own.greatest, 1 << k));
-    }
-    if (lane_index() == 0) { /* ranks have 32 bits, so only the low halves change */
-        atomicMax((unsigned *)&block.least_inverted, ~own.least);
-        atomicMax((unsigned *)&block.greatest, own.greatest);
-    }
-#pragma unroll
-    for (int i = 0; i < (SIZE < 4 ? 2 : 3); i++)
-        T::add(block.totals[i], own.totals[i]);
 }
 
-template <typename T>
-LC_INLINE void accumulate_items(const Before &before, const lc_work_size &work, int width,
-                                T (&own)[C])
+/* Bytes are compared as the high halves of pairs of 16 bits, which takes one instruction. */
+LC_INLINE void take_bytes(Lane &lane, const unsigned (&plane)[STRIDE][PIXELS / 4], int pixels,
+                          unsigned step)
 {
-    Value first[C];
-    evaluate<1>(before, 0, 0, nullptr, first);
+    unsigned kept[PIXELS / 4], bits = 0;
 #pragma unroll
-    for (int c = 0; c < C; c++)
-        own[c].begin(first[c]);
-    for_each_item(work, [&](int column, int y) {
-        Value v[PIXELS * C];
-        evaluate<PIXELS>(before, column * PIXELS, y, nullptr, v);
-        int count = width - column * PIXELS;
-        if (count >= PIXELS) {
+    for (int q = 0; q < PIXELS / 4; q++) {
+        int inside = pixels - 4 * q;
+        kept[q] = inside >= 4 ? ~0u : inside <= 0 ? 0 : (1u << 8 * inside) - 1;
+        if constexpr (MASKED)
+            kept[q] &= __vcmpgtu4(plane[STRIDE - 1][q], 0);
+        bits = dot_bytes<false, false>(kept[q] & 0x01010101, 0x01010101, bits);
+    }
+    lane.count += MASKED ? bits : pixels;
 #pragma unroll
-            for (int c = 0; c < C; c++)
-                own[c].take(v + c, PIXELS);
-        } else {
+    for (int c = 0; c < C; c++) {
+        unsigned low = ~0u, high = 0, sum = 0, squares = 0;
 #pragma unroll
-            for (int c = 0; c < C; c++)
-                own[c].take(v + c, count);
+        for (int q = 0; q < PIXELS / 4; q++) {
+            unsigned or_zero = plane[c][q] & kept[q], or_ones = plane[c][q] | ~kept[q];
+            low = __vminu2(__vminu2(low, or_ones), or_ones << 8);
+            high = __vmaxu2(__vmaxu2(high, or_zero), or_zero << 8);
+            sum = dot_bytes<false, false>(or_zero, 0x01010101, sum);
+            squares = dot_bytes<false, false>(or_zero, or_zero, squares);
         }
-    });
+        if (!MASKED || bits != 0)
+            lane.note_range(c, min(low, low << 16) >> 24, max(high, high << 16) >> 24, step);
+        lane.totals[c][0] += sum;
+        lane.totals[c][1] += squares;
+    }
+}
+
+LC_INLINE void take_samples(Lane &lane, const Value *run, int pixels, unsigned step)
+{
+    if (IS_FLOAT && lane.count == 0) {
+#pragma unroll
+        for (int k = PIXELS * C - 1; k >= 0; k--)
+            if (is_counted(run, k / C, pixels))
+                lane.sums[k % C].real.pivot = run[k / C * STRIDE + k % C];
+    }
+    int count = 0;
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++)
+        count += is_counted(run, i, pixels);
+    lane.count += count;
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+        unsigned least = ~0u, greatest = 0, small_sum = 0;
+#pragma unroll
+        for (int i = 0; i < PIXELS; i++) {
+            Value v = run[i * STRIDE + c];
+            unsigned rank = lc_rank_of(to_bits(v), SIZE, IS_FLOAT);
+            if (!is_counted(run, i, pixels))
+                continue;
+            if (!IS_FLOAT || v == v)
+                least = min(least, rank), greatest = max(greatest, rank);
+            u64 square = (u64)rank * rank;
+            if constexpr (IS_FLOAT) {
+                lc_add_real(&lane.sums[c], v);
+            } else if constexpr (SIZE == 2) {
+                small_sum += rank;
+                lane.totals[c][1] += square;
+            } else {
+                lane.totals[c][0] += rank;
+                lane.totals[c][1] += (unsigned)square;
+                lane.totals[c][2] += square >> 32;
+            }
+        }
+        lane.totals[c][0] += small_sum;
+        if (least <= greatest)
+            lane.note_range(c, least, greatest, step);
+    }
+}
+
+constexpr int WORDS = sizeof(lc_raw_stats) / 8, WARPS = THREADS / 32;
+
+union Figures {
+    lc_raw_stats stats;
+    u64 word[WORDS];
+};
+
+/* Lane 0 gets the figures of the first `lanes`. */
+LC_INLINE void merge_lanes(Figures &own, int lanes)
+{
+#pragma unroll 1
+    for (int distance = 1; distance < lanes; distance *= 2) {
+        Figures later;
+#pragma unroll
+        for (int k = 0; k < WORDS; k++)
+            later.word[k] = __shfl_down_sync(ALL_LANES, own.word[k], distance);
+        lc_merge_stats(&own.stats, &later.stats, IS_FLOAT);
+    }
+}
+
+/* Merges figures_of(c) over the block's first `threads`. Lane 0 of warp c gets channel c's. */
+template <typename Source>
+LC_INLINE Figures merge_block(int threads, Source figures_of)
+{
+    __shared__ Figures of_warp[C][WARPS];
+    int warp = threadIdx.x / 32;
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+        Figures own = figures_of(c);
+        if (warp * 32 < threads)
+            merge_lanes(own, 32);
+        if (lane_index() == 0)
+            of_warp[c][warp] = own;
+    }
+    __syncthreads();
+    Figures all = of_warp[warp % C][lane_index() % WARPS];
+    if (warp < C)
+        merge_lanes(all, WARPS);
+    return all;
+}
+
+/* A warp turns the places of two runs, which lane 0 has, into those of their extreme pixels. */
+LC_INLINE void find_pixels(const Before &before, int width, int c, lc_raw_stats &stats)
+{
+    Value pixel[2][STRIDE];
+    int x[2];
+#pragma unroll
+    for (int which = 0; which < 2; which++) {
+        u64 start = max(__shfl_sync(ALL_LANES, stats.place[which], 0), 1ull) - 1;
+        x[which] = (int)start + lane_index();
+        evaluate<1>(before, min(x[which], width - 1), start >> 32, nullptr, pixel[which]);
+    }
+#pragma unroll
+    for (int which = 0; which < 2; which++) {
+        unsigned bits = 0, extreme = __shfl_sync(ALL_LANES, stats.extreme[which], 0);
+#pragma unroll
+        for (int k = 0; k < C; k++)
+            bits = k == c ? to_bits(pixel[which][k]) : bits;
+        bool matches = is_counted(pixel[which], 0, width - x[which]) &&
+                       lc_rank_of(bits, SIZE, IS_FLOAT) == (which ? extreme : ~extreme);
+        int first = __ffs(__ballot_sync(ALL_LANES, matches)) - 1;
+        stats.place[which] += stats.place[which] ? first : 0;
+    }
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_stats(const After, const lc_target target, const lc_work_size work, const Before before,
-                 const lc_step_args step)
+                 const lc_step_args args)
 {
-    constexpr int words = sizeof(lc_raw_stats) / 8;
-    __shared__ lc_raw_stats block[C];
-    int thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-    if (thread < C * words)
-        ((u64 *)block)[thread] = 0;
-    __syncthreads();
+    Lane lane;
+    int width = args.border.width, warp = threadIdx.x / 32;
+    for_each_run(before, work, [&](Raw &raw, int x, int y, unsigned step) {
+        if constexpr (SIZE == 1) {
+            unsigned plane[STRIDE][PIXELS / 4];
+            evaluate_planes(before, raw, x, y, plane);
+            with_run_length(width - x, [&](int pixels) { take_bytes(lane, plane, pixels, step); });
+        } else {
+            Value run[PIXELS * STRIDE];
+            before.eval(raw, x, y, nullptr, run);
+            with_run_length(width - x, [&](int pixels) { take_samples(lane, run, pixels, step); });
+        }
+    });
 
-    Accumulator own[C];
-    accumulate_items(before, work, step.border.width, own);
+    Figures *of_block = (Figures *)args.extra_output.address;
+    Figures all = merge_block(THREADS, [&](int c) { return Figures{lane.figures(c, work)}; });
+    if (warp < C && lane_index() == 0)
+        of_block[blockIdx.x * C + warp] = all;
+    if (!is_last_block())
+        return;
+
+    Figures share[C];
 #pragma unroll
-    for (int c = 0; c < C; c++)
-        add_warp(block[c], own[c]);
-    __syncthreads();
-
-    if (thread < C * words) {
-        u64 *into = (u64 *)target.address + thread, total = ((u64 *)block)[thread];
-        if (thread % words < 2)
-            atomicMax(into, total);
-        else
-            Accumulator::merge(into, total);
-    }
+    for (int k = 0; k < C * WORDS; k++)
+        share[k / WORDS].word[k % WORDS] =
+            threadIdx.x < gridDim.x ? __ldcg((const u64 *)(of_block + threadIdx.x * C) + k) : 0;
+    all = merge_block(gridDim.x, [&](int c) { return share[c]; });
+    if (warp >= C)
+        return;
+    find_pixels(before, width, warp, all.stats);
+    if (lane_index() == 0)
+        ((Figures *)target.address)[warp] = all;
 }

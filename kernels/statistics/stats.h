@@ -1,22 +1,88 @@
+/* The figures that the `stats` skeleton gathers for each channel, and how two sets are merged.
+ *
+ * Both back ends must round the sums of f32 samples alike, so their order is fixed by the image's
+ * shape. Each row is cut into runs of LC_FLOAT_RUN pixels, and the runs are dealt in turn to the
+ * lanes: LC_STATS_LANES in each of up to LC_FLOAT_TEAMS teams. A lane adds its samples in order.
+ * Then neighbouring lanes are merged, then neighbouring pairs, and so on. On a GPU, a lane is a
+ * thread and a team is a block. */
 #ifndef LC_KERNELS_STATISTICS_STATS_H
 #define LC_KERNELS_STATISTICS_STATS_H
 
-/* What the `stats` skeleton computes for each channel. It works on ranks, which are unsigned
- * numbers in the same order as the samples: u8 and u16 as they are, i32 plus 2^31, and f32 by
- * lc_to_rank plus 2^31.
- *
- *                  integers, as [i][0] + 2^32 * [i][1]      f32, as a double in [i][0]
- *     totals[0]    the sum of the ranks                     the sum of the samples
- *     totals[1]    the sum of their squares' low 32 bits    the sum of sample - pivot
- *     totals[2]    the sum of their squares' high 32 bits   the sum of (sample - pivot)^2
- *
- * The pivot is the first pixel, so that the variance does not cancel away when the
- * mean is large. */
+#include "math/portable.h"
+
+#define LC_STATS_LANES 512
+#define LC_FLOAT_TEAMS 256
+#define LC_FLOAT_RUN(channels) ((channels) == 1 ? 8 : 4)
+
+/* A pixel's place, as a number that rises in reading order. 0 stands for none. */
+LC_INLINE unsigned long long lc_place(int x, int y)
+{
+    return ((unsigned long long)y << 32 | (unsigned)x) + 1;
+}
+
+/* All zero is the figures of no samples. */
 typedef struct {
-    /* The extreme ranks, ignoring NaN. The least is stored with its bits inverted, so that both
-     * start at 0 and are updated with a maximum. */
-    unsigned long long least_inverted, greatest;
-    unsigned long long totals[3][2];
+    unsigned long long count;
+    /* The least sample and the greatest, ignoring NaN, and the first place of each. They are given
+     * by rank (statistics/ranks.h). The least's has its bits inverted, so both are maxima. */
+    unsigned long long place[2];
+    unsigned extreme[2];
+    union {
+        /* Of the ranks of integers, in 128 bits each, low word first. */
+        struct {
+            unsigned long long sum[2], squares[2];
+        } whole;
+        /* The pivot is one of the samples. `offsets` sums sample - pivot, and `squares` sums the
+         * squares of that, so the variance does not cancel away when the mean is large. */
+        struct {
+            double sum, pivot, offsets, squares;
+        } real;
+    };
 } lc_raw_stats;
+
+LC_INLINE void lc_add_wide(unsigned long long *to, unsigned long long low, unsigned long long high)
+{
+    to[0] += low;
+    to[1] += high + (to[0] < low);
+}
+
+/* `which` is 0 for the least, and 1 for the greatest. */
+LC_INLINE void lc_merge_extreme(lc_raw_stats *a, int which, unsigned extreme,
+                                unsigned long long place)
+{
+    if (extreme > a->extreme[which] ||
+        (extreme == a->extreme[which] && place - 1 < a->place[which] - 1)) {
+        a->extreme[which] = extreme;
+        a->place[which] = place;
+    }
+}
+
+/* Adds b to a, which is the earlier of the two. */
+LC_INLINE void lc_merge_stats(lc_raw_stats *a, const lc_raw_stats *b, int is_float)
+{
+    lc_merge_extreme(a, 0, b->extreme[0], b->place[0]);
+    lc_merge_extreme(a, 1, b->extreme[1], b->place[1]);
+    if (!is_float) {
+        lc_add_wide(a->whole.sum, b->whole.sum[0], b->whole.sum[1]);
+        lc_add_wide(a->whole.squares, b->whole.squares[0], b->whole.squares[1]);
+    } else if (b->count != 0) {
+        a->real.pivot = a->count != 0 ? a->real.pivot : b->real.pivot;
+        double step = b->real.pivot - a->real.pivot;
+        double offsets = b->real.offsets + (double)b->count * step;
+        a->real.sum += b->real.sum;
+        a->real.offsets += offsets;
+        a->real.squares += b->real.squares + step * (b->real.offsets + offsets);
+    }
+    a->count += b->count;
+}
+
+/* Adds a sample to a lane's sums, whose pivot is set. */
+LC_INLINE void lc_add_real(lc_raw_stats *lane, float sample)
+{
+    double offset = sample - lane->real.pivot;
+    lane->real.sum += sample;
+    lane->real.offsets += offset;
+    lane->real.squares += offset * offset;
+}
 
 #endif

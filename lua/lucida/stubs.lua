@@ -240,13 +240,13 @@ function Image:gamma(g, options) end
 
 ---White where `v > t`, else 0. Leaves alpha alone.
 ---@param image lucida.Image the input
----@param t number|number[]|string in the image's units
+---@param t number|number[]|string|"otsu" in the image's units; "otsu" reads the image now, and takes the level that `otsu` gives
 ---@param options? lucida.options.threshold
 ---@return lucida.Image
 function lc.threshold(image, t, options) end
 
 ---White where `v > t`, else 0. Leaves alpha alone.
----@param t number|number[]|string in the image's units
+---@param t number|number[]|string|"otsu" in the image's units; "otsu" reads the image now, and takes the level that `otsu` gives
 ---@param options? lucida.options.threshold
 ---@return lucida.Image
 function Image:threshold(t, options) end
@@ -1289,6 +1289,41 @@ function lc.equalize(image, options) end
 ---@return lucida.Image
 function Image:equalize(options) end
 
+---@class lucida.options.clahe
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+---@field alpha? boolean false makes the last of 2 or 4 channels plain data
+---@field tiles? integer|integer[] how many, as a number or `{across, down}`; 8 if left out
+---@field clip? number the most that a level counts, as a multiple of a flat histogram's count; 2 if left out, and 0 for no limit
+
+---Raises local contrast, as OpenCV's CLAHE does: equalises each tile of each colour channel of a u8 or u16 image, and blends between tiles. Leaves alpha alone.
+---@param image lucida.Image the input
+---@param options? lucida.options.clahe
+---@return lucida.Image
+function lc.clahe(image, options) end
+
+---Raises local contrast, as OpenCV's CLAHE does: equalises each tile of each colour channel of a u8 or u16 image, and blends between tiles. Leaves alpha alone.
+---@param options? lucida.options.clahe
+---@return lucida.Image
+function Image:clahe(options) end
+
+---@class lucida.options.project
+---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
+
+---Collapses an axis to one pixel: "x" leaves a figure for each row, and "y" one for each column. A sum of integers is i32, a mean is f32, and the others keep the type. Alpha is a channel like the others.
+---@param image lucida.Image the input
+---@param axis "x"|"y" that collapses
+---@param how? "sum"|"mean"|"min"|"max"|lucida.options.project "sum" if left out; "min" and "max" ignore NaN
+---@param options? lucida.options.project
+---@return lucida.Image
+function lc.project(image, axis, how, options) end
+
+---Collapses an axis to one pixel: "x" leaves a figure for each row, and "y" one for each column. A sum of integers is i32, a mean is f32, and the others keep the type. Alpha is a channel like the others.
+---@param axis "x"|"y" that collapses
+---@param how? "sum"|"mean"|"min"|"max"|lucida.options.project "sum" if left out; "min" and "max" ignore NaN
+---@param options? lucida.options.project
+---@return lucida.Image
+function Image:project(axis, how, options) end
+
 ---@class lucida.options.stretch
 ---@field type? "u8"|"u16"|"i32"|"f32" the result's type; values are not scaled
 ---@field alpha? boolean false makes the last of 2 or 4 channels plain data
@@ -1619,23 +1654,67 @@ function lc.close(image, radius, options) end
 ---@return lucida.Image
 function Image:close(radius, options) end
 
----Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
+---@class lucida.options.stats
+---@field mask? lucida.Image one channel, of any type; only the pixels where it is not 0 count
+
+---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. `min_at` and `max_at` are `{x, y}` of the first such pixel. Keeps no pixels.
 ---@param image lucida.Image the input
----@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
-function lc.stats(image) end
+---@param options? lucida.options.stats
+---@return {count: integer, min: number, max: number, sum: number, mean: number, stddev: number, min_at: integer[]?, max_at: integer[]?}[]
+function lc.stats(image, options) end
 
----Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. Keeps no pixels.
----@return {min: number, max: number, sum: number, mean: number, stddev: number}[]
-function Image:stats() end
+---Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` ignore NaN. `min_at` and `max_at` are `{x, y}` of the first such pixel. Keeps no pixels.
+---@param options? lucida.options.stats
+---@return {count: integer, min: number, max: number, sum: number, mean: number, stddev: number, min_at: integer[]?, max_at: integer[]?}[]
+function Image:stats(options) end
 
----`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. Keeps no pixels.
+---@class lucida.options.histogram
+---@field mask? lucida.Image one channel, of any type; only the pixels where it is not 0 count
+---@field bins? integer how many equal parts; the last includes its end
+---@field range? number[] `{low, high}`; if left out, `{0, 256}` for u8, `{0, 65536}` for u16, and otherwise the least and greatest samples
+
+---`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. With `bins`, `[c][i]` counts the samples in part i of a range, for any type, and the range is the second result. Keeps no pixels.
 ---@param image lucida.Image the input
+---@param options? lucida.options.histogram
 ---@return integer[][]
-function lc.histogram(image) end
+---@return number[]?
+function lc.histogram(image, options) end
 
----`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. Keeps no pixels.
+---`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. With `bins`, `[c][i]` counts the samples in part i of a range, for any type, and the range is the second result. Keeps no pixels.
+---@param options? lucida.options.histogram
 ---@return integer[][]
-function Image:histogram() end
+---@return number[]?
+function Image:histogram(options) end
+
+---@class lucida.options.percentile
+---@field mask? lucida.Image one channel, of any type; only the pixels where it is not 0 count
+
+---`[c][i]` is the least sample of channel c that at least `percents[i]`% of its samples do not exceed, as with NumPy's `inverted_cdf`. Ignores NaN. Keeps no pixels.
+---@param image lucida.Image the input
+---@param percents number|number[] a list of up to 1024; a number is a list of one
+---@param options? lucida.options.percentile
+---@return number[][]
+function lc.percentile(image, percents, options) end
+
+---`[c][i]` is the least sample of channel c that at least `percents[i]`% of its samples do not exceed, as with NumPy's `inverted_cdf`. Ignores NaN. Keeps no pixels.
+---@param percents number|number[] a list of up to 1024; a number is a list of one
+---@param options? lucida.options.percentile
+---@return number[][]
+function Image:percentile(percents, options) end
+
+---@class lucida.options.otsu
+---@field mask? lucida.Image one channel, of any type; only the pixels where it is not 0 count
+
+---The level for `threshold` that best splits a grey u8 or u16 image into dark and bright, as in scikit-image. Ignores alpha. Keeps no pixels.
+---@param image lucida.Image the input
+---@param options? lucida.options.otsu
+---@return integer
+function lc.otsu(image, options) end
+
+---The level for `threshold` that best splits a grey u8 or u16 image into dark and bright, as in scikit-image. Ignores alpha. Keeps no pixels.
+---@param options? lucida.options.otsu
+---@return integer
+function Image:otsu(options) end
 
 ---@class lucida.options.compare
 ---@field ssim? boolean true adds their structural similarity, under a Gaussian of sigma 1.5 and 11 taps

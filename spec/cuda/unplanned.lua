@@ -6,7 +6,10 @@ local support = require "spec.support"
 for _, type in ipairs { "u8", "u16" } do
   lc.noise(9, 9, 3, type):equalize()
 end
-lc.noise(9, 9, 3):stats()
+lc.noise(9, 9, 3):compute():stats()
+lc.noise(9, 9, 4, "f32"):stats { mask = lc.noise(9, 9) }
+lc.noise(9, 9, 1, "i32"):histogram { bins = 3 }
+lc.noise(9, 9, 1, "f32"):percentile(50)
 lc.noise(9, 9, 1, "f32"):resize(5):compute()
 lc.noise(9, 9):label():regions(lc.noise(9, 9, 4, "f32"))
 local photo = lc.noise(40, 30, 3):compute()

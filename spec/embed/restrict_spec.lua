@@ -25,6 +25,7 @@ local KINDS = {
     split_rows split_columns merge_rows merge_columns crop flip pad join transpose resize thumbnail
     rotate warp remap blur box_blur convolve sharpen sobel median erode dilate equalize stretch
     distance
+    clahe project percentile otsu
     stats histogram compare dwt idwt subbands to explain time device use devices counters trim
     ready restrict signatures card trial driver_version is_terminal now
     metadata check_format decode_shrunk is_interrupted

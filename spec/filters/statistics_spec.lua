@@ -72,7 +72,8 @@ describe("stats", function()
   trial.each("sums past 2^32 exactly", { "u8", "u16", "i32" }, 1, function(type)
     local white, side = reference.white[type], type == "u8" and 4200 or 1500
     local expected = { min = white, max = white, sum = 1.0 * side * side * white, mean = white }
-    expected.stddev = 0
+    expected.stddev, expected.count = 0, side * side
+    expected.min_at, expected.max_at = { 0, 0 }, { 0, 0 }
     assert.same({ expected }, lc.new(side, side, white, type):stats())
   end)
 

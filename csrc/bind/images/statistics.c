@@ -8,14 +8,29 @@ static void set_real(lua_State *L, const char *name, double value)
     lua_setfield(L, -2, name);
 }
 
+static void set_place(lua_State *L, const char *name, const int at[2])
+{
+    if (at[0] < 0)
+        return;
+    lua_createtable(L, 2, 0);
+    for (int axis = 0; axis < 2; axis++) {
+        lua_pushinteger(L, at[axis]);
+        lua_rawseti(L, -2, axis + 1);
+    }
+    lua_setfield(L, -2, name);
+}
+
 static lc_status stats(lua_State *L, lc_call *call)
 {
     lc_node *image = call->arg[0].image;
     lc_statistics each[LC_MAX_CHANNELS];
-    LC_TRY(lc_channel_statistics(call, image, each));
+    LC_TRY(lc_masked_statistics(call, (lc_measured){image, call->opt[0].image}, each));
     lua_createtable(L, image->shape.channels, 0);
     for (int c = 0; c < image->shape.channels; c++) {
-        lua_createtable(L, 0, 5);
+        lua_createtable(L, 0, 8);
+        lc_set_integer(L, "count", (int64_t)each[c].count);
+        set_place(L, "min_at", each[c].min_at);
+        set_place(L, "max_at", each[c].max_at);
         set_real(L, "min", each[c].min);
         set_real(L, "max", each[c].max);
         set_real(L, "sum", each[c].sum);
@@ -29,36 +44,13 @@ static lc_status stats(lua_State *L, lc_call *call)
 const lc_lua_function lc_lua_stats = {
     {.name = "stats",
      .doc = "Figures for each channel, as doubles. `stddev` is the population's; `min` and `max` "
-            "ignore NaN. Keeps no pixels.",
-     .returns = "{min: number, max: number, sum: number, mean: number, stddev: number}[]",
-     .params = {LC_SELF}},
-    stats};
-
-static lc_status histogram(lua_State *L, lc_call *call)
-{
-    lc_node *image = call->arg[0].image;
-    const uint64_t *counts;
-    LC_TRY(lc_count_values(call, image, &counts));
-    int levels = lc_types[image->shape.type].levels;
-    lua_createtable(L, image->shape.channels, 0);
-    for (int c = 0; c < image->shape.channels; c++) {
-        lua_createtable(L, levels, 0);
-        for (int v = 0; v < levels; v++) {
-            lua_pushinteger(L, (lua_Integer)*counts++);
-            lua_rawseti(L, -2, v + 1);
-        }
-        lua_rawseti(L, -2, c + 1);
-    }
-    return LC_OK;
-}
-
-const lc_lua_function lc_lua_histogram = {
-    {.name = "histogram",
-     .doc = "`[c][v + 1]` is how often value v occurs in channel c of a u8 or u16 image. Keeps no "
+            "ignore NaN. `min_at` and `max_at` are `{x, y}` of the first such pixel. Keeps no "
             "pixels.",
-     .returns = "integer[][]",
-     .params = {LC_SELF}},
-    histogram};
+     .returns = "{count: integer, min: number, max: number, sum: number, mean: number, "
+                "stddev: number, min_at: integer[]?, max_at: integer[]?}[]",
+     .params = {LC_SELF},
+     .options = {LC_MASK_OPTION}},
+    stats};
 
 static lc_status compare(lua_State *L, lc_call *call)
 {

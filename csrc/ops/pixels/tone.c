@@ -1,5 +1,6 @@
 /* Operations that change each colour sample by itself. */
 #include "ops/pixels/relation.h"
+#include "ops/statistics/counts.h"
 
 /* Gives the new value of channel c, whose sample is v. `arg` is the call's arguments, of which the
  * first is the image. */
@@ -80,7 +81,23 @@ static lc_value threshold_sample(lc_point *p, const lc_arg *arg, lc_value v, int
     return lc_choose(p, above, white, black);
 }
 
-TONE(threshold, "White where `v > t`, else 0.", LC_SELF, {"t", LC_PIXEL, "in the image's units"});
+static lc_status threshold(lc_call *call)
+{
+    if (call->arg[1].kind == LC_CHOICE)
+        LC_TRY(lc_otsu_level(call, (lc_measured){call->arg[0].image}, &call->arg[1].number));
+    return each_colour(call, threshold_sample);
+}
+
+const lc_op lc_op_threshold = {
+    {.name = "threshold",
+     .doc = "White where `v > t`, else 0. Leaves alpha alone.",
+     .params = {LC_SELF,
+                {"t", LC_PIXEL | LC_CHOICE,
+                 "in the image's units; \"otsu\" reads the image now, and takes the level that "
+                 "`otsu` gives",
+                 .choices = (const char *const[]){"otsu", NULL}}},
+     .options = {LC_TYPE_OPTION, LC_ALPHA_OPTION}},
+    threshold};
 
 enum { IMAGE, LO, HI };
 

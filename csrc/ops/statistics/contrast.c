@@ -3,8 +3,8 @@
 #include "engine/compute.h"
 #include "lower/statistics.h"
 #include "ops/pixels/convert.h"
+#include "ops/statistics/counts.h"
 #include "ops/statistics/statistics.h"
-#include "ops/transform.h"
 #include "statistics/equalizer.h"
 
 /* Copies the image's alpha, if the program has left that channel out, and adds the result. */
@@ -25,7 +25,7 @@ static lc_status equalize(lc_call *call)
         return call->err->status;
     lc_shape shape = {lc_types[type].levels, 1, lc_colour_channels(call, image),
                       lc_result_type(call, type)};
-    lc_node *counts = lc_add_histogram(call, image);
+    lc_node *counts = lc_add_histogram(call, (lc_measured){image});
     lc_equalizer equalizer = {(uint64_t)image->shape.width * image->shape.height};
     lc_node *table = lc_add_transform(call, &lc_transform_equalizer, &equalizer, sizeof equalizer,
                                       shape, &counts, 1);

@@ -1,110 +1,88 @@
 #include "ops/statistics/statistics.h"
 
-#include "engine/transfer.h"
 #include "lower/statistics.h"
-#include "ops/transform.h"
+#include "statistics/ranks.h"
 #include "statistics/stats.h"
 
 typedef unsigned __int128 wide;
 
-/* The node of a reduction of `image`, whose totals take `size` bytes. */
-static lc_node *add_reduction(lc_call *call, lc_node *image, const lc_transform *transform,
-                              size_t size)
+/* Processors disagree on the sign of a NaN, which `print` shows. */
+static double canonical(double value)
 {
-    return lc_add_transform(call, transform, NULL, 0, (lc_shape){(int)(size / 4), 1, 1, LC_I32},
-                            &image, 1);
+    return isnan(value) ? NAN : value;
 }
 
-/* Computes a reduction, and returns its totals in the call's scratch memory. NULL on failure. */
-static void *read_totals(lc_call *call, lc_node *totals)
+static lc_statistics of_floats(const lc_raw_stats *stats)
 {
-    if (!totals)
-        return NULL;
-    size_t size = lc_row_size(totals->shape);
-    lc_pixels into = {totals->shape, lc_scratch(call, 1, size), size};
-    return into.data && lc_download(call->engine, totals, &into, call->err) == LC_OK ? into.data
-                                                                                     : NULL;
-}
-
-static double float_total(const lc_raw_stats *stats, int i)
-{
-    double total;
-    memcpy(&total, stats->totals[i], sizeof total);
-    return total;
-}
-
-static lc_statistics of_floats(const lc_raw_stats *stats, double count)
-{
-    double sum = float_total(stats, 0), off = float_total(stats, 1) / count;
-    double variance = float_total(stats, 2) / count - off * off;
-    double mean = sum / count;
-    bool all_nan = stats->greatest == 0;
-    return (lc_statistics){all_nan ? NAN
-                                   : lc_from_rank((int)(~stats->least_inverted ^ 0x80000000u)),
-                           all_nan ? NAN : lc_from_rank((int)(stats->greatest ^ 0x80000000u)),
-                           sum,
+    double count = (double)stats->count, offset = stats->real.offsets / count;
+    double variance = stats->real.squares / count - offset * offset;
+    double mean = canonical(stats->real.sum / count);
+    return (lc_statistics){.sum = canonical(stats->real.sum),
                            mean,
-                           sqrt(variance < 0 ? 0 : variance),
-                           isinf(mean) ? INFINITY : mean * mean + variance};
+                           canonical(sqrt(variance < 0 ? 0 : variance)),
+                           isinf(mean) ? INFINITY : canonical(mean * mean + variance)};
 }
 
-static wide integer_total(const lc_raw_stats *stats, int i)
+static wide join_words(const unsigned long long *words)
 {
-    return stats->totals[i][0] + ((wide)stats->totals[i][1] << 32);
+    return (wide)words[1] << 64 | words[0];
 }
 
-/* The totals are of ranks (see kernels/statistics/stats.h), and a sample is its rank minus `bias`.
- * The squares are first re-centred on the mean's integer part, in exact 128-bit arithmetic, so that
- * the variance suffers no cancellation in floating point. */
-static lc_statistics of_integers(const lc_raw_stats *stats, uint64_t count, int64_t bias)
+/* The sums are of ranks, and a sample is its rank minus `bias`. The squares are first re-centred on
+ * the mean's integer part, in exact 128-bit arithmetic, so that the variance suffers no
+ * cancellation in floating point. */
+static lc_statistics of_integers(const lc_raw_stats *stats, int64_t bias)
 {
-    wide sum = integer_total(stats, 0),
-         squares = integer_total(stats, 1) + (integer_total(stats, 2) << 32);
+    uint64_t count = stats->count;
+    wide sum = join_words(stats->whole.sum), squares = join_words(stats->whole.squares);
     wide middle = sum / count;
     double rest = (double)(sum % count) / (double)count;
     double spread = (double)(squares - 2 * middle * sum + count * middle * middle) / (double)count;
     double total = (double)((__int128)sum - (__int128)bias * count);
-    return (lc_statistics){(double)((uint32_t)~stats->least_inverted - bias),
-                           (double)((int64_t)stats->greatest - bias),
-                           total,
+    return (lc_statistics){.sum = total,
                            total / (double)count,
                            sqrt(LC_MAX(spread - rest * rest, 0)),
                            (double)(squares - 2 * bias * sum + (wide)count * bias * bias) /
                                (double)count};
 }
 
-static lc_status measure_biased(lc_call *call, lc_node *image, int64_t bias, lc_statistics *out)
+/* `which` is as for lc_merge_extreme. */
+static double extreme_of(const lc_raw_stats *stats, int which, lc_type type, int64_t bias, int *at)
 {
-    const lc_raw_stats *stats =
-        image ? read_totals(call, add_reduction(call, image, &lc_transform_stats,
-                                                image->shape.channels * sizeof *stats))
-              : NULL;
+    uint64_t place = stats->place[which];
+    uint32_t rank = which ? stats->extreme[1] : ~stats->extreme[0];
+    at[0] = place ? (int)(uint32_t)(place - 1) : -1;
+    at[1] = place ? (int)((place - 1) >> 32) : -1;
+    if (!place)
+        return NAN;
+    return lc_types[type].is_float ? lc_sample_of_rank(rank, type) : (double)(rank - bias);
+}
+
+static lc_status measure_biased(lc_call *call, lc_measured pixels, int64_t bias, lc_statistics *out)
+{
+    if (!pixels.image)
+        return call->err->status;
+    lc_shape shape = pixels.image->shape;
+    size_t size = shape.channels * sizeof(lc_raw_stats);
+    const lc_raw_stats *stats = lc_read_totals(
+        call, lc_add_reduction(call, pixels, &lc_transform_stats, NULL, 0, size), true);
     if (!stats)
         return call->err->status;
-    uint64_t count = (uint64_t)image->shape.width * image->shape.height;
-    for (int c = 0; c < image->shape.channels; c++)
-        out[c] = lc_types[image->shape.type].is_float ? of_floats(&stats[c], (double)count)
-                                                      : of_integers(&stats[c], count, bias);
+    for (int c = 0; c < shape.channels; c++, stats++, out++) {
+        *out = stats->count == 0               ? (lc_statistics){.mean = NAN, NAN, NAN}
+               : lc_types[shape.type].is_float ? of_floats(stats)
+                                               : of_integers(stats, bias);
+        out->count = stats->count;
+        out->min = extreme_of(stats, 0, shape.type, bias, out->min_at);
+        out->max = extreme_of(stats, 1, shape.type, bias, out->max_at);
+    }
     return LC_OK;
 }
 
-lc_status lc_channel_statistics(lc_call *call, lc_node *image, lc_statistics *out)
+lc_status lc_masked_statistics(lc_call *call, lc_measured pixels, lc_statistics *out)
 {
-    return measure_biased(call, image, lc_types[image->shape.type].computes_as_int ? 0x80000000 : 0,
-                          out);
-}
-
-lc_node *lc_add_histogram(lc_call *call, lc_node *image)
-{
-    size_t counters = (size_t)image->shape.channels * lc_types[image->shape.type].levels;
-    return add_reduction(call, image, &lc_transform_histogram, counters * sizeof(uint64_t));
-}
-
-lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out)
-{
-    LC_TRY(lc_check_levels(call, image->shape.type));
-    *out = read_totals(call, lc_add_histogram(call, image));
-    return *out ? LC_OK : call->err->status;
+    bool is_biased = lc_types[pixels.image->shape.type].computes_as_int;
+    return measure_biased(call, pixels, is_biased ? LC_RANK_BIAS : 0, out);
 }
 
 /* The distance |a - b|, exact for integers. For i32 it is |a - b| - 2^31, so that it fits. The rank
@@ -138,7 +116,7 @@ lc_status lc_compare(lc_call *call, lc_comparison *out)
     for (int c = 0; c < channels; c++)
         lc_add_output(e, distance(&p, a, b, c));
     lc_statistics each[LC_MAX_CHANNELS] = {{0}};
-    LC_TRY(measure_biased(call, lc_point_end(&p), 0, each));
+    LC_TRY(measure_biased(call, (lc_measured){lc_point_end(&p)}, 0, each));
 
     *out = (lc_comparison){0};
     for (int c = 0; c < channels; c++) {

@@ -1,13 +1,14 @@
-/* Statistics of a whole image. These compute it at once, without storing its pixels, and wait
- * for the device. */
+/* Figures that sum up a whole image: see totals.h. */
 #ifndef LC_OPS_STATISTICS_STATISTICS_H
 #define LC_OPS_STATISTICS_STATISTICS_H
 
-#include "ops/point.h"
+#include "ops/statistics/totals.h"
 
 typedef struct {
     double min, max, sum, mean, stddev;
     double mean_square;
+    uint64_t count;
+    int min_at[2], max_at[2]; /* the x and y of the first such pixel, or -1 */
 } lc_statistics;
 
 typedef struct {
@@ -15,16 +16,14 @@ typedef struct {
 } lc_comparison;
 
 /* Fills one lc_statistics for each channel. */
-lc_status lc_channel_statistics(lc_call *call, lc_node *image, lc_statistics *out);
+lc_status lc_masked_statistics(lc_call *call, lc_measured pixels, lc_statistics *out);
 
-/* A histogram: the count of value v in channel c is (*out)[c * levels + v], where `levels` is 256
- * or 65536. The call owns the array. */
-lc_status lc_count_values(lc_call *call, lc_node *image, const uint64_t **out);
+static inline lc_status lc_channel_statistics(lc_call *call, lc_node *image, lc_statistics *out)
+{
+    return lc_masked_statistics(call, (lc_measured){image}, out);
+}
 
 /* Compares the call's first two arguments. */
 lc_status lc_compare(lc_call *call, lc_comparison *out);
-
-/* The node that holds the counts of lc_count_values, for a u8 or u16 image. NULL on failure. */
-lc_node *lc_add_histogram(lc_call *call, lc_node *image);
 
 #endif

@@ -1,87 +1,90 @@
+#include "statistics/histogram.h"
+#include "cpu/measure.h"
 #include "skeletons/statistics/reduce.h"
-
-/* With more sweeps than this over a u16 image, counting in global memory is quicker. */
-enum { MOST_SWEEPS = 5 };
-
-static int counters_of(const lc_stage *input)
-{
-    return lc_types[input->type].levels * input->expr.output_count;
-}
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    int counters = counters_of(lc_pass_before(pass)), room = card->shared_per_block / 16 * 4;
-    int copies = 32, sweeps = LC_DIV_UP(counters, room);
-    while (copies > 1 && copies * counters > room)
-        copies /= 2;
-    int held = sweeps > MOST_SWEEPS ? 0 : LC_ROUND_UP(LC_DIV_UP(counters, sweeps), 4);
-    config->launch.shared = LC_MAX(config->launch.shared, 4 * copies * held);
-    lc_config_set(config, "COPIES", copies);
-    lc_config_set(config, "HELD", held);
-    /* Blocks of 1024 threads, with about 40 registers each besides their loads. */
-    return lc_configure_reduction(pass, card, 1024, 40, config, err);
+    enum { THREADS = 1024 };
+    const lc_counting *counting = lc_pass_params(pass);
+    int pixels = lc_run_length(pass, 1, 48, 48);
+    int blocks = lc_configure_counting(pass, card, counting->counters, THREADS, pixels, config);
+    lc_config_set(config, "METHOD", counting->method);
+    config->stores_totals = lc_pass_before(pass)->type == LC_U8;
+    return lc_configure_strides(pass, pixels, THREADS, blocks, config, err);
 }
 
-/* A thread's counters have only 16 bits, to stay in its caches. One that wraps round carries
- * straight into the result. */
-typedef uint16_t __attribute__((may_alias)) short_counter;
+/* A thread's scratch memory. */
+typedef struct {
+    uint32_t pixels; /* that `counts` has taken */
+    uint32_t counts[];
+} tally;
+
+static int counters_of_thread(const lc_pass *pass)
+{
+    const lc_counting *counting = lc_pass_params(pass);
+    return counting->method == LC_BY_LEVEL ? lc_level_counters(pass)
+                                           : counting->counters * lc_measured_channels(pass);
+}
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    lc_tiling tiling = lc_reduction_tiling(pass);
-    tiling.plane_length = counters_of(lc_pass_before(pass)) / 2;
-    return tiling;
+    return lc_job_tiling(pass, sizeof(tally) + counters_of_thread(pass) * sizeof(uint32_t));
 }
 
-LC_INLINE void count(const lc_worker *worker, const void *samples, lc_type type, int channels,
-                     int n)
+/* Empties a thread's counters into the result. Others may be doing so too, unless it `is_alone`. */
+LC_INLINE void hand_over(const lc_worker *worker, bool is_alone)
 {
-    short_counter *counts = (short_counter *)worker->scratch;
-    for (ptrdiff_t i = 0; i < n * channels; i += channels) {
-        for (int c = 0; c < channels; c++) {
-            size_t v = type == LC_U8 ? ((const uint8_t *)samples)[i + c]
-                                     : ((const uint16_t *)samples)[i + c];
-            size_t index = (size_t)c * lc_types[type].levels + v;
-            if (__builtin_expect(++counts[index] == 0, 0))
-                __atomic_fetch_add((uint64_t *)worker->target.address + index, UINT16_MAX + 1,
-                                   __ATOMIC_RELAXED);
+    tally *own = (tally *)worker->scratch;
+    uint64_t *totals = (uint64_t *)worker->target.address;
+    int counters = counters_of_thread(worker->pass), results = worker->target.width / 2;
+    for (const uint32_t *copy = own->counts; copy < own->counts + counters; copy += results) {
+        for (int i = 0; i < results; i++) {
+            if (is_alone)
+                totals[i] += copy[i];
+            else
+                __atomic_fetch_add(totals + i, copy[i], __ATOMIC_RELAXED);
         }
     }
+    if (!is_alone)
+        memset(own, 0, sizeof *own + counters * sizeof *own->counts);
 }
 
-/* Makes the number of channels a constant. */
-LC_INLINE void count_pixels(const lc_worker *worker, const void *samples, lc_type type, int n)
+/* For i32 and f32. */
+static void count_words(const lc_worker *worker, int x, int y, int n, uint32_t *counts)
 {
-    switch (worker->channels) {
-    case 1: count(worker, samples, type, 1, n); break;
-    case 2: count(worker, samples, type, 2, n); break;
-    case 3: count(worker, samples, type, 3, n); break;
-    default: count(worker, samples, type, 4, n);
+    const lc_counting *counting = worker->params;
+    const void *const *planes = lc_interpret(worker->before, x, y, n, NULL);
+    int channels = lc_measured_channels(worker->pass);
+    lc_type type = worker->input->type;
+    for (int c = 0; c < channels; c++, counts += counting->counters) {
+        unsigned picked[LC_CHUNK];
+        LC_BEST(lc_measure_loops)
+            ->pick_counters(picked, planes[c],
+                            channels < worker->channels ? planes[channels] : NULL, type, counting,
+                            c, n);
+        for (int i = 0; i < n; i++)
+            if (picked[i] < LC_NO_COUNTER)
+                counts[picked[i]]++;
     }
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    uint16_t samples[LC_CHUNK * LC_MAX_CHANNELS];
-    for (int y = tile.y; y < tile.y + tile.height; y++) {
-        for (int x = tile.x; x < tile.x + tile.width; x += LC_CHUNK) {
-            int n = LC_MIN(tile.x + tile.width - x, LC_CHUNK);
-            lc_interpret_into(worker->before, x, y, n, samples);
-            if (worker->input->type == LC_U8)
-                count_pixels(worker, samples, LC_U8, n);
-            else
-                count_pixels(worker, samples, LC_U16, n);
-        }
-    }
+    tally *own = (tally *)worker->scratch;
+    bool by_level = ((const lc_counting *)worker->params)->method == LC_BY_LEVEL;
+    for (int y = tile.y; y < tile.y + tile.height; y++)
+        for (int x = tile.x; x < tile.x + tile.width; x += LC_CHUNK)
+            (by_level ? lc_count_levels : count_words)(
+                worker, x, y, LC_MIN(tile.x + tile.width - x, LC_CHUNK), own->counts);
+    own->pixels += tile.width * tile.height;
+    if (own->pixels > INT32_MAX)
+        hand_over(worker, false);
 }
 
 static void merge_totals(const lc_worker *worker)
 {
-    uint64_t *restrict totals = (uint64_t *)worker->target.address;
-    const short_counter *counts = (const short_counter *)worker->scratch;
-    for (int i = 0, counters = counters_of(worker->input); i < counters; i++)
-        totals[i] += counts[i];
+    hand_over(worker, true);
 }
 
 const lc_skeleton lc_skeleton_histogram = {

@@ -1,105 +1,131 @@
-#include "statistics/stats.h"
+/* The workspace holds each team's figures: see kernels/statistics/stats.h. */
+#include "cpu/measure.h"
 #include "skeletons/statistics/reduce.h"
+
+static lc_shape workspace_shape(const lc_task *task)
+{
+    lc_shape input = task->inputs[0]->shape;
+    int64_t teams = LC_DIV_UP((int64_t)input.width * input.height, LC_STATS_LANES);
+    return (lc_shape){task->shape.width * (int)LC_MIN(teams, LC_STATS_LANES), 1, 1, LC_I32};
+}
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
-    /* The registers of a thread's totals. Each channel has its two extremes and two 64-bit sums;
-     * 32-bit types need a third sum, and room for a pivot and wider temporaries. */
-    int totals = (lc_types[lc_pass_before(pass)->type].size == 4 ? 12 : 6) *
-                 lc_pass_before(pass)->expr.output_count;
-    lc_config_set(config, "IS_FLOAT", lc_types[lc_pass_before(pass)->type].is_float);
-    return lc_configure_reduction(pass, card, 256, 32 + totals, config, err);
+    const lc_stage *before = lc_pass_before(pass);
+    const lc_type_facts *type = &lc_types[before->type];
+    int channels = lc_measured_channels(pass);
+    int pixels = type->is_float ? LC_FLOAT_RUN(channels) : lc_run_length(pass, 4, 48, 64);
+    /* Each channel takes registers for two extremes and its sums. */
+    int registers = 24 + (type->size == 4 ? 14 : 8) * channels + lc_load_registers(before, pixels);
+    int blocks = lc_config_resident(config, card, LC_STATS_LANES, LC_MAX(registers, 64));
+    blocks = type->is_float ? LC_FLOAT_TEAMS : LC_MIN(blocks, LC_STATS_LANES);
+    return lc_configure_strides(pass, pixels, LC_STATS_LANES, blocks, config, err);
 }
 
-static void add_double(unsigned long long *to, double part)
+/* How the CPU deals out the runs. */
+typedef struct {
+    int pixels, columns; /* in a run, and runs in a row */
+    int64_t runs;
+    int teams;
+} deal;
+
+static deal deal_runs(const lc_pass *pass)
 {
-    double total;
-    memcpy(&total, to, sizeof total);
-    *to = lc_double_bits(total + part);
+    const lc_stage *input = lc_pass_before(pass);
+    int pixels = lc_types[input->type].is_float ? LC_FLOAT_RUN(lc_measured_channels(pass)) : 64;
+    int columns = LC_DIV_UP(input->width, pixels);
+    int64_t runs = (int64_t)columns * input->height;
+    return (deal){pixels, columns, runs,
+                  (int)LC_MIN(LC_DIV_UP(runs, LC_STATS_LANES), LC_FLOAT_TEAMS)};
 }
 
-static void widen_range(lc_raw_stats *stats, unsigned least_inverted, unsigned greatest)
+/* A thread's scratch memory. */
+typedef struct {
+    bool has_first_team;
+    lc_raw_stats lanes[]; /* for f32, LC_STATS_LANES for each channel */
+} scratch;
+
+static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    stats->least_inverted = LC_MAX(stats->least_inverted, least_inverted);
-    stats->greatest = LC_MAX(stats->greatest, greatest);
+    bool is_float = lc_types[lc_pass_before(pass)->type].is_float;
+    size_t lanes = is_float ? LC_STATS_LANES * lc_measured_channels(pass) : 0;
+    return lc_job_tiling(pass, sizeof(scratch) + lanes * sizeof(lc_raw_stats));
 }
 
-static void take_integers(const lc_worker *worker, int c, const void *samples, int n)
+/* Leaves in figures[0] the sum of `count` that lie `stride` apart. */
+static void merge_neighbours(lc_raw_stats *figures, int count, ptrdiff_t stride, bool is_float)
 {
-    lc_raw_stats *stats = (lc_raw_stats *)worker->scratch + c;
-    bool is_int = lc_types[worker->input->type].computes_as_int;
-    unsigned least = ~0u, greatest = 0;
-    uint64_t totals[3] = {0};
-    for (int i = 0; i < n; i++) {
-        unsigned bits = ((const lc_word *)samples)[i];
-        unsigned rank = is_int ? bits ^ 0x80000000u : (unsigned)(int)lc_float(bits);
-        uint64_t square = (uint64_t)rank * rank;
-        least = LC_MIN(least, rank);
-        greatest = LC_MAX(greatest, rank);
-        totals[0] += rank;
-        totals[1] += (unsigned)square;
-        totals[2] += square >> 32;
+    for (int distance = 1; distance < count; distance *= 2)
+        for (int i = 0; i + distance < count; i += 2 * distance)
+            lc_merge_stats(figures + i * stride, figures + (i + distance) * stride, is_float);
+}
+
+/* Takes a run for each of a team's lanes, from run number `first`. Only the sums of floats go to
+ * the lanes; all else goes straight to `team`. */
+static void take_runs(const lc_worker *worker, deal d, int64_t first, lc_raw_stats *team)
+{
+    const lc_measure_loops_table *loops = LC_BEST(lc_measure_loops);
+    lc_raw_stats *lanes = ((scratch *)worker->scratch)->lanes;
+    int channels = lc_measured_channels(worker->pass);
+    lc_type type = worker->input->type;
+    for (int64_t run = first, end = LC_MIN(first + LC_STATS_LANES, d.runs); run < end;) {
+        int x = (int)(run % d.columns) * d.pixels, y = (int)(run / d.columns);
+        int n = LC_MIN(LC_MIN(worker->input->width - x, LC_CHUNK), (int)(end - run) * d.pixels);
+        const void *const *planes = lc_interpret(worker->before, x, y, n, NULL);
+        const void *mask = channels < worker->channels ? planes[channels] : NULL;
+        for (ptrdiff_t c = 0; c < channels; c++) {
+            loops->take_ranks(team + c, planes[c], mask, type, n, lc_place(x, y));
+            if (lc_types[type].is_float)
+                loops->take_reals(lanes + c * LC_STATS_LANES + (run - first), planes[c], mask,
+                                  d.pixels, n);
+        }
+        run += LC_DIV_UP(n, d.pixels);
     }
-    widen_range(stats, ~least, greatest);
-    for (int i = 0; i < 3; i++) {
-        stats->totals[i][0] += (unsigned)totals[i];
-        stats->totals[i][1] += totals[i] >> 32;
-    }
 }
 
-/* The pivot is kept in totals[0][1], which the f32 totals do not use. */
-static void take_floats(const lc_worker *worker, int c, const void *samples, int n)
+static void run_team(const lc_worker *worker, deal d, int64_t number)
 {
-    lc_raw_stats *stats = (lc_raw_stats *)worker->scratch + c;
-    double pivot = lc_float((unsigned)stats->totals[0][1]), totals[3] = {0};
-    for (const float *v = samples; v < (const float *)samples + n; v++) {
-        unsigned rank = (unsigned)lc_to_rank(*v) ^ 0x80000000u;
-        if (!isnan(*v))
-            widen_range(stats, ~rank, rank);
-        totals[0] += *v;
-        totals[1] += *v - pivot;
-        totals[2] += (*v - pivot) * (*v - pivot);
+    int channels = lc_measured_channels(worker->pass);
+    lc_raw_stats team[LC_MAX_CHANNELS] = {0};
+    for (int64_t run = number * LC_STATS_LANES; run < d.runs;
+         run += (int64_t)d.teams * LC_STATS_LANES)
+        take_runs(worker, d, run, team);
+    for (ptrdiff_t c = 0; lc_types[worker->input->type].is_float && c < channels; c++) {
+        lc_raw_stats *lanes = ((scratch *)worker->scratch)->lanes + c * LC_STATS_LANES;
+        merge_neighbours(lanes, LC_STATS_LANES, 1, true);
+        team[c].count = lanes->count;
+        team[c].real = lanes->real;
+        memset(lanes, 0, LC_STATS_LANES * sizeof *lanes);
     }
-    for (int i = 0; i < 3; i++)
-        add_double(stats->totals[i], totals[i]);
+    memcpy((lc_raw_stats *)worker->step.extra_output.address + number * channels, team,
+           channels * sizeof *team);
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    if (!lc_types[worker->input->type].is_float) {
-        lc_take_samples(worker, tile, take_integers);
-        return;
+    deal d = deal_runs(worker->pass);
+    for (int64_t team, end = lc_jobs_of_tile(worker, tile, d.teams, &team); team < end; team++) {
+        ((scratch *)worker->scratch)->has_first_team |= team == 0;
+        run_team(worker, d, team);
     }
-    const void *const *first = lc_interpret(worker->before, 0, 0, 1, NULL);
-    for (int c = 0; c < worker->channels; c++) {
-        float value = *(const float *)first[c];
-        ((lc_raw_stats *)worker->scratch)[c].totals[0][1] = isfinite(value) ? lc_bits(value) : 0;
-    }
-    lc_take_samples(worker, tile, take_floats);
 }
 
 static void merge_totals(const lc_worker *worker)
 {
-    for (int c = 0; c < worker->channels; c++) {
-        const lc_raw_stats *part = (const lc_raw_stats *)worker->scratch + c;
-        lc_raw_stats *whole = (lc_raw_stats *)worker->target.address + c;
-        widen_range(whole, part->least_inverted, part->greatest);
-        for (int i = 0; i < 3; i++) {
-            double real;
-            memcpy(&real, part->totals[i], sizeof real);
-            if (lc_types[worker->input->type].is_float)
-                add_double(whole->totals[i], real);
-            else
-                for (int k = 0; k < 2; k++)
-                    whole->totals[i][k] += part->totals[i][k];
-        }
-    }
+    if (!((const scratch *)worker->scratch)->has_first_team)
+        return;
+    lc_raw_stats *teams = (lc_raw_stats *)worker->step.extra_output.address;
+    int channels = lc_measured_channels(worker->pass);
+    for (int c = 0; c < channels; c++)
+        merge_neighbours(teams + c, deal_runs(worker->pass).teams, channels,
+                         lc_types[worker->input->type].is_float);
+    memcpy((void *)worker->target.address, teams, channels * sizeof *teams);
 }
 
 const lc_skeleton lc_skeleton_stats = {
     .stores_itself = true,
-    .accumulates = true,
+    .workspace_shape = workspace_shape,
     .cuda = &(const lc_cuda_skeleton){"statistics/stats", configure},
-    .cpu = &(const lc_cpu_skeleton){lc_reduction_tiling, run, merge_totals},
+    .cpu = &(const lc_cpu_skeleton){choose_tiling, run, merge_totals},
 };

@@ -192,6 +192,10 @@ function whole.profile(call)
       .. call.dice:pick { "prophoto", "uneven", "tinted", "tables", "grey" }
 end
 
+function whole.tiles(call)
+  return call.dice:pick { "1", "3", "{ 2, 1 }", "{ 4, 3 }" }
+end
+
 function whole.gravity(call)
   return call.dice:pick { '"centre"', '"north"', '"south-east"', "{ 0.3, 0.9 }" }
 end

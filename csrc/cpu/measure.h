@@ -1,0 +1,43 @@
+/* The CPU's inner loops for statistics. Each takes a plane of up to LC_CHUNK samples of `type`. A
+ * `mask` is a plane of the same type, or NULL; only the samples where it is not 0 count. */
+#ifndef LC_CPU_MEASURE_H
+#define LC_CPU_MEASURE_H
+
+#include "cpu/loops.h"
+#include "stage/layout.h"
+#include "statistics/clahe.h"
+#include "statistics/histogram.h"
+#include "statistics/project.h"
+#include "statistics/stats.h"
+
+/* Where some pixels of row y lie among the tiles: see kernels/statistics/clahe.h. */
+typedef struct {
+    const lc_clahe *clahe;
+    lc_source curves;
+    int y;
+    const int *cells;
+    const float *weights;
+} lc_curve_row;
+
+typedef struct {
+    /* Adds the samples to the extremes; and unless they are floats, to the count and the sums. The
+     * first is at `place`, which comes after all that `stats` has taken. */
+    void (*take_ranks)(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
+                       lc_type type, int n, uint64_t place);
+    /* Adds each `run` of samples to the count and the sums of the next lane. */
+    void (*take_reals)(lc_raw_stats *lanes, const float *samples, const float *mask, int run,
+                       int n);
+    /* Gives lc_counter_of each sample of channel c. */
+    void (*pick_counters)(unsigned *out, const lc_word *samples, const lc_word *mask, lc_type type,
+                          const lc_counting *counting, int c, int n);
+    /* Combines the samples into the lanes of kernels/statistics/project.h, from lane 0. Where the
+     * order cannot matter, they all go to lane 0. */
+    void (*add_along)(double *lanes, const lc_word *samples, lc_type type, int how, int n);
+    /* Combines each sample into a total of its own. */
+    void (*add_each)(double *totals, const lc_word *samples, lc_type type, int how, int n);
+    void (*blend_curves)(float *out, const float *samples, const lc_curve_row *row, int c, int n);
+} lc_measure_loops_table;
+
+LC_VARIANTS(lc_measure_loops_table, lc_measure_loops);
+
+#endif

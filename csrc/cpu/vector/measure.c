@@ -1,0 +1,224 @@
+/* The loops are written so that the compiler vectorises them, once their switches are constants. */
+#include "cpu/measure.h"
+
+#include "cpu/interpreter.h"
+
+/* Runs `statement` with `type` as a constant, named `known`. */
+#define WITH_TYPE(type, statement)                                                                 \
+    switch (type) {                                                                                \
+        CASE(LC_U8, statement)                                                                     \
+        CASE(LC_U16, statement) CASE(LC_I32, statement) default : CASE(LC_F32, statement)          \
+    }
+#define CASE(value, statement)                                                                     \
+    case value: {                                                                                  \
+        const lc_type known = value;                                                               \
+        statement;                                                                                 \
+    } break;
+
+LC_INLINE unsigned rank_of(unsigned bits, lc_type type)
+{
+    return lc_rank_of(bits, lc_types[type].size, lc_types[type].is_float);
+}
+
+/* All ones if sample i counts, and otherwise 0. */
+LC_INLINE unsigned counted(const lc_word *mask, lc_type type, int i)
+{
+    return !mask ? ~0u : -(unsigned)((type == LC_I32 ? mask[i] : mask[i] << 1) != 0);
+}
+
+LC_INLINE unsigned unless_nan(unsigned bits, lc_type type)
+{
+    return -(unsigned)(!lc_types[type].is_float || (bits & 0x7fffffff) <= 0x7f800000);
+}
+
+LC_INLINE void take_ranks_of(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
+                             lc_type type, int n, uint64_t place)
+{
+    unsigned extreme[2] = {0}, count = 0, small_sum = 0, small_squares = 0;
+    uint64_t sum = 0, squares = 0, high_squares = 0;
+    for (int i = 0; i < n; i++) {
+        unsigned kept = counted(mask, type, i) & unless_nan(samples[i], type);
+        unsigned rank = rank_of(samples[i], type) & kept;
+        extreme[0] = LC_MAX(extreme[0], ~rank & kept);
+        extreme[1] = LC_MAX(extreme[1], rank);
+        count -= kept;
+        small_sum += rank;
+        small_squares += rank * rank;
+        sum += rank;
+        squares += (unsigned)(rank * rank);
+        high_squares += (uint64_t)rank * rank >> 32;
+    }
+    for (int which = 0; count > 0 && which < 2; which++) {
+        if (stats->place[which] && extreme[which] <= stats->extreme[which])
+            continue;
+        unsigned wanted = which ? extreme[1] : ~extreme[0], first = n;
+        for (int i = 0; i < n; i++) {
+            unsigned matches = -(unsigned)(rank_of(samples[i], type) == wanted);
+            first = LC_MIN(first, i | ~(matches & counted(mask, type, i)));
+        }
+        lc_merge_extreme(stats, which, extreme[which], place + first);
+    }
+    if (lc_types[type].is_float)
+        return;
+    stats->count += count;
+    lc_add_wide(stats->whole.sum, type == LC_I32 ? sum : small_sum, 0);
+    lc_add_wide(stats->whole.squares, type == LC_U8 ? small_squares : squares, 0);
+    if (type == LC_I32)
+        lc_add_wide(stats->whole.squares, high_squares << 32, high_squares >> 32);
+}
+
+static void take_ranks(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
+                       lc_type type, int n, uint64_t place)
+{
+    WITH_TYPE(type, mask ? take_ranks_of(stats, samples, mask, known, n, place)
+                         : take_ranks_of(stats, samples, NULL, known, n, place))
+}
+
+static void take_reals(lc_raw_stats *lanes, const float *samples, const float *mask, int run, int n)
+{
+    for (int first = 0; first < n; first += run, lanes++) {
+        int end = LC_MIN(first + run, n);
+        lc_raw_stats lane = {.count = lanes->count, .real = lanes->real};
+        for (int i = end - 1; lane.count == 0 && i >= first; i--)
+            if (!mask || mask[i] != 0)
+                lane.real.pivot = samples[i];
+        for (int i = first; i < end; i++) {
+            if (!mask || mask[i] != 0) {
+                lc_add_real(&lane, samples[i]);
+                lane.count++;
+            }
+        }
+        lanes->count = lane.count;
+        lanes->real = lane.real;
+    }
+}
+
+LC_INLINE void pick_by(unsigned *restrict out, const lc_word *samples, lc_counting counting,
+                       int method, bool is_float, int c, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = lc_counter_of(&counting, method, is_float, c, samples[i]);
+}
+
+static void pick_counters(unsigned *out, const lc_word *samples, const lc_word *mask, lc_type type,
+                          const lc_counting *counting, int c, int n)
+{
+    bool is_float = lc_types[type].is_float, by_bin = counting->method == LC_BY_BIN;
+    if (by_bin && is_float)
+        pick_by(out, samples, *counting, LC_BY_BIN, true, c, n);
+    else if (by_bin)
+        pick_by(out, samples, *counting, LC_BY_BIN, false, c, n);
+    else if (is_float)
+        pick_by(out, samples, *counting, LC_BY_DIGIT, true, c, n);
+    else
+        pick_by(out, samples, *counting, LC_BY_DIGIT, false, c, n);
+    for (int i = 0; mask && i < n; i++)
+        out[i] |= ~counted(mask, type, i);
+}
+
+LC_INLINE double value_of(unsigned bits, lc_type type)
+{
+    return lc_types[type].computes_as_int ? (double)(int)bits : lc_float(bits);
+}
+
+/* The least or the greatest sample, found by rank; NaN if they all are. */
+LC_INLINE double extreme_of(const lc_word *samples, lc_type type, bool least, int n)
+{
+    unsigned flip = least ? ~0u : 0, best = 0;
+    for (int i = 0; i < n; i++)
+        best = LC_MAX(best, (lc_rank_of(samples[i], 4, type != LC_I32) ^ flip) &
+                                unless_nan(samples[i], type));
+    int rank = (int)(best ^ flip ^ LC_RANK_BIAS);
+    return type == LC_I32 ? (double)rank : lc_from_rank(rank);
+}
+
+LC_INLINE void add_along_of(double *lanes, const lc_word *samples, lc_type type, int how, int n)
+{
+    if (how >= LC_LEAST) {
+        lanes[0] = lc_combine(how, lanes[0], extreme_of(samples, type, how == LC_LEAST, n));
+    } else if (type == LC_F32) {
+        enum { TURN = 32 * LC_PROJECT_RUN };
+        int i = 0;
+        for (; i + TURN <= n; i += TURN)
+            for (int lane = 0; lane < 32; lane++)
+                for (int k = 0; k < LC_PROJECT_RUN; k++)
+                    lanes[lane] += lc_float(samples[i + lane * LC_PROJECT_RUN + k]);
+        for (; i < n; i++)
+            lanes[i % TURN / LC_PROJECT_RUN] += lc_float(samples[i]);
+    } else {
+        int64_t sum = 0;
+        int small_sum = 0;
+        for (int i = 0; i < n; i++) {
+            sum += (int)samples[i];
+            small_sum += type == LC_I32 ? 0 : (int)lc_float(samples[i]);
+        }
+        lanes[0] += type == LC_I32 ? (double)sum : small_sum;
+    }
+}
+
+static void add_along(double *lanes, const lc_word *samples, lc_type type, int how,
+                      int n){WITH_TYPE(type, add_along_of(lanes, samples, known, how, n))}
+
+LC_INLINE
+    void add_each_of(double *restrict totals, const lc_word *samples, lc_type type, int how, int n)
+{
+    for (int i = 0; how < LC_LEAST && i < n; i++)
+        totals[i] += value_of(samples[i], type);
+    for (int i = 0; how == LC_LEAST && i < n; i++)
+        totals[i] = lc_combine(LC_LEAST, totals[i], value_of(samples[i], type));
+    for (int i = 0; how == LC_GREATEST && i < n; i++)
+        totals[i] = lc_combine(LC_GREATEST, totals[i], value_of(samples[i], type));
+}
+
+static void add_each(double *totals, const lc_word *samples, lc_type type, int how, int n)
+{
+    if (lc_types[type].computes_as_int)
+        add_each_of(totals, samples, LC_I32, how, n);
+    else
+        add_each_of(totals, samples, LC_F32, how, n);
+}
+
+static void blend_curves(float *restrict out, const float *samples, const lc_curve_row *row, int c,
+                         int n)
+{
+    const lc_clahe *clahe = row->clahe;
+    const float *across = row->weights;
+    const int *cells = row->cells;
+    float down;
+    int cell_y = lc_cell_of(clahe, 1, row->y, &down), index[LC_CHUNK];
+    if (clahe->levels == 256) {
+        int pitch = (int)row->curves.pitch / 4;
+        const uint32_t *table =
+            (const uint32_t *)row->curves.address +
+            ((ptrdiff_t)cell_y * (clahe->tiles[0] + 1) * pitch + (ptrdiff_t)c * 256);
+        for (int i = 0; i < n; i++)
+            index[i] = cells[i] * pitch + (int)samples[i];
+        for (int i = 0; i < n; i++) {
+            uint32_t four = table[index[i]];
+            out[i] = lc_blend_corners((float)(int)(four & 255), (float)(int)(four >> 8 & 255),
+                                      (float)(int)(four >> 16 & 255), (float)(int)(four >> 24),
+                                      across[i], down);
+        }
+        return;
+    }
+    uint16_t corner[4][LC_CHUNK];
+    for (int i = 0; i < n; i++)
+        index[i] = c * 65536 + (int)samples[i];
+    for (int first = 0, end; first < n; first = end) {
+        for (end = first + 1; end < n && cells[end] == cells[first];)
+            end++;
+        for (int k = 0; k < 4; k++) {
+            int tile = lc_corner_tile(clahe, cells[first], cell_y, k);
+            const uint16_t *table =
+                (const uint16_t *)(row->curves.address + tile * row->curves.pitch);
+            for (int i = first; i < end; i++)
+                corner[k][i] = table[index[i]];
+        }
+    }
+    for (int i = 0; i < n; i++)
+        out[i] = lc_blend_corners(corner[0][i], corner[1][i], corner[2][i], corner[3][i], across[i],
+                                  down);
+}
+
+const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {take_ranks, take_reals, pick_counters,
+                                                             add_along,  add_each,   blend_curves};

@@ -1,0 +1,81 @@
+/* Contrast-limited adaptive histogram equalisation, in three skeletons:
+ *
+ *     tile_counts    a row of 32-bit counters for each tile: each channel's histogram in turn
+ *     tile_curves    clips each histogram, and adds it up into a tone curve
+ *     blend_curves   puts each sample through the curves of the four nearest tiles, and blends them
+ *
+ * The tiles cover the image and a mirrored margin on its right and below. A cell is the rectangle
+ * between four tiles' centres; cell (0, 0) ends at the centre of tile (0, 0).
+ *
+ * For u16, the curves are an image with a row for each tile, laid out as the counters are. For u8,
+ * it has a row for each cell instead, and each entry has a byte from each of the cell's four tiles,
+ * in reading order. A sample then needs only one look-up. */
+#ifndef LC_KERNELS_STATISTICS_CLAHE_H
+#define LC_KERNELS_STATISTICS_CLAHE_H
+
+#include "math/arith.h"
+
+/* The params of all three. The arrays are for x and y. */
+typedef struct {
+    int tiles[2], tile_size[2];
+    float tiles_in_pixel[2];
+    int levels;
+    int colours;      /* the channels after these are copied */
+    unsigned ceiling; /* the most that a counter keeps */
+    float scale;      /* from a count of pixels to a level */
+} lc_clahe;
+
+/* The cell of column or row `at`, and in *weight how far through the cell it is. */
+LC_INLINE int lc_cell_of(const lc_clahe *clahe, int axis, int at, float *weight)
+{
+    float place = (float)at * clahe->tiles_in_pixel[axis] - 0.5f, whole = floorf(place);
+    *weight = place - whole;
+    return (int)whole + 1;
+}
+
+/* The row of the tile at a corner of a cell; the corners are 0 to 3, in reading order. */
+LC_INLINE int lc_corner_tile(const lc_clahe *clahe, int cell_x, int cell_y, int corner)
+{
+    return lc_iclamp(cell_y - 1 + corner / 2, 0, clahe->tiles[1] - 1) * clahe->tiles[0] +
+           lc_iclamp(cell_x - 1 + corner % 2, 0, clahe->tiles[0] - 1);
+}
+
+LC_INLINE float lc_blend_corners(float top_left, float top_right, float bottom_left,
+                                 float bottom_right, float across, float down)
+{
+    float top = fmaf(top_right - top_left, across, top_left);
+    float bottom = fmaf(bottom_right - bottom_left, across, bottom_left);
+    return fmaf(bottom - top, down, top);
+}
+
+/* A curve's entry for level v. `kept` sums the clipped counters up to v, and `excess` is all that
+ * the tile's counters lost. Every level gets an equal share of that, and the remainder goes to
+ * evenly spaced levels from 0. */
+LC_INLINE unsigned lc_curve_entry(const lc_clahe *clahe, int levels, int v, unsigned kept,
+                                  unsigned excess)
+{
+    unsigned rest = excess % levels, spaced = rest ? v / (levels / rest) + 1 : 0;
+    unsigned so_far = kept + excess / levels * (v + 1) + (spaced < rest ? spaced : rest);
+    return lc_bits(lc_biased((float)so_far * clahe->scale, (float)(levels - 1))) & 0xffff;
+}
+
+/* Stores entry number `index` of a tile's curves, wherever it is needed. */
+LC_INLINE void lc_store_curve_entry(const lc_clahe *clahe, int levels, unsigned long long address,
+                                    unsigned long long pitch, int tile, int index, unsigned entry)
+{
+    if (levels > 256) {
+        ((unsigned short *)(address + tile * pitch))[index] = (unsigned short)entry;
+        return;
+    }
+    int x = tile % clahe->tiles[0], y = tile / clahe->tiles[0];
+    for (int k = 0; k < 4; k++) {
+        int cell_x = x + k % 2, cell_y = y + k / 2;
+        unsigned char *four =
+            (unsigned char *)(address + (cell_y * (clahe->tiles[0] + 1) + cell_x) * pitch);
+        for (int corner = 0; corner < 4; corner++)
+            if (lc_corner_tile(clahe, cell_x, cell_y, corner) == tile)
+                four[4 * index + corner] = (unsigned char)entry;
+    }
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* The sum, mean, least or greatest of each row or column: see statistics/project.h.
+ *
+ * Traffic  The input once, and a double for every 8192 pixels of a row or 512 of a column.
+ * Work     In phase 0, along x, a warp takes a part of a row. Along y, a block takes a part of 32 x
+ *          PIXELS columns, and its warps meet in shared memory. A thread loads DEPTH runs at once.
+ *          In phase 1, a thread finishes one sample.
+ * Launch   Any grid; blocks of THREADS x 1. */
+#include "stage/cover.cuh"
+#include "statistics/project.h"
+
+typedef unsigned long long u64;
+typedef Before::Value Value;
+constexpr int C = Before::channels, PART = LC_PART_LENGTH(AXIS), WARPS = THREADS / 32;
+/* What a thread adds up in. */
+typedef Choose<sizeof(Before::Type) == 4 && (HOW < LC_LEAST || !IS_FLOAT), double, float>::Type Own;
+
+LC_INLINE float combine(float a, float b)
+{
+    return HOW < LC_LEAST ? a + b : HOW == LC_LEAST ? fminf(a, b) : fmaxf(a, b);
+}
+
+LC_INLINE double combine(double a, double b)
+{
+    return lc_combine(HOW, a, b);
+}
+
+/* Calls take(run, x) for `count` runs, the first at (x, y) and the rest (dx, dy) apart. */
+template <typename Take>
+LC_INLINE void for_each_run(const Before &before, int x, int y, int dx, int dy, int count,
+                            Take take)
+{
+#pragma unroll 1
+    for (; count > 0; count -= DEPTH, x += DEPTH * dx, y += DEPTH * dy) {
+        Before::Raw<PIXELS> raw[DEPTH];
+#pragma unroll
+        for (int k = 0; k < DEPTH; k++)
+            before.fetch(raw[k], x + min(k, count - 1) * dx, y + min(k, count - 1) * dy);
+#pragma unroll
+        for (int k = 0; k < DEPTH; k++) {
+            Value run[PIXELS * C];
+            before.eval(raw[k], x + k * dx, y + k * dy, nullptr, run);
+            if (k < count)
+                take(run, x + k * dx);
+        }
+    }
+}
+
+LC_INLINE void add_up_row(const Before &before, int width, int part, int y, double *totals)
+{
+    constexpr int STEP = 32 * PIXELS;
+    int first = part * PART + lane_index() * PIXELS, end = min((part + 1) * PART, width);
+    Own own[C];
+#pragma unroll
+    for (int c = 0; c < C; c++)
+        own[c] = lc_empty_total(HOW);
+    auto add = [&](const Value *run, int pixels) {
+#pragma unroll
+        for (int k = 0; k < PIXELS * C; k++)
+            if (k / C < pixels)
+                own[k % C] = combine(own[k % C], (Own)run[k]);
+    };
+    for_each_run(before, first, y, STEP, 0, (end - first + STEP - 1) / STEP,
+                 [&](const Value *run, int x) {
+                     if (x + PIXELS <= end)
+                         add(run, PIXELS);
+                     else
+                         add(run, end - x);
+                 });
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+        double total = own[c];
+#pragma unroll
+        for (int distance = 1; distance < 32; distance *= 2)
+            total = combine(total, __shfl_down_sync(ALL_LANES, total, distance));
+        if (lane_index() == 0)
+            totals[y * C + c] = total;
+    }
+}
+
+LC_INLINE void add_up_columns(const Before &before, int width, int height, int left, int part,
+                              double *totals)
+{
+    __shared__ Own of_warp[WARPS][AXIS == 1 ? PIXELS : 1][32];
+    int warp = threadIdx.x / 32, x = left + lane_index() * PIXELS, y = part * PART + warp;
+    int rows = x < width ? (min((part + 1) * PART, height) - y + WARPS - 1) / WARPS : 0;
+    Own own[PIXELS * C];
+#pragma unroll
+    for (int k = 0; k < PIXELS * C; k++)
+        own[k] = lc_empty_total(HOW);
+    for_each_run(before, x, y, 0, WARPS, rows, [&](const Value *run, int) {
+#pragma unroll
+        for (int k = 0; k < PIXELS * C; k++)
+            own[k] = combine(own[k], (Own)run[k]);
+    });
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+#pragma unroll
+        for (int i = 0; i < PIXELS; i++)
+            of_warp[warp][AXIS == 1 ? i : 0][lane_index()] = own[i * C + c];
+        __syncthreads();
+        if (warp < PIXELS && x + warp < width) { /* warp i finishes pixel i of each run */
+            double total = lc_empty_total(HOW);
+#pragma unroll
+            for (int k = 0; k < WARPS; k++)
+                total = combine(total, (double)of_warp[k][warp][lane_index()]);
+            totals[(x + warp) * C + c] = total;
+        }
+        __syncthreads();
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
+    lucida_project(const After, const lc_target target, const lc_work_size work,
+                   const Before before, const lc_step_args args)
+{
+    int width = args.border.width, height = args.border.height, lines = AXIS ? width : height;
+    const lc_target &workspace = args.extra_output;
+    for_each_tile(work, [&](int column, int part) {
+        double *totals = (double *)(workspace.address + part * workspace.pitch);
+        if constexpr (PHASE == 1) {
+            int i = column * THREADS + threadIdx.x;
+            if (i >= lines * C)
+                return;
+            double result =
+                lc_finish_line(AXIS, HOW, AXIS ? height : width, totals + i, workspace.pitch / 8);
+            After::Type *row = (After::Type *)(target.address + (AXIS ? 0 : i / C) * target.pitch);
+            row[AXIS ? i : i % C] = Sample<After::Type>::narrow((After::Value)(
+                GIVES_FLOAT ? result : rint(fmin(fmax(result, -0x1p31), 0x1p31 - 1))));
+        } else if constexpr (AXIS == 1) {
+            add_up_columns(before, width, height, column * 32 * PIXELS, part, totals);
+        } else if (int y = column * WARPS + threadIdx.x / 32; y < height) {
+            add_up_row(before, width, part, y, totals);
+        }
+    });
+}
