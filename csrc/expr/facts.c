@@ -128,6 +128,8 @@ static lc_facts of_arguments(lc_instruction instruction, const lc_facts of[3])
 {
     switch (instruction.opcode) {
     case LC_CONST: return of_constant(instruction);
+    case LC_X:
+    case LC_Y: return whole(-LC_MAX_SIDE, LC_MAX_SIDE); /* a halo may lie before the image */
     case LC_LT:
     case LC_LE:
     case LC_EQ:

@@ -33,14 +33,6 @@ static lc_use *newest_pending(lc_region *region)
     return newest;
 }
 
-static bool needs_coordinates(const lc_task *task)
-{
-    for (int i = 0; task->kind == LC_TASK_POINT && i < task->expr.count; i++)
-        if (task->expr.code[i].opcode == LC_X || task->expr.code[i].opcode == LC_Y)
-            return true;
-    return false;
-}
-
 static bool refuse(lc_use *use, const char *why)
 {
     use->load.why = why;
@@ -67,7 +59,7 @@ static bool try_inlining(lc_region *region, lc_use *use, bool is_ours, int heigh
         links[i] =
             find_use(region, (lc_load){task->inputs[i], is_lookup ? LC_IDENTITY : map, is_lookup});
     }
-    region->loads += needs_coordinates(task) - 1;
+    region->loads += lc_needs_coordinates(task) - 1;
     if (region->loads > max_loads) {
         region->use_count = use_count;
         region->code = code;

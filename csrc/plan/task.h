@@ -108,6 +108,14 @@ static inline lc_shape lc_area_shape(const lc_task *task)
     return (lc_shape){task->area.width, task->area.height, task->shape.channels, task->shape.type};
 }
 
+static inline bool lc_needs_coordinates(const lc_task *task)
+{
+    for (int i = 0; task->kind == LC_TASK_POINT && i < task->expr.count; i++)
+        if (task->expr.code[i].opcode == LC_X || task->expr.code[i].opcode == LC_Y)
+            return true;
+    return false;
+}
+
 static inline bool lc_task_is_crop(const lc_task *task)
 {
     return task->kind == LC_TASK_VIEW && lc_map_is_crop(task->map);

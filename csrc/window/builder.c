@@ -194,6 +194,17 @@ static int choose_by_truth(lc_builder *builder, lc_instruction choice)
                                 {m.truth, choice.arg[m.yes ? 1 : 2], choice.arg[m.no ? 1 : 2]}});
 }
 
+/* A test of whether an int is 0, without making it a float first; or NONE. */
+static int test_as_int(lc_builder *builder, lc_instruction test)
+{
+    if (test.opcode != LC_EQ)
+        return NONE;
+    lc_instruction a = builder->program->code[test.arg[0]], b = builder->program->code[test.arg[1]];
+    if (a.opcode != LC_TO_FLOAT || b.opcode != LC_CONST || lc_const_bits(b) != 0)
+        return NONE;
+    return add(builder, (lc_instruction){LC_IEQ, true, {a.arg[0], constant(builder, 0, true)}});
+}
+
 lc_value lc_build(lc_builder *builder, lc_instruction instruction)
 {
     int count = builder->program->count, value = same_value(builder->program, instruction);
@@ -201,6 +212,7 @@ lc_value lc_build(lc_builder *builder, lc_instruction instruction)
         value = fold_mask(builder, instruction);
         value = value == NONE ? join_masks(builder, instruction) : value;
         value = value == NONE ? choose_by_truth(builder, instruction) : value;
+        value = value == NONE ? test_as_int(builder, instruction) : value;
         builder->spare -= builder->program->count - count;
     }
     return value == NONE ? add(builder, instruction) : value;

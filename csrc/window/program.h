@@ -20,8 +20,9 @@
  *                arg[0]: a whole float or an int, which may be negative. The host fills the table
  *     LC_LOOKUP  as in a stage; arg[1] is one of the `before` stage's loads
  *     LC_PARAM, LC_CONST   as in a stage
+ *     LC_X, LC_Y   the pixel's coordinates in the whole image; only in a plan for a GPU
  *
- * LC_X, LC_Y and LC_SKELETON_RESULT never occur. A value is named by its index in the whole of
+ * LC_SKELETON_RESULT never occurs. A value is named by its index in the whole of
  * `code`, and is used only in its own level. The order keeps few values alive, if taps and uniform
  * values are not counted: each of those occurs once in a level, just before its first use. */
 #ifndef LC_WINDOW_PROGRAM_H

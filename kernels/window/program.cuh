@@ -63,6 +63,12 @@ struct Inputs {
     const Numbers &numbers;
     u8 *shared;
     const int2 *offsets; /* of a direct program */
+    Spot corner;         /* of the tile, in the planes; (0, 0) in a direct program */
+
+    /* The coordinates in the whole image of a pixel that is so far from the corner. */
+    LC_METHOD int image_x(int x) const { return (CROPPED ? step.input_x : 0) + corner.x + x; }
+
+    LC_METHOD int image_y(int y) const { return (CROPPED ? step.input_y : 0) + corner.y + y; }
 
     LC_METHOD unsigned param(int k) const
     {

@@ -116,14 +116,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                   const int table_words)
 {
     __shared__ uint4 shared[SHARED_BYTES / 16];
-    const Inputs in = {before, step, numbers, (u8 *)shared};
+    Inputs in = {before, step, numbers, (u8 *)shared};
     if constexpr (TABLE_WORDS > 0)
         for (int k = threadIdx.x; k < table_words; k += THREADS)
             ((unsigned *)shared)[k] = __ldg((const unsigned *)step.table + k);
 
     for_each_tile(work, [&](int column, int row) {
         Spot tile = {column * LastLevel::width, row * LastLevel::height};
-        Spot corner = in.centre(tile.x, tile.y);
+        Spot corner = in.corner = in.centre(tile.x, tile.y);
         load_planes(in, corner, Level0::Planes{});
         finish_planes<Level0>(in, corner, Level0::Planes{});
         make_levels(in, corner, MiddleLevels{});

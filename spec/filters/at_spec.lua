@@ -174,6 +174,18 @@ describe("a window", function()
     check(sum)
   end)
 
+  support.on_each_device("works out coordinates in each of its levels", function()
+    for _, far in ipairs { 1, 99 } do
+      local a, x, y = noise({ 150, 40 }, 1, "u8"), lc.coords(150, 40)
+      local place = {
+        image = x + y * 256,
+        picture = like(a, 1, "f32", function(i, j) return i + j * 256 end),
+      }
+      local first = add(add(at(a, far, 0), at(a, 0, -1)), place)
+      check(crop(add(add(at(first, -far, 1), at(first, 2, 0)), place), 11, 5, 135, 35))
+    end
+  end)
+
   support.on_each_device("reads coordinates, look-up tables and views", function()
     local a, squares = noise({ 41, 11 }, 1, "u8"), {}
     for v = 0, 255 do
@@ -182,13 +194,15 @@ describe("a window", function()
     local function at_pixel(x, y)
       return reference.sample(a.picture, 40 - math.max(0, math.min(x, 40)), y, 1, "replicate")
     end
-    local flipped, x = a.image:flip("horizontal"), lc.coords(41, 11)
+    local flipped, x, y = a.image:flip("horizontal"), lc.coords(41, 11)
     local got = flipped:at(1, 0):maximum(flipped:at(0, -1), { type = "u8" }):lut(squares)
-      + flipped:at(-1, 1) * x + x:at(2, 0)
+      + flipped:at(-1, 1) * x + x:at(2, 0) + (y * 3):maximum(y)
     assert.equal(1, #got:explain().passes)
-    reference.same(got, like(a, 1, "f32", function(i, j)
+    local picture = like(a, 1, "f32", function(i, j)
       return squares[math.max(at_pixel(i + 1, j), at_pixel(i, j - 1)) + 1]
-        + at_pixel(i - 1, j + 1) * i + math.min(i + 2, 40)
-    end))
+        + at_pixel(i - 1, j + 1) * i + math.min(i + 2, 40) + 3 * j
+    end)
+    check(crop({ image = got, picture = picture }, 7, 3, 30, 6))
+    reference.same(got, picture)
   end)
 end)

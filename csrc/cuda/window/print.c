@@ -125,6 +125,8 @@ static void print_expression(const printer *p, lc_value v, const char *function)
         break;
     case LC_PARAM: fprintf(p->out, "%s(in.param(%d))", from_bits, arg[0]); break;
     case LC_CONST: fprintf(p->out, "%s(0x%xu)", from_bits, lc_const_bits(instruction)); break;
+    case LC_X: fputs("in.image_x(left + spot.x + i)", p->out); break;
+    case LC_Y: fputs("in.image_y(top + spot.y + j)", p->out); break;
     case LC_CURVE: fprintf(p->out, "%s(in.table(%d, v%d[i]))", from_bits, arg[1], arg[0]); break;
     case LC_LOOKUP: {
         lc_key_load table = p->before->loads[arg[1]];

@@ -17,13 +17,8 @@ static bool is_shift(const lc_task *task)
 /* The point tasks that a transform is lowered to stay beside their skeleton. */
 static bool can_join_window(const lc_task *task)
 {
-    if (task->kind != LC_TASK_POINT || task->node->kind == LC_TRANSFORM ||
-        task->input_count > LC_ITEM_INPUTS)
-        return false;
-    for (int i = 0; i < task->expr.count; i++)
-        if (task->expr.code[i].opcode == LC_X || task->expr.code[i].opcode == LC_Y)
-            return false;
-    return true;
+    return task->kind == LC_TASK_POINT && task->node->kind != LC_TRANSFORM &&
+           task->input_count <= LC_ITEM_INPUTS;
 }
 
 /* Exchanges what two tasks do, but not their places among the others. */
@@ -47,7 +42,7 @@ static void move_shift_down(lc_task *shift)
     lc_task *point = shift->inputs[0];
     if (shift->is_result || shift->border.mode == LC_CONSTANT || point->readers > 1 ||
         point->input_count != 1 || point->lookup_count > 0 || !can_join_window(point) ||
-        point->inputs[0]->shape.channels > point->shape.channels)
+        lc_needs_coordinates(point) || point->inputs[0]->shape.channels > point->shape.channels)
         return;
     exchange(shift, point);
     point->shape = point->inputs[0]->shape;
@@ -57,18 +52,35 @@ static void move_shift_down(lc_task *shift)
 static bool is_worth_repeating(const lc_gathering *g, const lc_task *task)
 {
     const lc_member *member = lc_member_of(g, task);
-    if (member->is_shifted || task->input_count > 1 || task->lookup_count > 0 ||
-        member->cost > MOST_REPEATED)
+    if (member->is_shifted || task->lookup_count > 0 || member->cost > MOST_REPEATED)
         return false;
-    return task->input_count == 0 || lc_member_of(g, task->inputs[0])->is_shifted ||
-           task->inputs[0]->shape.channels <= task->shape.channels;
+    if (task->input_count == 1 && !member->is_pattern)
+        return lc_member_of(g, task->inputs[0])->is_shifted ||
+               task->inputs[0]->shape.channels <= task->shape.channels;
+    for (int k = 0; k < task->input_count; k++)
+        if (!member->is_pattern || lc_member_of(g, task->inputs[k])->membership != LC_REPEATED)
+            return false;
+    return true;
 }
 
-/* Gives a task its membership, once its inputs have theirs. */
+static bool is_pattern(const lc_gathering *g, const lc_task *task)
+{
+    for (int k = 0; k < task->input_count; k++)
+        if (!lc_member_of(g, task->inputs[k])->is_pattern)
+            return false;
+    return task->kind == LC_TASK_POINT && (task->input_count > 0 || lc_needs_coordinates(task));
+}
+
+/* Gives a task its membership, once its inputs have theirs. A GPU's thread has its coordinates at
+ * hand. The CPU is better off with a pattern as a plane, since it makes rows that repeat only once.
+ */
 static void classify(const lc_gathering *g, const lc_task *task)
 {
     lc_member *member = lc_member_of(g, task);
-    bool can_join = member->is_shift || can_join_window(task);
+    member->is_pattern = is_pattern(g, task);
+    bool is_kept_out =
+        g->tasks->device->is_host && (member->is_pattern || lc_needs_coordinates(task));
+    bool can_join = member->is_shift || (can_join_window(task) && !is_kept_out);
     member->depends_on_shift = member->is_shift;
     member->cost = can_join ? lc_member_cost(task) : 0;
     for (int k = 0; can_join && k < lc_image_count(task); k++) {

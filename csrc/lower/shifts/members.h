@@ -17,6 +17,7 @@ typedef struct {
     lc_membership membership;
     bool is_shift, is_shifted; /* the latter: a shift reads it */
     bool depends_on_shift;
+    bool is_pattern; /* it is made of coordinates and numbers alone */
     bool is_root; /* it is stored for its readers, so other roots' windows take it as an input */
     int cost;     /* of all the work that computing it again would take; this saturates */
 
