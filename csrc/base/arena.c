@@ -15,16 +15,17 @@ typedef struct lc_arena_chunk {
 void *lc_arena_take(lc_arena *arena, size_t size)
 {
     size = LC_ROUND_UP(size, _Alignof(max_align_t));
-    if (!arena->chunks || size > arena->capacity - arena->used) {
+    if (!arena->next || size > arena->left) {
         size_t capacity = LC_MAX(size, CHUNK_BYTES);
         chunk *fresh = malloc(sizeof *fresh + capacity);
         if (!fresh)
             return NULL;
         fresh->older = arena->chunks;
-        *arena = (lc_arena){fresh, 0, capacity};
+        *arena = (lc_arena){fresh, fresh->bytes, capacity};
     }
-    arena->used += size;
-    return memset(arena->chunks->bytes + arena->used - size, 0, size);
+    arena->next += size;
+    arena->left -= size;
+    return memset(arena->next - size, 0, size);
 }
 
 void lc_arena_free(lc_arena *arena)

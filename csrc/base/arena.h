@@ -6,8 +6,15 @@
 
 typedef struct {
     struct lc_arena_chunk *chunks; /* newest first */
-    size_t used, capacity;         /* of the newest chunk, in bytes */
+    char *next;                    /* what is left of the newest */
+    size_t left;
 } lc_arena;
+
+/* An arena that takes from this memory first, and does not free it. It is aligned for any type. */
+static inline lc_arena lc_arena_over(void *memory, size_t size)
+{
+    return (lc_arena){NULL, memory, size};
+}
 
 /* Zeroed, and aligned for any type; NULL without memory. */
 void *lc_arena_take(lc_arena *arena, size_t size);

@@ -29,6 +29,23 @@ void lc_open_scopes(lua_State *L, int state_index)
     lua_newtable(L);
     lc_set_function(L, state_index, "__gc", clear_scope);
     state->scope_meta = luaL_ref(L, LUA_REGISTRYINDEX);
+    lua_pushboolean(L, false);
+    state->spare_scope = luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
+/* Pushes an empty scope. A userdata with a finaliser is costly to make and to collect, so a call
+ * that ends normally leaves its scope for the next. Meanwhile only the stack refers to it. */
+static lc_scope *push_scope(lua_State *L, const lc_state *state)
+{
+    lua_rawgeti(L, LUA_REGISTRYINDEX, state->spare_scope);
+    lc_scope *scope = lua_touserdata(L, -1);
+    if (!scope) {
+        lua_pop(L, 1);
+        return lc_push_userdata(L, sizeof *scope, state->scope_meta);
+    }
+    lua_pushboolean(L, false);
+    lua_rawseti(L, LUA_REGISTRYINDEX, state->spare_scope);
+    return scope;
 }
 
 static lc_status attempt(lua_State *L, const lc_entry *entry, lc_call *call)
@@ -96,15 +113,15 @@ static int call_entry(lua_State *L, int level)
     lc_error err;
     lc_call call; /* lc_read_arguments fills the rest */
     call.engine = &state->engine;
-    call.scope = lc_push_userdata(L, sizeof(lc_scope), state->scope_meta);
+    call.scope = push_scope(L, state);
     call.err = &err;
     call.name = state->body_name ? state->body_name : signature->name;
     lc_status status = lc_read_arguments(L, &call, signature, given);
     if (status == LC_OK)
         status = run_with_retry(L, entry, &call, &results);
     lc_scope_clear(call.scope);
-    lua_pushnil(L);
-    lua_setmetatable(L, given + 1); /* an empty scope needs no finaliser */
+    lua_pushvalue(L, given + 1);
+    lua_rawseti(L, LUA_REGISTRYINDEX, state->spare_scope);
     if (status != LC_OK)
         return raise_error(L, level, signature->name, err.message);
     lc_collect_if_needed(L, state);

@@ -33,8 +33,9 @@ const lc_lua_function lc_lua_restrict = {
      .options =
          {[LC_POWER_FILES] = {"files", LC_BOOLEAN,
                               "false forbids reading, writing and listing files"},
-          [LC_POWER_POINTERS] = {"pointers", LC_BOOLEAN,
-                                 "false forbids `from_pointer`, `write_to` and `pointer`"},
+          [LC_POWER_POINTERS] =
+              {"pointers", LC_BOOLEAN,
+               "false forbids `from_pointer`, `write_to`, `pointer` and `dlpack`"},
           [LC_POWER_SETTINGS] = {"settings", LC_BOOLEAN,
                                  "false forbids `configure`, so that its limits stay"},
           [LC_POWER_COMPILER] =

@@ -13,6 +13,7 @@ typedef struct {
     int bodies;                            /* likewise, the table of bodies: see body.h */
     const char *body_name; /* while a body runs, the function that the script called; else NULL */
     int tensor_meta;       /* likewise; 0 until needed */
+    int spare_scope;       /* a reference to an empty scope, or to false */
     /* A Lua thread whose stack holds one table: the owners of borrowed memory. NULL until
      * needed. */
     lua_State *owners;

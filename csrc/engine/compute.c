@@ -17,7 +17,6 @@ static bool lower(const lc_engine *engine, const lc_graph *graph, const lc_list 
 
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
-    *plan = (lc_plan){0};
     lc_graph graph = {0};
     const lc_list *results = &LC_LIST_OF_ONE(node);
     bool has_tasks = lc_graph_list(results, &graph) && lower(engine, &graph, results, &plan->tasks);
@@ -36,6 +35,7 @@ lc_status lc_plan_graph(const lc_engine *engine, const lc_graph *graph, const lc
 
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
+    *plan = (lc_plan){0};
     LC_TRY(lc_plan_lower(engine, node, plan, err));
     return lc_plan_passes(plan, engine->fuse) ? LC_OK : lc_fail_memory(err);
 }

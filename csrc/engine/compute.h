@@ -10,7 +10,8 @@
  * caller frees the plan, even after a failure. */
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
 
-/* The first half of lc_plan_make, which gives the plan its tasks. lc_plan_passes is the second. */
+/* The first half of lc_plan_make, which gives an empty plan its tasks. lc_plan_passes is the
+ * second. */
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
 
 /* Like lc_plan_make, for several results: see lc_lower. */

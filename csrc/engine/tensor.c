@@ -9,6 +9,9 @@ typedef struct {
     const lc_tensor *tensor;
     lc_plan *plans;
     lc_tensor_part *parts;
+    /* Where the plans' arenas start. With a chunk for each, malloc would give them all back to the
+     * system, and the next call would spend a quarter of its time on page faults. */
+    char (*arenas)[8 << 10];
 } filler;
 
 /* Runs plans, writes their results into the tensor from image `first` on, and frees them. */
@@ -32,6 +35,8 @@ static lc_status fill_all(const filler *f, lc_node *const *nodes, lc_error *err)
 {
     for (int first = 0; first < f->tensor->count; first += LC_MAX_TOGETHER) {
         int count = LC_MIN(f->tensor->count - first, LC_MAX_TOGETHER);
+        for (int i = 0; i < count; i++)
+            f->plans[i].tasks.arena = lc_arena_over(f->arenas[i], sizeof f->arenas[i]);
         LC_TRY(lc_plans_make(f->engine, nodes + first, count, f->plans, err));
         for (int done = 0, fitting; done < count; done += fitting) {
             fitting = lc_plans_that_fit(f->plans + done, count - done);
@@ -45,12 +50,15 @@ lc_status lc_tensor_fill(lc_engine *engine, const lc_tensor *tensor, lc_node *co
                          lc_error *err)
 {
     int most = LC_MIN(tensor->count, LC_MAX_TOGETHER);
-    filler f = {engine, tensor, calloc(most, sizeof *f.plans), malloc(most * sizeof *f.parts)};
-    lc_status status = f.plans && f.parts ? fill_all(&f, nodes, err) : lc_fail_memory(err);
+    filler f = {engine, tensor, calloc(most, sizeof *f.plans), malloc(most * sizeof *f.parts),
+                malloc(most * sizeof *f.arenas)};
+    lc_status status =
+        f.plans && f.parts && f.arenas ? fill_all(&f, nodes, err) : lc_fail_memory(err);
     for (int i = 0; f.plans && i < most; i++)
         lc_plan_free(&f.plans[i]);
     free(f.plans);
     free(f.parts);
+    free(f.arenas);
     return status;
 }
 

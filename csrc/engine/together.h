@@ -6,8 +6,8 @@
 
 #include "engine/compute.h"
 
-/* Fills `plans`, which start as zeros, for nodes of one device. They can be run only by
- * lc_plans_run. The caller frees them, even after a failure. */
+/* Fills `plans`, which are empty but for their arenas, for nodes of one device. They can be run
+ * only by lc_plans_run. The caller frees them, even after a failure. */
 lc_status lc_plans_make(const lc_engine *engine, lc_node *const *nodes, int count, lc_plan *plans,
                         lc_error *err);
 

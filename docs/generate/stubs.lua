@@ -8,6 +8,18 @@ local OPENING = [[
 ---@class lucida.Functions
 local lc = {}
 
+---Images of one size, packed into one block of memory by `stack`.
+---@class lucida.Tensor
+---@field shape integer[] its four dimensions, outermost first
+---@field type "u8"|"f16"|"f32"
+---@field layout "nchw"|"nhwc"
+---@field device string
+---@field bytes fun(self: lucida.Tensor): string
+---@field save fun(self: lucida.Tensor, path: string)
+---@field pointer fun(self: lucida.Tensor): integer, integer
+---@field dlpack fun(self: lucida.Tensor, options?: {stream: any}): integer
+---@field free fun(self: lucida.Tensor)
+
 ---An immutable, lazy image.
 ---@class lucida.Image]]
 

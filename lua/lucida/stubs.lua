@@ -4,6 +4,18 @@
 ---@class lucida.Functions
 local lc = {}
 
+---Images of one size, packed into one block of memory by `stack`.
+---@class lucida.Tensor
+---@field shape integer[] its four dimensions, outermost first
+---@field type "u8"|"f16"|"f32"
+---@field layout "nchw"|"nhwc"
+---@field device string
+---@field bytes fun(self: lucida.Tensor): string
+---@field save fun(self: lucida.Tensor, path: string)
+---@field pointer fun(self: lucida.Tensor): integer, integer
+---@field dlpack fun(self: lucida.Tensor, options?: {stream: any}): integer
+---@field free fun(self: lucida.Tensor)
+
 ---An immutable, lazy image.
 ---@class lucida.Image
 ---@field width integer in pixels
@@ -1909,7 +1921,7 @@ function Image:ready() end
 
 ---@class lucida.options.restrict
 ---@field files? boolean false forbids reading, writing and listing files
----@field pointers? boolean false forbids `from_pointer`, `write_to` and `pointer`
+---@field pointers? boolean false forbids `from_pointer`, `write_to`, `pointer` and `dlpack`
 ---@field settings? boolean false forbids `configure`, so that its limits stay
 ---@field kernels? boolean false forbids a script's own CUDA, as forbidding files or pointers does too
 

@@ -36,7 +36,8 @@ describe("NPY", function()
 
   it("reads each version, Fortran order, and other writers' headers", function()
     for version = 1, 3 do
-      assert.equal("abcdef", lc.decode(npy("|u1", "1, 2, 3", "abcdef", { version = version })):bytes())
+      local file = npy("|u1", "1, 2, 3", "abcdef", { version = version })
+      assert.equal("abcdef", lc.decode(file):bytes())
     end
     local image, columns = lc.noise(70, 5, 3, "u16"), {}
     for c, plane in ipairs { image:split_channels() } do
@@ -83,7 +84,8 @@ describe("NPY", function()
     for length = 6, #file - 1 do
       fails(file:sub(1, length), "cut short")
     end
-    assert.same({ { 97, 98 }, { 99, 0 } }, lc.decode(file:sub(1, -2), { tolerant = true }):to_table())
+    local rest = lc.decode(file:sub(1, -2), { tolerant = true })
+    assert.same({ { 97, 98 }, { 99, 0 } }, rest:to_table())
   end)
 
   support.on_each_device("writes what NumPy does, whatever the white and profile", function()

@@ -72,8 +72,8 @@ else:
 
 # Channel 1 of image n is x * n, and channel 2 is y * n.
 run("""function make(options)
-         local list = {}
-         for n = 1, 5 do list[n] = lc.coords(30, 20):cast("f32") * n end
+         local list, x, y = {}, lc.coords(30, 20)
+         for n = 1, 5 do list[n] = lc.merge_channels { x * n, y * n } end
          return lc.stack(list, options)
        end
        function overwrite_free_memory()

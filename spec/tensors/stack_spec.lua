@@ -86,7 +86,8 @@ describe("stack", function()
   end)
 
   support.on_each_device("rounds to u8 as cast does", function()
-    local tensor = lc.stack({ row({ -3, 0.5, 1.5, 2.5, 254.6, 300, 0 / 0 }, "f32") }, { type = "u8" })
+    local values = row({ -3, 0.5, 1.5, 2.5, 254.6, 300, 0 / 0 }, "f32")
+    local tensor = lc.stack({ values }, { type = "u8" })
     assert.same({ 0, 0, 2, 2, 255, 255, 0 }, unsigned(tensor:bytes(), "u8"))
   end)
 
@@ -95,7 +96,8 @@ describe("stack", function()
       local exponent, fraction = math.floor(bits / 1024), bits % 1024
       return exponent == 0 and fraction * 2 ^ -24 or (1024 + fraction) * 2 ^ (exponent - 25)
     end
-    local values, expected = { 1 / 0, -1 / 0, 0 / 0, 1e30, 1e-40 }, { 0x7c00, 0xfc00, 0x7e00, 0x7c00, 0 }
+    local values = { 1 / 0, -1 / 0, 0 / 0, 1e30, 1e-40 }
+    local expected = { 0x7c00, 0xfc00, 0x7e00, 0x7c00, 0 }
     local function add(value, bits)
       local sign = value ~= 0 and #values % 3 == 0 and -1 or 1
       values[#values + 1], expected[#expected + 1] = sign * value, bits + (1 - sign) * 0x4000
@@ -143,6 +145,16 @@ describe("stack", function()
       end
       list[#list + 1] = lc.noise(1100, 1000, 3):blur(2):resize(24, 20)
       check_against_alone(list)
+    end)
+  end)
+
+  it("gives random pipelines the bytes that they have alone, on the CPU", function()
+    local pipeline = require "spec.trust.random.pipeline"
+    support.using("cpu", function()
+      for seed = 1, 60 do
+        local steps = pipeline.draw(seed, {})
+        check_against_alone { pipeline.build(steps), (pipeline.build(steps)) }
+      end
     end)
   end)
 
@@ -245,7 +257,7 @@ describe("a tensor", function()
     end, "missing/t.npy")
   end)
 
-  support.on_each_device("gives the address of its samples, and takes borrowed ones", function(device)
+  support.on_each_device("gives its address, and takes borrowed images", function(device)
     local tensor = lc.stack({ row({ 1, 2, 3 }, "f32"), row({ 4, 5, 6 }, "f32") })
     local address, size = tensor:pointer()
     assert.equal(24, size)

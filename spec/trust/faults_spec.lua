@@ -11,7 +11,7 @@ local function break_everywhere(device, name, kind, how)
 end
 
 describe("#slow each failure in turn is an error or is retried, and leaks nothing:", function()
-  for _, name in ipairs { "chain", "filters", "tables", "files", "threads", "batch" } do
+  for _, name in ipairs { "chain", "filters", "tables", "files", "threads", "batch", "tensor" } do
     it("one malloc in " .. name .. " on cpu", function()
       break_everywhere("cpu", name, "malloc", 1)
     end)
@@ -21,7 +21,7 @@ describe("#slow each failure in turn is an error or is retried, and leaks nothin
     end)
   end
 
-  for _, name in ipairs { "chain", "filters", "tables" } do
+  for _, name in ipairs { "chain", "filters", "tables", "tensor" } do
     it("Lua's allocator in " .. name .. " on cpu", function()
       break_everywhere("cpu", name, "lua", FOR_GOOD)
     end)
@@ -33,6 +33,7 @@ describe("#slow each failure in turn is an error or is retried, and leaks nothin
 
   host.on_standin("a driver or NVRTC call with an unknown error", function()
     break_everywhere("cuda", "chain", "driver", UNKNOWN)
+    break_everywhere("cuda", "tensor", "driver", UNKNOWN)
   end)
 
   host.on_standin("a driver or NVRTC call for the user's own kernel", function()

@@ -43,6 +43,13 @@ function scripts.files(lc, folder)
     .. lc.load(folder .. "/picture.png"):bytes()
 end
 
+function scripts.tensor(lc, folder)
+  local image = picture(lc)
+  local tensor = lc.stack { image:resize(4, 4), image:crop(1, 1, 9, 5):resize(4, 4) }
+  tensor:save(folder .. "/tensor.npy")
+  return tensor:bytes() .. lc.decode(image:encode("npy")):bytes()
+end
+
 function scripts.threads(lc)
   lc.configure { threads = 3 }
   return lc.noise(300, 600):invert():compute():crop(290, 590, 10, 10):bytes()
