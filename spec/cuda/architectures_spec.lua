@@ -92,7 +92,8 @@ local function add_unplanned(passes)
     local count, include = #passes, kernel:gsub("^lucida_", "/") .. '.cuh"'
     for source in output:gmatch("%Z+") do
       if source:find(include, 1, true) then
-        passes[#passes + 1] = { source = source, kernel = kernel, label = kernel }
+        local symbol = source:find("LC_GROUP_OF", 1, true) and "lucida_group" or kernel
+        passes[#passes + 1] = { source = source, kernel = symbol, label = kernel }
       end
     end
     assert(#passes > count, "unplanned.lua does not reach " .. kernel)
