@@ -46,6 +46,9 @@ lc_status lc_compute(lc_engine *engine, lc_node *node, const lc_launch *launch, 
 lc_status lc_compute_all(lc_engine *engine, lc_node *const *nodes, int count,
                          const lc_launch *launch, lc_error *err);
 
+/* Computes a lazy node that is no alias into the caller's memory, and leaves it lazy. */
+lc_status lc_compute_into(lc_engine *engine, lc_node *node, lc_block *into, lc_error *err);
+
 /* Computes a lazy node now if its graph is very long, or keeps many large images alive. */
 lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err);
 

@@ -17,14 +17,25 @@ static bool add_result(lc_list *results, lc_node *node)
     return owner_of(node)->block || lc_list_add(results, owner_of(node));
 }
 
+typedef struct {
+    lc_engine *engine;
+    const lc_launch *launch;
+    lc_block *into; /* the memory for the newest result, which then gets no block; or NULL */
+    lc_list results;
+    lc_graph graph;
+} job;
+
 /* Runs one plan, and gives each of the results its block. They are still lazy. */
-static lc_status make_pixels(lc_engine *engine, const lc_graph *graph, const lc_list *results,
-                             const lc_launch *launch, lc_error *err)
+static lc_status make_pixels(const job *j, lc_error *err)
 {
     lc_plan plan;
-    lc_status status = lc_plan_graph(engine, graph, results, &plan, err);
-    if (status == LC_OK)
-        status = lc_plan_run(engine, &plan, launch, err);
+    lc_status status = lc_plan_graph(j->engine, &j->graph, &j->results, &plan, err);
+    if (status == LC_OK) {
+        plan.tasks.newest->block = j->into;
+        status = lc_plan_run(j->engine, &plan, j->launch ? j->launch : &(lc_launch){0}, err);
+        if (j->into)
+            plan.tasks.newest->block = NULL;
+    }
     for (lc_task *task = plan.tasks.newest; status == LC_OK && task; task = task->older) {
         if (task->is_result) {
             task->node->block = task->block;
@@ -47,20 +58,19 @@ static void store(lc_node *node)
 
 /* Makes the results' pixels, and those of the nodes under them that are worth having. Those are
  * done without if memory is short. */
-static lc_status make_with_extras(lc_engine *engine, const lc_graph *graph, lc_list *results,
-                                  const lc_launch *launch, lc_error *err)
+static lc_status make_with_extras(job *j, lc_error *err)
 {
     lc_list states = {0}, kept = {0};
-    int asked = results->count;
-    lc_note_reuse(graph, results, &states, &kept);
+    int asked = j->results.count;
+    lc_note_reuse(&j->graph, &j->results, &states, &kept);
     for (int i = 0; i < kept.count; i++)
-        add_result(results, kept.items[i]);
+        add_result(&j->results, kept.items[i]);
     for (int i = 0; i < states.count; i++)
-        add_result(results, lc_retain(states.items[i]));
-    lc_status status = make_pixels(engine, graph, results, launch, err);
-    if (status == LC_ERR_MEMORY && results->count > asked) {
-        results->count = asked;
-        status = make_pixels(engine, graph, results, launch, err);
+        add_result(&j->results, lc_retain(states.items[i]));
+    lc_status status = make_pixels(j, err);
+    if (status == LC_ERR_MEMORY && j->results.count > asked) {
+        j->results.count = asked;
+        status = make_pixels(j, err);
     }
     for (int i = 0; i < states.count; i++) {
         store(states.items[i]);
@@ -71,33 +81,34 @@ static lc_status make_with_extras(lc_engine *engine, const lc_graph *graph, lc_l
     return status;
 }
 
-/* Gives a block to the owners of those nodes that are on the first one's device. */
-static lc_status make_on_one_device(lc_engine *engine, lc_node *const *nodes, int count,
-                                    const lc_launch *launch, lc_error *err)
+/* Makes the pixels of those nodes that are on the first one's device. */
+static lc_status make_on_one_device(job j, lc_node *const *nodes, int count, lc_error *err)
 {
-    lc_list results = {0};
-    lc_graph graph = {.stops_at_kept = true};
     bool has_memory = true;
     for (int i = 0; has_memory && i < count; i++)
-        has_memory = nodes[i]->device != nodes[0]->device || add_result(&results, nodes[i]);
-    lc_status status = has_memory && lc_graph_list(&results, &graph)
-                           ? make_with_extras(engine, &graph, &results, launch, err)
-                           : lc_fail_memory(err);
-    free(graph.nodes.items);
-    free(results.items);
+        has_memory = nodes[i]->device != nodes[0]->device || add_result(&j.results, nodes[i]);
+    j.graph.stops_at_kept = true;
+    lc_status status = has_memory && lc_graph_list(&j.results, &j.graph) ? make_with_extras(&j, err)
+                                                                         : lc_fail_memory(err);
+    free(j.graph.nodes.items);
+    free(j.results.items);
     return status;
+}
+
+lc_status lc_compute_into(lc_engine *engine, lc_node *node, lc_block *into, lc_error *err)
+{
+    return make_on_one_device((job){engine, .into = into}, &node, 1, err);
 }
 
 lc_status lc_compute_all(lc_engine *engine, lc_node *const *nodes, int count,
                          const lc_launch *launch, lc_error *err)
 {
-    const lc_launch any = {0};
     for (int i = 0; i < count; i++) {
         const lc_node *owner = owner_of(nodes[i]);
         if (owner->borrowed)
             LC_TRY(lc_wait_for_stream(owner->device, owner->borrowed->stream, err));
         else if (!owner->block)
-            LC_TRY(make_on_one_device(engine, nodes + i, count - i, launch ? launch : &any, err));
+            LC_TRY(make_on_one_device((job){engine, launch}, nodes + i, count - i, err));
         store(nodes[i]);
     }
     return LC_OK;

@@ -14,32 +14,18 @@ lc_status lc_download(lc_engine *engine, lc_node *node, const lc_pixels *into, l
     return LC_OK;
 }
 
-static lc_status run_into_mailbox(lc_engine *engine, const lc_plan *plan, void *into, size_t size,
-                                  lc_error *err)
-{
-    lc_device *device = plan->tasks.device;
-    lc_block mailbox = {device};
-    LC_TRY(device->backend->open_mailbox(device, size, &mailbox.address, err));
-    lc_plan_result(plan)->block = &mailbox;
-    lc_status status = lc_plan_run(engine, plan, &(lc_launch){0}, err);
-    lc_plan_result(plan)->block = NULL;
-    LC_TRY(status);
-    LC_TRY(device->backend->read_mailbox(device, into, size, err));
-    device->finished = device->clock;
-    return LC_OK;
-}
-
 lc_status lc_download_words(lc_engine *engine, lc_node *node, const lc_pixels *into, lc_error *err)
 {
+    lc_device *device = node->device;
     size_t size = lc_row_size(node->shape);
-    if (node->device->is_host || size > LC_MAILBOX_BYTES)
+    if (device->is_host || size > LC_MAILBOX_BYTES)
         return lc_download(engine, node, into, err);
-    lc_plan plan;
-    lc_status status = lc_plan_make(engine, node, &plan, err);
-    if (status == LC_OK)
-        status = run_into_mailbox(engine, &plan, into->data, size, err);
-    lc_plan_free(&plan);
-    return status;
+    lc_block mailbox = {device};
+    LC_TRY(device->backend->open_mailbox(device, size, &mailbox.address, err));
+    LC_TRY(lc_compute_into(engine, node, &mailbox, err));
+    LC_TRY(device->backend->read_mailbox(device, into->data, size, err));
+    device->finished = device->clock;
+    return LC_OK;
 }
 
 /* Once reading single pixels has cost as much as downloading the whole image would, downloads it.

@@ -98,7 +98,7 @@ static const char *why_loaded(const lc_use *use, const lc_region *region,
         return "its kernel stores its own result";
     if (!is_ours && (use->load.map.dx != 1 || use->load.map.dy != 1))
         return "a flip or split follows a filter";
-    if (!is_ours)
+    if (!is_ours || request->is_joint)
         return "several operations read a filter's result";
     if (!request->output)
         return "it feeds a filter that cannot share its pass";

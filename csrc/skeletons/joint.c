@@ -43,12 +43,12 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
 
 /* One result, as the CPU makes it. */
 typedef struct {
-    lc_shape shape;
-    lc_target target;
-    int first_channel; /* among the stage's outputs */
     size_t pass_bytes; /* of all the results */
-    bool only_moves;   /* it is samples of one image, so `mover` can make it */
+    lc_target target;
     lc_mover mover;
+    int first_channel; /* among the stage's outputs */
+    lc_shape shape;
+    bool only_moves; /* it is samples of one image, so `mover` can make it */
 } result;
 
 static void set_up_result(const lc_pass *pass, int index, int first_channel, result *out)

@@ -83,6 +83,9 @@ describe("explain", function()
 
   it("says how many results a pass stores", function()
     assert.matches("\n +stores 2 results$", tostring(lc.explain { image:split_rows() }))
+    local soft = image:erode(1)
+    assert.equal("several operations read a filter's result",
+      lc.explain { soft:invert(), soft:abs() }.passes[1].reason)
   end)
 
   it("LUCIDA_TRACE=1 keeps its lines within 100 columns", function()

@@ -2,8 +2,6 @@
 local lc = require "lucida"
 local support = require "spec.support"
 
-local MIB = 2 ^ 20
-
 local function held()
   collectgarbage()
   collectgarbage()
@@ -127,16 +125,14 @@ describe("a state that feeds back", function()
     assert.is_true(longest <= 24, longest .. " operations")
   end)
 
-  it("holds no frames but the last on cpu", function()
-    support.using("cpu", function()
-      local before, bg = held(), 0
-      for _ = 1, 12 do
-        bg = lc.noise(512, 512):compute() * 0.1 + bg * 0.9
-        bg:stats()
-      end
-      assert.equal(before + MIB, held())
-      bg:free()
-    end)
+  support.on_each_device("holds no frames, if only its statistics are read", function()
+    local before, bg, expected = held(), 0, 0
+    for i = 1, 8 do
+      bg, expected = lc.new(64, 64, i):compute() + bg * 2, i + expected * 2
+      assert.equal(expected, bg:stats()[1].mean)
+    end
+    assert.equal(before + 4 * 64 * 64, held())
+    bg:free()
   end)
 end)
 
