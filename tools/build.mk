@@ -61,7 +61,7 @@ OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter-out csrc/bind/%,$(S
 ifeq ($(shell uname -m),x86_64)
 OBJECTS += $(VECTOR_SOURCES:csrc/%.c=$(BUILD)/objects/%.v3.o)
 OBJECTS += $(patsubst csrc/%.c,$(BUILD)/objects/%.avx512.o,\
-  $(filter %/pairs.c %/matrix.c %/chains.c,$(VECTOR_SOURCES)))
+  $(filter %/pairs.c %/matrix.c %/chains.c %/instructions.c,$(VECTOR_SOURCES)))
 endif
 
 .PHONY: all always libraries deps clean
@@ -86,7 +86,8 @@ $(BUILD)/objects/%.v3.o: csrc/%.c
 	$(call announce,CC,'$< (AVX2)')
 	$(COMPILE) $(AVX2_FLAGS)
 
-$(BUILD)/objects/cpu/vector/chains.avx512.o: AVX512_FLAGS += -mprefer-vector-width=512
+$(patsubst %,$(BUILD)/objects/cpu/vector/%.avx512.o,chains instructions): \
+  AVX512_FLAGS += -mprefer-vector-width=512
 $(BUILD)/objects/%.avx512.o: csrc/%.c
 	@mkdir -p $(@D)
 	$(call announce,CC,'$< (AVX-512)')

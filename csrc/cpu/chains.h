@@ -53,6 +53,7 @@ typedef enum {
     /* In floats: */
     LC_DO_DIV,
     LC_DO_FMA,
+    LC_DO_ADD_PRODUCT, /* a + b * c, rounded twice */
     LC_DO_SQRT,
     LC_DO_MIN_NUMBER, /* lc_min */
     LC_DO_MAX_NUMBER,
@@ -63,6 +64,11 @@ typedef enum {
     /* Word a + number of a table. The link's address is the table's, and the next link's number is
      * its last index. */
     LC_DO_GATHER,
+    /* Entry a of the lc_small_table at the link's address. Only if the loops `have_small_tables`.
+     */
+    LC_DO_PERMUTE,
+    /* In 16 bits: loads the link's memory as i32. */
+    LC_DO_WIDEN,
     LC_VERB_COUNT
 } lc_verb;
 
@@ -79,6 +85,9 @@ typedef struct {
     uint32_t number;
 } lc_link;
 
+/* 256 words, as a table for each of their bytes. Permuting those is quicker than gathering. */
+typedef uint8_t lc_small_table[4][256];
+
 /* Converts n values. Integers that become floats are multiplied by `scale`. Floats that become u8
  * or u16 are rounded and saturated; all other values must fit. */
 typedef void lc_convert_loop(void *out, const void *in, float scale, int n);
@@ -93,6 +102,7 @@ typedef struct {
     lc_convert_loop *convert[LC_FORM_COUNT][LC_FORM_COUNT]; /* from, to */
     lc_split_loop *split[2][LC_MAX_CHANNELS];               /* by size - 1 and channels - 1 */
     lc_join_loop *join[2][LC_MAX_CHANNELS];
+    bool have_small_tables;
 } lc_chain_loops;
 
 LC_VARIANTS(lc_chain_loops, lc_chain_loops);

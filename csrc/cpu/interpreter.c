@@ -14,6 +14,7 @@ struct lc_interpreter {
     const lc_stage *stage;
     const lc_expr *expr; /* one of the stage's programs */
     const lc_loops *loops;
+    const lc_instruction_loops *instructions;
     lc_source sources[LC_MAX_LOADS];
     void *load_planes[LC_MAX_LOADS][LC_MAX_CHANNELS];
     const void *outputs[LC_MAX_OUTPUTS];
@@ -99,6 +100,7 @@ static lc_interpreter *new_interpreter(const lc_stage *stage, const lc_expr *exp
     interpreter->stage = stage;
     interpreter->expr = expr;
     interpreter->loops = LC_BEST(lc_loops);
+    interpreter->instructions = LC_WIDEST(lc_instruction_loops);
     interpreter->curves = (lc_curve_values *)(interpreter->words + words);
     interpreter->slots = (slot *)(interpreter->curves + curves);
     for (int i = 0; i < expr->count; i++) {
@@ -237,18 +239,22 @@ LC_INLINE const void *const *run(lc_interpreter *interpreter, int x, int y, cons
             /* NOLINTNEXTLINE(*NullDereference): only a stage after a skeleton has this opcode */
             slots[i].plane = (void *)skeleton_result[instruction.arg[1]];
             break;
-        case LC_X:
+        case LC_X: {
+            lc_map map = interpreter->sources[instruction.arg[0]].map;
+            lc_word *plane = slots[i].plane;
             for (int k = 0; k < n; k++)
-                ((lc_word *)slots[i].plane)[k] =
-                    lc_map_x(interpreter->sources[instruction.arg[0]].map, xs ? xs[k] : x + k);
+                plane[k] = lc_map_x(map, xs ? xs[k] : x + k);
             break;
-        case LC_Y:
+        }
+        case LC_Y: {
+            lc_map map = interpreter->sources[instruction.arg[0]].map;
+            lc_word *plane = slots[i].plane;
             for (int k = 0; k < n; k++)
-                ((lc_word *)slots[i].plane)[k] =
-                    lc_map_y(interpreter->sources[instruction.arg[0]].map, xs ? ys[k] : y);
+                plane[k] = lc_map_y(map, xs ? ys[k] : y);
             break;
+        }
         default:
-            interpreter->loops->instruction[instruction.opcode](
+            interpreter->instructions->of[instruction.opcode](
                 slots[i].plane, slots[instruction.arg[0]].plane, slots[instruction.arg[1]].plane,
                 slots[instruction.arg[2]].plane, slots[i].uniform, n);
         }

@@ -76,7 +76,12 @@ typedef void lc_curve_loop(lc_word *out, const float *levels, const lc_word *tab
 typedef void lc_move_loop(uint8_t *out, const uint8_t *first, const lc_byte_moves *moves, int n);
 
 typedef struct {
-    lc_instruction_loop *instruction[LC_OPCODE_COUNT];
+    lc_instruction_loop *of[LC_OPCODE_COUNT];
+} lc_instruction_loops;
+
+LC_VARIANTS(lc_instruction_loops, lc_instruction_loops);
+
+typedef struct {
     lc_load_loop *load[LC_TYPE_COUNT][LC_MAX_CHANNELS]; /* by type and channels - 1 */
     lc_pick_loop *pick[LC_TYPE_COUNT][LC_MAX_CHANNELS];
     lc_store_loop *store[LC_TYPE_COUNT];

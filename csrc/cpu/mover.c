@@ -22,8 +22,9 @@ static void settle_choices(const lc_expr *expr, const lc_word *skeleton_result, 
         else if (lc_is_uniform(instruction))
             bits[i] = lc_uniform_bits(expr, instruction);
         else if (info->function && is_known[i])
-            LC_BEST(lc_loops)->instruction[instruction.opcode](&bits[i], &bits[arg[0]],
-                                                               &bits[arg[1]], &bits[arg[2]], 0, 1);
+            LC_BEST(lc_instruction_loops)
+                ->of[instruction.opcode](&bits[i], &bits[arg[0]], &bits[arg[1]], &bits[arg[2]], 0,
+                                         1);
         else
             is_known[i] = false;
     }

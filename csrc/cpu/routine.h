@@ -1,10 +1,11 @@
 /* A routine is a straight-line program made ready for one thread to run along rows. It gives the
  * bits that the program's instructions would, by a quicker way:
  *
- *     instructions -> terms -------------> moves ------------> links
- *                     simplify.c: folds    moves.c: picks      links.c: keeps values in registers,
- *                     forms.c: picks       verbs, and adds     and shares out memory
- *                     narrow lanes         conversions
+ *     simplify.c   instructions -> terms, with numbers folded
+ *     forms.c      finds the terms that are exact in narrow integers
+ *     moves.c      terms -> moves: the verbs of chains, calls of loops, and conversions
+ *     order.c      puts each move just before its use
+ *     links.c      moves -> links, and memory for the values that leave the registers
  *
  * Making one takes microseconds, so it may depend on the values of parameters. */
 #ifndef LC_CPU_ROUTINE_H

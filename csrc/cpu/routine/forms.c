@@ -168,17 +168,18 @@ static bool is_condition(const lc_term *term, int k)
     return k == 0 && (term->opcode == LC_SELECT || term->opcode == LC_ISELECT);
 }
 
-/* Works a term out in integers, if they are exact and no wider than what they replace. It never
+/* Finds the range of a term that is exact, and works it out in integers if that gains. It never
  * narrows an argument, but for a condition. */
 static void try_integers(const lc_term *terms, lc_term *term)
 {
-    bool multiplies = term->opcode == LC_MUL || term->opcode == LC_IMUL;
+    bool multiplies = term->opcode == LC_MUL || term->opcode == LC_IMUL, has_floats = false;
     int arity = lc_term_arity(term), shift = 0, size = 1;
     for (int k = 0; k < arity; k++) {
         const lc_term *arg = &terms[term->arg[k]];
         bool counts = arg->opcode != LC_CONST && !is_condition(term, k);
-        if (!arg->holding.is_exact || (counts && arg->holding.form == LC_AS_F32))
+        if (!arg->holding.is_exact)
             return;
+        has_floats |= counts && arg->holding.form == LC_AS_F32;
         size = LC_MAX(size, counts ? lc_form_size(arg->holding.form) : 1);
         shift = multiplies ? shift + arg->holding.shift : LC_MAX(shift, arg->holding.shift);
     }
@@ -194,21 +195,23 @@ static void try_integers(const lc_term *terms, lc_term *term)
         (out.may_be_minus_zero && term->shows_minus_zero && !term->is_int))
         return;
     all = hull(all, hull(out.result, out.others));
-    lc_form form = lc_form_for(all.low, all.high);
+    int64_t limit = term->is_int ? INT32_MAX : EXACT_IN_FLOATS;
+    range checked = term->is_int ? out.result : all;
+    if (checked.low < -limit - term->is_int || checked.high > limit)
+        return;
+    term->holding =
+        (lc_holding){term->holding.form, true, out.shift, out.result.low, out.result.high};
+
+    lc_form form = size == 4 ? LC_AS_I32 : lc_form_for(all.low, all.high);
     if (form == LC_AS_U8 && (size == 2 || shift > 0 || out.needs_16_bits))
         form = LC_AS_I16;
-    if (size == 4 || form == LC_AS_I32) {
-        form = LC_AS_I32;
-        int64_t limit = term->is_int ? INT32_MAX : EXACT_IN_FLOATS;
-        range checked = term->is_int ? out.result : all;
-        bool gains = term->is_int ? lc_opcodes[term->opcode].takes_int[0] || size == 4
-                                  : size == 4 && !multiplies;
-        if (shift > 0 || !gains || checked.low < -limit - term->is_int || checked.high > limit)
-            return;
-    }
+    bool gains_in_32_bits = term->is_int ? lc_opcodes[term->opcode].takes_int[0] || size == 4
+                                         : size == 4 && !multiplies;
+    if (has_floats || (form == LC_AS_I32 && (shift > 0 || !gains_in_32_bits)))
+        return;
     term->in_integers = true;
     term->argument_shift = multiplies ? -1 : shift;
-    term->holding = (lc_holding){form, true, out.shift, out.result.low, out.result.high};
+    term->holding.form = form;
 }
 
 /* The holding of a term that is worked out by its own instruction. */

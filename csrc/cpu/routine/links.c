@@ -8,7 +8,7 @@
 
 /* A move takes at most: the end of a chain and the start of another, a store, a load and two links;
  * or a store, an end, and a call with three arguments. */
-enum { MOST_LINKS = 7, NONE = -1 };
+enum { MOST_LINKS = 7 };
 
 typedef struct {
     const lc_routine_source *source;
@@ -16,9 +16,15 @@ typedef struct {
     lc_routine *routine;
     lc_routine_move *moves;
     uint8_t **memory; /* of each move that is a number, or has been stored */
-    uint8_t **spare;  /* pieces whose values are dead */
-    int *numbers;     /* the moves that own a block filled with a number */
-    int spare_count, number_count;
+    /* For each size of sample, a list of the pieces whose values are dead, linked through `next`. A
+     * chain's blocks would overlap if it used one piece for two sizes. */
+    int spare[5], *next;
+    int *numbers, number_count; /* the moves that own a block filled with a number */
+    struct table {
+        const lc_routine_move *move;
+        uint8_t *bytes;
+    } * tables;
+    int table_count;
     int held;       /* the move whose value is in the accumulator */
     int chain_size; /* of the open chain's samples; 0 if none is open */
     bool failed;
@@ -44,6 +50,29 @@ static uint8_t *block_of_number(linker *l, int index)
     return (uint8_t *)block;
 }
 
+static uint8_t *take_piece(linker *l, int size)
+{
+    int dead = l->spare[size];
+    if (dead == LC_NO_MOVE)
+        return allocate(l, (size_t)LC_CHUNK * size);
+    l->spare[size] = l->next[dead];
+    return l->memory[dead];
+}
+
+static uint8_t *small_table(linker *l, const lc_routine_move *move)
+{
+    for (const struct table *known = l->tables; known < l->tables + l->table_count; known++)
+        if (known->move->number == move->number && known->move->first_entry == move->first_entry &&
+            known->move->last_entry == move->last_entry)
+            return known->bytes;
+    uint8_t *bytes = allocate(l, sizeof(lc_small_table));
+    for (int i = move->first_entry; bytes && i <= move->last_entry; i++)
+        for (int b = 0; b < 4; b++)
+            (*(lc_small_table *)bytes)[b][i] = l->source->table[(int)move->number + i] >> 8 * b;
+    l->tables[l->table_count++] = (struct table){move, bytes};
+    return bytes;
+}
+
 static lc_link *add_link(linker *l, int action, uint32_t number)
 {
     *l->routine->end = (lc_link){.action = action, .number = number};
@@ -54,8 +83,8 @@ static lc_link *add_link(linker *l, int action, uint32_t number)
 static void point_at(linker *l, lc_link *link, int index)
 {
     const lc_routine_move *move = &l->moves[index];
-    if (move->kind == LC_MOVE_INPUT || move->output != NONE) {
-        bool is_output = move->output != NONE;
+    if (move->kind == LC_MOVE_INPUT || move->output != LC_NO_MOVE) {
+        bool is_output = move->output != LC_NO_MOVE;
         link->mask = -1;
         l->routine->ports[l->routine->port_count++] =
             (lc_port){link, is_output, is_output ? move->output : (int)move->number, move->form};
@@ -64,8 +93,7 @@ static void point_at(linker *l, lc_link *link, int index)
     if (!l->memory[index] && move->kind == LC_MOVE_NUMBER)
         l->memory[index] = block_of_number(l, index);
     else if (!l->memory[index])
-        l->memory[index] =
-            l->spare_count ? l->spare[--l->spare_count] : allocate(l, LC_CHUNK * sizeof(lc_word));
+        l->memory[index] = take_piece(l, move->size);
     link->address = l->memory[index];
     link->mask = (int16_t)(move->kind == LC_MOVE_NUMBER ? 0 : LC_CHUNK * move->size - 1);
 }
@@ -73,8 +101,8 @@ static void point_at(linker *l, lc_link *link, int index)
 /* Stores the accumulator, unless it is in memory already or only `last_uses` still want it. */
 static void keep_held(linker *l, int last_uses)
 {
-    const lc_routine_move *move = l->held == NONE ? NULL : &l->moves[l->held];
-    if (move && move->uses > last_uses && move->output == NONE && !l->memory[l->held])
+    const lc_routine_move *move = l->held == LC_NO_MOVE ? NULL : &l->moves[l->held];
+    if (move && move->uses > last_uses && move->output == LC_NO_MOVE && !l->memory[l->held])
         point_at(l, add_link(l, LC_ACTION(LC_DO_STORE, 0, 0), 0), l->held);
 }
 
@@ -82,8 +110,10 @@ static void release_arguments(linker *l, const lc_routine_move *move)
 {
     for (int k = 0; k < move->arity; k++) {
         lc_routine_move *arg = &l->moves[move->arg[k]];
-        if (--arg->uses == 0 && arg->kind != LC_MOVE_NUMBER && l->memory[move->arg[k]])
-            l->spare[l->spare_count++] = l->memory[move->arg[k]];
+        if (--arg->uses == 0 && arg->kind != LC_MOVE_NUMBER && l->memory[move->arg[k]]) {
+            l->next[move->arg[k]] = l->spare[arg->size];
+            l->spare[arg->size] = move->arg[k];
+        }
     }
 }
 
@@ -93,7 +123,7 @@ static void end_chain(linker *l)
     if (l->chain_size)
         add_link(l, LC_ACTION(LC_DO_END, 0, 0), 0);
     l->chain_size = 0;
-    l->held = NONE;
+    l->held = LC_NO_MOVE;
 }
 
 #define CALL(kind) LC_ACTION(kind, 0, 0)
@@ -109,21 +139,25 @@ static void link_verb(linker *l, int index)
     while (held < move->arity && move->arg[held] != l->held)
         held++;
     keep_held(l, held < move->arity);
-    if (held == move->arity)
+    if (move->kind == LC_DO_WIDEN)
+        held = 0;
+    else if (held == move->arity)
         point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[held = 0]);
 
     if (move->kind != LC_MOVE_COPY) {
         lc_link *link = add_link(l, LC_ACTION(move->kind, move->form, held), move->number);
         for (int k = 0, others = 0; k < move->arity; k++)
-            if (k != held)
+            if (k != held || move->kind == LC_DO_WIDEN)
                 point_at(l, others++ ? add_link(l, 0, 0) : link, move->arg[k]);
+        if (move->kind == LC_DO_PERMUTE)
+            link->address = small_table(l, move);
         if (move->kind == LC_DO_GATHER) {
             link->address = (uint8_t *)l->source->table;
             add_link(l, 0, l->source->table_words - 1);
         }
     }
     l->held = index;
-    if (move->output != NONE)
+    if (move->output != LC_NO_MOVE)
         point_at(l, add_link(l, LC_ACTION(LC_DO_STORE, 0, 0), 0), index);
 }
 
@@ -153,15 +187,7 @@ static void link_call(linker *l, int index)
 
 lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
 {
-    int working = 0;
-    for (int i = t->move_count - 1; i >= 0; i--) {
-        lc_routine_move *move = &t->moves[i];
-        if (move->uses == 0 && move->output == NONE)
-            move->arity = 0;
-        for (int k = 0; k < move->arity; k++)
-            t->moves[move->arg[k]].uses++;
-        working += move->arity > 0;
-    }
+    int working = t->order_count;
     size_t most = (size_t)MOST_LINKS * working + 2;
     lc_routine *routine = lc_arena_take(arena, sizeof *routine);
     lc_link *links = lc_arena_take(arena, most * sizeof *links);
@@ -171,15 +197,16 @@ lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
                 routine,
                 t->moves,
                 .memory = lc_arena_take(t->arena, t->move_count * sizeof *l.memory),
-                .spare = lc_arena_take(t->arena, t->move_count * sizeof *l.spare),
+                .spare = {[1] = LC_NO_MOVE, [2] = LC_NO_MOVE, [4] = LC_NO_MOVE},
+                .next = lc_arena_take(t->arena, t->move_count * sizeof *l.next),
+                .tables = lc_arena_take(t->arena, working * sizeof *l.tables),
                 .numbers = lc_arena_take(t->arena, t->move_count * sizeof *l.numbers),
-                .held = NONE};
-    if (!routine || !links || !ports || !l.memory || !l.spare || !l.numbers)
+                .held = LC_NO_MOVE};
+    if (!routine || !links || !ports || !l.memory || !l.next || !l.tables || !l.numbers)
         return NULL;
     *routine = (lc_routine){0, ports, links, links};
-    for (int i = 0; i < t->move_count; i++) {
-        if (t->moves[i].arity == 0)
-            continue;
+    for (int place = 0; place < t->order_count; place++) {
+        int i = t->order[place];
         if (t->moves[i].kind > LC_MOVE_CHAIN)
             link_call(&l, i);
         else
@@ -194,7 +221,8 @@ lc_routine *lc_routine_new(const lc_routine_source *source, lc_arena *arena)
 {
     lc_arena scratch = {0};
     lc_translation t = {source, &scratch};
-    bool is_ready = lc_simplify(&t) && lc_choose_forms(&t) && lc_choose_moves(&t);
+    bool is_ready =
+        lc_simplify(&t) && lc_choose_forms(&t) && lc_choose_moves(&t) && lc_order_moves(&t);
     lc_routine *routine = is_ready ? lc_link_moves(&t, arena) : NULL;
     lc_arena_free(&scratch);
     free(t.moves);
@@ -219,16 +247,18 @@ static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
                                               lc_float(link->number), n);
         return c + 1;
     }
-    const lc_loops *loops = LC_BEST(lc_loops);
+
     if (link->action == CALL(LC_MOVE_LOOP)) {
         int uniform = (a->mask == 0) | (b->mask == 0) << 1 | (c->mask == 0) << 2;
-        loops->instruction[link->number](memory_at(link, x, 4), memory_at(a, x, 4),
-                                         memory_at(b, x, 4), memory_at(c, x, 4), uniform, n);
+        LC_WIDEST(lc_instruction_loops)
+            ->of[link->number](memory_at(link, x, 4), memory_at(a, x, 4), memory_at(b, x, 4),
+                               memory_at(c, x, 4), uniform, n);
         return c + 1;
     }
     for (int done = 0; done < n; done += LC_LOOP_WIDTH) /* the index may be a number's block */
-        loops->lookup[a->number](memory_at(link, x + done, 4), memory_at(a, x + done, 4),
-                                 c[1].address, (int)b->number, (int)c->number, LC_LOOP_WIDTH);
+        LC_BEST(lc_loops)->lookup[a->number](memory_at(link, x + done, 4),
+                                             memory_at(a, x + done, 4), c[1].address,
+                                             (int)b->number, (int)c->number, LC_LOOP_WIDTH);
     return c + 2;
 }
 

@@ -2,20 +2,20 @@
  * instruction's own loop. Conversions come in where forms meet. */
 #include "cpu/routine/parts.h"
 
-/* A term takes at most: a conversion and a scaling for each argument, a rounding, and two bounds
+/* A term takes at most: three to bring each argument to its form, a rounding, and two bounds
  * with their numbers. */
-enum { MOST_MOVES = 12, NONE = -1 };
+enum { MOST_MOVES = 16 };
 
 typedef struct {
     lc_translation *t;
-    int (*made)[LC_FORM_COUNT]; /* the move that has each term in each form, or NONE */
+    int (*made)[LC_FORM_COUNT]; /* the move that has each term in each form, or LC_NO_MOVE */
 } chooser;
 
 static int add(chooser *c, int kind, lc_form form, uint32_t number, int arity, const int *args)
 {
     lc_routine_move *move = &c->t->moves[c->t->move_count];
     *move = (lc_routine_move){
-        kind, form, arity, .number = number, .output = NONE, .size = lc_form_size(form)};
+        kind, form, arity, .number = number, .output = LC_NO_MOVE, .size = lc_form_size(form)};
     for (int k = 0; k < arity; k++)
         move->arg[k] = args[k];
     return c->t->move_count++;
@@ -36,6 +36,12 @@ static int convert(chooser *c, int move, lc_form from, lc_form to, int shift)
 {
     if (from >= LC_AS_I32 && to >= LC_AS_I32)
         return unary(c, to == LC_AS_I32 ? LC_DO_TO_INT : LC_DO_TO_FLOAT, from, 0, move);
+    if (lc_form_size(from) == 2 && to >= LC_AS_I32) {
+        move = unary(c, LC_DO_WIDEN, from, 0, move);
+        c->t->moves[move].size = 4;
+        move = to == LC_AS_F32 ? unary(c, LC_DO_TO_FLOAT, LC_AS_I32, 0, move) : move;
+        return shift ? unary(c, LC_DO_SCALE, to, lc_bits(ldexpf(1, -shift)), move) : move;
+    }
     move = unary(c, LC_MOVE_CONVERT, to, lc_bits(ldexpf(1, -shift)), move);
     c->t->moves[move].from = from;
     return move;
@@ -54,7 +60,7 @@ static int fetch(chooser *c, int index, lc_form form)
     lc_form own = plainest(term->holding.form, term->holding);
     form = plainest(form, term->holding);
     int *made = c->made[index];
-    if (made[form] != NONE)
+    if (made[form] != LC_NO_MOVE)
         return made[form];
     if (term->opcode == LC_INPUT)
         return made[form] = add(c, LC_MOVE_INPUT, form, term->origin, 0, NULL);
@@ -69,7 +75,7 @@ static int scaled(chooser *c, lc_form form, int a, uint32_t weight)
 {
     const lc_routine_move *move = &c->t->moves[a];
     if (form == LC_AS_F32)
-        return unary(c, LC_DO_SCALE, form, weight, a);
+        return weight == lc_bits(1) ? a : unary(c, LC_DO_SCALE, form, weight, a);
     if (move->kind == LC_DO_SCALE && lc_form_size(move->form) == 2)
         return unary(c, LC_DO_SCALE, form, weight * move->number, move->arg[0]);
     return (lc_form_size(form) == 2 ? weight & 0xffff : weight) == 1
@@ -86,26 +92,6 @@ static int fetch_shifted(chooser *c, int index, lc_form form, int shift)
         return add(c, LC_MOVE_NUMBER, form,
                    lc_number_in_form(term->bits, term->is_int, form, shift), 0, NULL);
     return scaled(c, form, fetch(c, index, form), 1u << (shift - term->holding.shift));
-}
-
-/* Whether a move is a multiple of an input, which costs nothing more as part of a sum. */
-static bool is_scaled_input(const chooser *c, int index, lc_form form)
-{
-    const lc_routine_move *move = &c->t->moves[index];
-    return move->kind == LC_DO_SCALE && c->t->moves[move->arg[0]].kind == LC_MOVE_INPUT &&
-           move->size == lc_form_size(form) && (move->form == LC_AS_F32) == (form == LC_AS_F32);
-}
-
-static int sum(chooser *c, lc_verb verb, lc_form form, int a, int b)
-{
-    if (verb == LC_DO_ADD && !is_scaled_input(c, b, form) && is_scaled_input(c, a, form))
-        return sum(c, verb, form, b, a);
-    if (!is_scaled_input(c, b, form))
-        return add(c, verb, form, 0, 2, (int[]){a, b});
-    uint32_t weight = c->t->moves[b].number;
-    if (verb == LC_DO_SUB)
-        weight = form == LC_AS_F32 ? weight ^ LC_SIGN_BIT : -weight;
-    return add(c, LC_DO_ADD_SCALED, form, weight, 2, (int[]){a, c->t->moves[b].arg[0]});
 }
 
 /* The verb that does an instruction in any form that it is chosen for; else LC_VERB_COUNT. */
@@ -127,8 +113,6 @@ static lc_verb verb_of(lc_opcode opcode)
 static int with_verb(chooser *c, lc_verb verb, lc_form form, int arity, const int *args)
 {
     const lc_routine_move *last = &c->t->moves[args[arity - 1]];
-    if (verb == LC_DO_ADD || verb == LC_DO_SUB)
-        return sum(c, verb, form, args[0], args[1]);
     if (verb == LC_DO_MUL && args[0] == args[1])
         return unary(c, LC_DO_SQUARE, form, 0, args[0]);
     if (verb == LC_DO_MUL && last->kind == LC_MOVE_NUMBER)
@@ -179,9 +163,22 @@ static bool may_be_nan(const lc_translation *t, const lc_term *term)
     return !term->holding.is_exact && !t->source->facts[term->origin].is_never_nan;
 }
 
-static int in_words(chooser *c, const lc_term *term)
+static int look_up(chooser *c, const lc_term *curve, int index)
 {
     const lc_routine_source *source = c->t->source;
+    lc_instruction instruction = source->code[curve->origin];
+    lc_facts range = source->facts[instruction.arg[0]];
+    bool is_small = range.is_whole && range.low >= 0 && range.high <= UINT8_MAX &&
+                    LC_WIDEST(lc_chain_loops)->have_small_tables;
+    int move = unary(c, is_small ? LC_DO_PERMUTE : LC_DO_GATHER, LC_AS_I32,
+                     source->params[instruction.arg[1]], index);
+    c->t->moves[move].first_entry = range.low;
+    c->t->moves[move].last_entry = range.high;
+    return move;
+}
+
+static int in_words(chooser *c, const lc_term *term)
+{
     const lc_opcode_info *info = &lc_opcodes[term->opcode];
     int args[3] = {0};
     for (int k = 0; k < info->arity; k++)
@@ -189,10 +186,7 @@ static int in_words(chooser *c, const lc_term *term)
     const lc_form F32 = LC_AS_F32;
     switch (term->opcode) {
     case LC_LOOKUP: return unary(c, LC_MOVE_LOOKUP, LC_AS_I32, term->origin, args[0]);
-    case LC_CURVE: {
-        uint32_t start = source->params[source->code[term->origin].arg[1]];
-        return unary(c, LC_DO_GATHER, LC_AS_I32, start, args[0]);
-    }
+    case LC_CURVE: return look_up(c, term, args[0]);
     case LC_TO_INT: return fetch(c, term->arg[0], LC_AS_I32);
     case LC_TO_FLOAT: return fetch(c, term->arg[0], F32);
     case LC_SATURATE_U8: return unary(c, LC_DO_SATURATE, F32, lc_bits(UINT8_MAX), args[0]);
@@ -251,7 +245,7 @@ static void add_output(chooser *c, int number)
     int move = saturates ? convert(c, fetch(c, term->arg[0], LC_AS_F32), LC_AS_F32, form, 0)
                          : fetch(c, index, form);
     const lc_routine_move *made = &c->t->moves[move];
-    if (made->arity == 0 || made->output != NONE)
+    if (made->arity == 0 || made->output != LC_NO_MOVE)
         move = unary(c, LC_MOVE_COPY, form, 0, move);
     c->t->moves[move].output = number;
 }
@@ -266,7 +260,7 @@ bool lc_choose_moves(lc_translation *t)
     for (int i = 0; i < t->term_count; i++) {
         const lc_term *term = &t->terms[i];
         for (int form = 0; form < LC_FORM_COUNT; form++)
-            c.made[i][form] = NONE;
+            c.made[i][form] = LC_NO_MOVE;
         if (term->is_needed && lc_term_arity(term) > 0)
             c.made[i][plainest(term->holding.form, term->holding)] =
                 term->in_integers ? in_integers(&c, term) : in_words(&c, term);

@@ -32,16 +32,19 @@ enum {
     LC_MOVE_LOOKUP,  /* `number` is the index of the LC_LOOKUP in the source's code */
 };
 
+#define LC_NO_MOVE (-1)
+
 /* One thing for the processor to do. */
 typedef struct {
     int kind;
     lc_form form; /* of its arguments; of the result, for an input, a number or a conversion */
     int arity, arg[3];
     uint32_t number; /* a verb's, a number's bits, or the index of an LC_INPUT */
-    int output;      /* the output that it is, or -1 */
+    int output;      /* the output that it is, or LC_NO_MOVE */
     int size;        /* of a sample of its result */
-    int uses;
-    lc_form from; /* of a conversion's argument */
+    int uses, place; /* `place` is the later move that it is put off until, or else itself */
+    int first_entry, last_entry; /* that LC_DO_PERMUTE can read */
+    lc_form from;                /* of a conversion's argument */
 } lc_routine_move;
 
 typedef struct {
@@ -50,7 +53,8 @@ typedef struct {
     int term_count, move_count;
     lc_term *terms;
     int *output_terms;
-    lc_routine_move *moves; /* from malloc */
+    lc_routine_move *moves;  /* from malloc */
+    int order_count, *order; /* the moves that do something */
 } lc_translation;
 
 static inline int lc_term_arity(const lc_term *term)
@@ -75,6 +79,7 @@ static inline lc_form lc_form_for(int64_t low, int64_t high)
 bool lc_simplify(lc_translation *t);
 bool lc_choose_forms(lc_translation *t);
 bool lc_choose_moves(lc_translation *t);
+bool lc_order_moves(lc_translation *t);
 lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena);
 
 #endif

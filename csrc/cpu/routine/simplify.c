@@ -67,7 +67,7 @@ static int simplified(lc_translation *t, lc_term term)
         bits[k] = t->terms[term.arg[k]].bits;
     }
     if (is_uniform) {
-        LC_BEST(lc_loops)->instruction[term.opcode](&result, &bits[0], &bits[1], &bits[2], 0, 1);
+        LC_BEST(lc_instruction_loops)->of[term.opcode](&result, &bits[0], &bits[1], &bits[2], 0, 1);
         return add_number(t, result, term.is_int);
     }
     if (term.opcode == LC_SELECT || term.opcode == LC_ISELECT)

@@ -4,6 +4,7 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements */
 #define MEMORY(link) ((bits *)((link)->address + (at & (link)->mask)))
+#define HALF_MEMORY(link) ((const half_bits *)((link)->address + (at >> 1 & (link)->mask)))
 
 /* A case of the switch below: `result` is made from the accumulator's vector `own` and the blocks
  * `firsts` and `seconds` of memory. */
@@ -14,6 +15,7 @@
         _Pragma("GCC unroll 8") for (int k = 0; k < VECTORS; k++)                                  \
         {                                                                                          \
             bits own = block[k];                                                                   \
+            (void)own;                                                                             \
             block[k] = (bits)(result);                                                             \
         }                                                                                          \
         link += links;                                                                             \
@@ -44,7 +46,9 @@
     UNARY_AS(ROUND, F32, FLOAT_ROUND) \
     BINARY(DIV, F32) TERNARY(FMA, F32) UNARY(SQRT, F32) BINARY(MIN_NUMBER, F32) \
     BINARY(MAX_NUMBER, F32) UNARY(SATURATE, F32) UNARY(TO_INT, F32) UNARY(TO_FLOAT, I32) \
-    CASE(GATHER, I32, 0, 2, look_up(link, own))
+    TERNARY(ADD_PRODUCT, F32) CASE(GATHER, I32, 0, 2, look_up(link, own)) \
+    CASE(WIDEN, I16, 0, 1, WIDEN_I16(HALF_MEMORY(link)[k])) \
+    CASE(WIDEN, U16, 0, 1, WIDEN_U16(HALF_MEMORY(link)[k]))
 /* clang-format on */
 
 enum { VECTORS = 8 };
@@ -56,6 +60,34 @@ LC_INLINE bits look_up(const lc_link *link, bits values)
         (bits)LESSER_U32((bits)((U32)values + link->number), (bits)((U32){0} + link[1].number));
     return (bits)GATHER((const int *)link->address, index);
 }
+
+#ifdef LC_BUILD_AVX512
+/* Looks four vectors of indices up. Unpacking the bytes undoes the order that packing left. */
+LC_INLINE void permute(bits *four, const uint8_t *table)
+{
+    __m512i index = _mm512_packus_epi16(_mm512_packs_epi32(four[0], four[1]),
+                                        _mm512_packs_epi32(four[2], four[3]));
+    __mmask64 odd = _mm512_movepi8_mask(_mm512_add_epi8(index, index));
+    __mmask64 high = _mm512_movepi8_mask(index), last = _kand_mask64(odd, high);
+    __m512i bytes[4];
+#pragma GCC unroll 4
+    for (int b = 0; b < 4; b++) {
+        const bits *quarters = (const bits *)table + 4 * b;
+        bytes[b] = _mm512_permutexvar_epi8(index, quarters[0]);
+        bytes[b] = _mm512_mask_permutexvar_epi8(bytes[b], odd, index, quarters[1]);
+        bytes[b] = _mm512_mask_permutexvar_epi8(bytes[b], high, index, quarters[2]);
+        bytes[b] = _mm512_mask_permutexvar_epi8(bytes[b], last, index, quarters[3]);
+    }
+    __m512i lower = _mm512_unpacklo_epi8(bytes[0], bytes[1]),
+            upper = _mm512_unpacklo_epi8(bytes[2], bytes[3]);
+    four[0] = _mm512_unpacklo_epi16(lower, upper);
+    four[1] = _mm512_unpackhi_epi16(lower, upper);
+    lower = _mm512_unpackhi_epi8(bytes[0], bytes[1]);
+    upper = _mm512_unpackhi_epi8(bytes[2], bytes[3]);
+    four[2] = _mm512_unpacklo_epi16(lower, upper);
+    four[3] = _mm512_unpackhi_epi16(lower, upper);
+}
+#endif
 
 /* NOLINTNEXTLINE(readability-function-*): a flat list of cases */
 static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
@@ -87,6 +119,13 @@ static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
             continue;
         }
             CASES
+#ifdef LC_BUILD_AVX512
+        case LC_ACTION(LC_DO_PERMUTE, LC_AS_I32, 0):
+            permute(block, link->address);
+            permute(block + 4, link->address);
+            link++;
+            continue;
+#endif
         default: __builtin_unreachable();
         }
     }
@@ -162,4 +201,5 @@ const lc_chain_loops LC_VARIANT(lc_chain_loops) = {
                 {f32_to_u8, f32_to_i16, f32_to_u16, f32_to_i32}},
     .split = {{EACH(split_uint8_t)}, {EACH(split_uint16_t)}},
     .join = {{EACH(join_uint8_t)}, {EACH(join_uint16_t)}},
+    .have_small_tables = VECTOR_BYTES == 64,
 };

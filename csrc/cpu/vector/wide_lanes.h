@@ -24,6 +24,11 @@ typedef uint32_t U32 VECTOR;
 typedef float F32 VECTOR;
 typedef long long bits VECTOR;
 
+#define HALF_VECTOR __attribute__((vector_size(VECTOR_BYTES / 2), aligned(1), may_alias))
+typedef int16_t HALF_I16 HALF_VECTOR;
+typedef uint16_t HALF_U16 HALF_VECTOR;
+typedef long long half_bits HALF_VECTOR;
+
 /* For each form: the integers as wide, the type whose arithmetic wraps, and a link's number. */
 #define U8_INTS U8
 #define I16_INTS I16
@@ -66,6 +71,8 @@ LC_INLINE bits blend(bits mask, bits yes, bits no)
 #define GATHER(table, index) _mm256_i32gather_epi32(table, index, 4)
 #endif
 #define LESSER_U32(a, b) NATIVE(min_epu32)(a, b)
+#define WIDEN_I16(a) NATIVE(cvtepi16_epi32)(a)
+#define WIDEN_U16(a) NATIVE(cvtepu16_epi32)(a)
 
 #else
 
@@ -82,6 +89,8 @@ LC_INLINE bits blend(bits mask, bits yes, bits no)
 #define TO_WHOLE(a, mode, function) EACH_LANE(F32, LANE_OF, function, a)
 #define GATHER(table, index) EACH_LANE(I32, LANE_ENTRY, table, index)
 #define LESSER_U32(a, b) DO_MIN(U32, a, b)
+#define WIDEN_I16(a) __builtin_convertvector((HALF_I16)(a), I32)
+#define WIDEN_U16(a) __builtin_convertvector((HALF_U16)(a), I32)
 
 #endif
 
@@ -98,13 +107,23 @@ LC_INLINE bits blend(bits mask, bits yes, bits no)
 #define DO_AND(T, a, b) ((a) & (b))
 #define DO_OR(T, a, b) ((a) | (b))
 #define DO_XOR(T, a, b) ((a) ^ (b))
-#define DO_SELECT(T, a, b, c) blend((bits)((T##_INTS)(a) == 0), c, b)
+#define DO_ADD_PRODUCT(T, a, b, c) DO_ADD(T, a, DO_MUL(T, b, c))
 #define DO_TO_FLOAT(T, a) __builtin_convertvector((I32)(a), F32)
 #define DO_MIN_NUMBER(T, a, b) blend((bits)((F32)(b) != (F32)(b)), a, (bits)DO_MIN(F32, a, b))
 #define DO_MAX_NUMBER(T, a, b) blend((bits)((F32)(b) != (F32)(b)), a, (bits)DO_MAX(F32, a, b))
 #define DO_SATURATE(T, a)                                                                          \
     ((F32)DO_MIN(F32, (bits)DO_MAX(F32, a, (bits){0}), (bits)((U32){0} + number)) + 0x1p23f -      \
      0x1p23f)
+
+#ifdef LC_BUILD_AVX512 /* the compiler would turn the mask into a vector */
+#define SELECT_BY(lanes, a, b, c) _mm512_mask_blend_##lanes(_mm512_test_##lanes##_mask(a, a), c, b)
+#define DO_SELECT(T, a, b, c)                                                                      \
+    (sizeof((T){0}[0]) == 1   ? SELECT_BY(epi8, a, b, c)                                           \
+     : sizeof((T){0}[0]) == 2 ? SELECT_BY(epi16, a, b, c)                                          \
+                              : SELECT_BY(epi32, a, b, c))
+#else
+#define DO_SELECT(T, a, b, c) blend((bits)((T##_INTS)(a) == 0), c, b)
+#endif
 
 /* These differ between integers and floats. Rounding adds just under a half, and then 1 more to an
  * odd quotient. */

@@ -52,6 +52,29 @@ static int period_of(const lc_stage *stage, int output)
     return LC_MAX(periods[last], 0);
 }
 
+/* What is known of a plane, given the values of the stage's parameters too. */
+static lc_facts facts_of(const lc_stage *stage, const lc_window_plane *plane)
+{
+    const lc_expr *expr = &stage->without_curves;
+    lc_facts facts[LC_MAX_CODE], known = plane->facts;
+    int last = expr->outputs[plane->value];
+    for (int i = 0; i <= last; i++) {
+        lc_instruction instruction = expr->code[i];
+        if (lc_is_uniform(instruction)) {
+            uint32_t bits = lc_uniform_bits(expr, instruction);
+            instruction =
+                (lc_instruction){LC_CONST, instruction.is_int, {bits & 0xffff, bits >> 16}};
+        }
+        facts[i] = instruction.opcode == LC_INPUT
+                       ? lc_facts_of_type(stage->loads[instruction.arg[0]].image->shape.type)
+                       : lc_facts_of(instruction, facts);
+    }
+    lc_facts own = facts[last];
+    bool says_more =
+        own.is_whole && (!known.is_whole || (own.low >= known.low && own.high <= known.high));
+    return says_more && plane->border != LC_CONSTANT ? own : known;
+}
+
 static lc_instruction instruction_of(const lc_stage *stage, const lc_ring *ring)
 {
     return stage->expr.code[stage->expr.outputs[ring->plane->value]];
@@ -84,7 +107,7 @@ void lc_add_input_ring(lc_rings *rings, lc_ring *ring)
 {
     const lc_stage *stage = rings->worker->input;
     lc_row_maker *alone = &rings->makers[rings->maker_count], *maker = rings->makers;
-    ring->holding = lc_holding_of_facts(ring->plane->facts, ring->plane->is_int);
+    ring->holding = lc_holding_of_facts(facts_of(stage, ring->plane), ring->plane->is_int);
     *alone = (lc_row_maker){.rings = {ring}};
     alone->makes_border = rings->program->is_direct || ring->plane->border == LC_WRAP;
     if (!alone->makes_border) {
