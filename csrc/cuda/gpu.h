@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "cuda/card.h"
+#include "cuda/compile.h"
 #include "cuda/driver.h"
 #include "cuda/key.h"
 #include "device/device.h"
@@ -64,6 +65,8 @@ lc_status lc_cuda_make_tables(lc_device *device, const lc_table_order *orders, i
                               lc_error *err);
 lc_status lc_cuda_run_together(lc_device *device, const struct lc_pass *const *passes, int count,
                                lc_error *err);
+void lc_cuda_prepare(lc_device *device, const struct lc_pass *const *passes, int count,
+                     const lc_launch *launch);
 lc_status lc_cuda_pack(lc_device *device, const lc_tensor *tensor, const lc_tensor_part *parts,
                        int count, lc_error *err);
 
@@ -110,6 +113,10 @@ lc_function *lc_kernels_find(lc_gpu *gpu, uint64_t hash, const void *key, size_t
  * that memory ran out. *out is valid until the next kernel is loaded. */
 lc_status lc_kernels_build(lc_gpu *gpu, const void *key, size_t size, char *source,
                            const char *symbol, lc_function **out, lc_error *err);
+/* The two halves of that. Any thread may call the first; the second frees the binary. */
+lc_status lc_kernels_compile(const lc_gpu *gpu, char *source, lc_binary *out, lc_error *err);
+lc_status lc_kernels_add(lc_gpu *gpu, const void *key, size_t size, lc_binary *binary,
+                         const char *symbol, lc_function **out, lc_error *err);
 /* Finds or loads a kernel, with the compiled image itself as its key. So the `size` bytes at
  * `image` must differ for each kernel, even for two symbols of one image. *out is valid until the
  * next kernel is loaded. */

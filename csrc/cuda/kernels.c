@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "cuda/compile.h"
 #include "cuda/gpu.h"
 #include "cuda/tuning.h"
 
@@ -74,22 +73,32 @@ static lc_status add(lc_gpu *gpu, const void *key, size_t size, const void *imag
     return keep(gpu, key, size, &function, out, err);
 }
 
-lc_status lc_kernels_build(lc_gpu *gpu, const void *key, size_t size, char *source,
-                           const char *symbol, lc_function **out, lc_error *err)
+lc_status lc_kernels_compile(const lc_gpu *gpu, char *source, lc_binary *out, lc_error *err)
 {
     if (!source)
         return lc_fail_memory(err);
     lc_compile_request request = {
         .source = source, .arch = lc_card_arch(&gpu->card), .driver_major = gpu->card.driver_major};
-    lc_binary binary;
-    lc_status status = lc_compile(&request, &binary, err);
+    lc_status status = lc_compile(&request, out, err);
     free(source);
-    if (status != LC_OK)
-        return status;
-    gpu->device.counters->compiles += !binary.was_cached;
-    status = add(gpu, key, size, binary.image, symbol, out, err);
-    lc_bytes_clear(&binary.bytes);
     return status;
+}
+
+lc_status lc_kernels_add(lc_gpu *gpu, const void *key, size_t size, lc_binary *binary,
+                         const char *symbol, lc_function **out, lc_error *err)
+{
+    gpu->device.counters->compiles += !binary->was_cached;
+    lc_status status = add(gpu, key, size, binary->image, symbol, out, err);
+    lc_bytes_clear(&binary->bytes);
+    return status;
+}
+
+lc_status lc_kernels_build(lc_gpu *gpu, const void *key, size_t size, char *source,
+                           const char *symbol, lc_function **out, lc_error *err)
+{
+    lc_binary binary;
+    LC_TRY(lc_kernels_compile(gpu, source, &binary, err));
+    return lc_kernels_add(gpu, key, size, &binary, symbol, out, err);
 }
 
 lc_status lc_kernels_load(lc_gpu *gpu, const void *image, size_t size, const char *symbol,

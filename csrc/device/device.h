@@ -67,6 +67,10 @@ typedef struct {
      * curves, and their skeletons do not accumulate. */
     lc_status (*run_together)(lc_device *device, const struct lc_pass *const *passes, int count,
                               lc_error *err);
+    /* Compiles ahead, on many threads, what passes will need; or NULL. Running one of them reports
+     * whatever failed for it here. */
+    void (*prepare)(lc_device *device, const struct lc_pass *const *passes, int count,
+                    const lc_launch *launch);
     /* Writes images into a tensor. A card's are in its pool. */
     lc_status (*pack)(lc_device *device, const lc_tensor *tensor, const lc_tensor_part *parts,
                       int count, lc_error *err);

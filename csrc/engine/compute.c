@@ -129,6 +129,9 @@ lc_status lc_plan_run(lc_engine *engine, const lc_plan *plan, const lc_launch *l
                       lc_error *err)
 {
     lc_device *device = plan->tasks.device;
+    if (device->backend->prepare && plan->tasks.shift_count > 1 && plan->passes.count > 2)
+        device->backend->prepare(device, (const lc_pass *const *)plan->passes.items,
+                                 plan->passes.count, launch);
     for (int i = 0; i < plan->passes.count; i++) {
         const lc_pass *pass = plan->passes.items[i];
         LC_TRY(lc_pass_begin(pass, err));
@@ -173,7 +176,7 @@ lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err)
         return lc_fail_memory(err);
     exact.has_shift = node->cost.has_shift;
     if (exact.has_shift)
-        exact.next_count = node->serial + (uint64_t)LC_MIN(exact.lazy_nodes / 2, 1024);
+        exact.next_count = node->serial + (uint64_t)LC_MIN(exact.lazy_nodes / 2, 4096);
     node->cost = exact;
     return is_too_costly(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
 }

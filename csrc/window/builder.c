@@ -65,6 +65,16 @@ static bool is_within(lc_facts facts, int low, int high)
     return facts.is_whole && !facts.may_be_minus_zero && facts.low >= low && facts.high <= high;
 }
 
+/* Whether a float is made from an int, and equals it. */
+static bool is_same_number(const lc_window_program *program, lc_value value)
+{
+    lc_instruction made = program->code[value];
+    lc_facts own = program->facts[value];
+    bool converts =
+        made.opcode == LC_TO_FLOAT || made.opcode == LC_WRAP_U8 || made.opcode == LC_WRAP_U16;
+    return converts && own.is_whole && is_within(program->facts[made.arg[0]], own.low, own.high);
+}
+
 /* An earlier value that an instruction would only give again, or NONE. */
 static int same_value(const lc_window_program *program, lc_instruction instruction)
 {
@@ -81,7 +91,7 @@ static int same_value(const lc_window_program *program, lc_instruction instructi
     case LC_FLOOR:
     case LC_ROUND: return facts.is_whole ? a : NONE;
     case LC_TO_INT:
-    case LC_SATURATE_I32: return of_a.opcode == LC_TO_FLOAT && facts.is_whole ? of_a.arg[0] : NONE;
+    case LC_SATURATE_I32: return is_same_number(program, a) ? of_a.arg[0] : NONE;
     case LC_TO_FLOAT:
         return is_converted && is_within(of_float, INT32_MIN, INT32_MAX) ? of_a.arg[0] : NONE;
     default: return NONE;

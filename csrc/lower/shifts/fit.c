@@ -7,7 +7,7 @@
  * a card. Beyond these, a trip through memory costs less. */
 enum { MOST_COMPUTED_REACH = 8, MOST_COMPUTED_PLANES = 16 };
 /* The most items that one placed task brings with it. */
-enum { MOST_ADDED = 256 };
+enum { MOST_ADDED = 1 + LC_ITEM_INPUTS * (LC_MOST_REPEATED + 1) };
 
 int lc_member_cost(const lc_task *task)
 {
@@ -121,7 +121,7 @@ static int add_member(lc_fitting *f, const lc_task *task) /* NOLINT(misc-no-recu
 bool lc_fitting_add(lc_fitting *f, const lc_task *task)
 {
     if (f->item_count + MOST_ADDED > f->capacity) {
-        int capacity = 2 * f->item_count + 2 * MOST_ADDED;
+        int capacity = 2 * f->item_count + MOST_ADDED + 64;
         lc_item *items = reallocarray(f->items, capacity, sizeof *items);
         f->items = items ? items : f->items;
         const lc_task **tasks = items ? reallocarray(f->tasks, capacity, sizeof(void *)) : NULL;

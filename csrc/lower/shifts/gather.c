@@ -5,9 +5,8 @@
 #include "lower/shifts/members.h"
 #include "lower/shifts/order.h"
 
-/* As lc_member_cost gives them: the most that is repeated in each window of a root, and the most
- * that several roots each compute for themselves. */
-enum { MOST_REPEATED = 48, MOST_SHARED = 128 };
+/* The most that several roots each compute for themselves, as lc_member_cost gives it. */
+enum { MOST_SHARED = 128 };
 
 static bool is_shift(const lc_task *task)
 {
@@ -48,19 +47,22 @@ static void move_shift_down(lc_task *shift)
     point->shape = point->inputs[0]->shape;
 }
 
-/* Whether a point task that depends on no shift is better done in a window than given to it. */
+/* Whether a point task that depends on no shift is better done in a window than given to it. It is,
+ * if it comes from one image that costs the window no more. Sets its `base`. */
 static bool is_worth_repeating(const lc_gathering *g, const lc_task *task)
 {
-    const lc_member *member = lc_member_of(g, task);
-    if (member->is_shifted || task->lookup_count > 0 || member->cost > MOST_REPEATED)
+    lc_member *member = lc_member_of(g, task);
+    if (member->is_shifted || task->lookup_count > 0 || member->cost > LC_MOST_REPEATED)
         return false;
-    if (task->input_count == 1 && !member->is_pattern)
-        return lc_member_of(g, task->inputs[0])->is_shifted ||
-               task->inputs[0]->shape.channels <= task->shape.channels;
-    for (int k = 0; k < task->input_count; k++)
-        if (!member->is_pattern || lc_member_of(g, task->inputs[k])->membership != LC_REPEATED)
+    for (int k = 0; k < task->input_count; k++) {
+        const lc_member *input = lc_member_of(g, task->inputs[k]);
+        const lc_task *base = input->membership == LC_REPEATED ? input->base : task->inputs[k];
+        if (base && member->base && base != member->base)
             return false;
-    return true;
+        member->base = base ? base : member->base;
+    }
+    return !member->base || lc_member_of(g, member->base)->is_shifted ||
+           member->base->shape.channels <= task->shape.channels;
 }
 
 static bool is_pattern(const lc_gathering *g, const lc_task *task)

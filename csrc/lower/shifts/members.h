@@ -5,6 +5,9 @@
 #include "lower/shifts/shifts.h"
 #include "window/draft.h"
 
+/* The most that a repeated task may cost, with the repeated tasks that it reads. */
+#define LC_MOST_REPEATED 160
+
 typedef enum {
     LC_OUTSIDE, /* a window that needs it gets it from the stage before */
     /* A shift, or a little work on an image that the window has anyway. Each window that needs it
@@ -18,8 +21,9 @@ typedef struct {
     bool is_shift, is_shifted; /* the latter: a shift reads it */
     bool depends_on_shift;
     bool is_pattern; /* it is made of coordinates and numbers alone */
-    bool is_root; /* it is stored for its readers, so other roots' windows take it as an input */
-    int cost;     /* of all the work that computing it again would take; this saturates */
+    bool is_root;    /* it is stored for its readers, so other roots' windows take it as an input */
+    int cost;        /* of all the work that computing it again would take; this saturates */
+    const lc_task *base; /* of a repeated point task: the one image that it comes from, or NULL */
 
     const lc_task *owner;   /* the root that needs it, or the task itself if several do */
     const lc_task *seen_by; /* the last root whose work was found to include it */

@@ -59,6 +59,12 @@ local function place(field)
 end
 hints.x, hints.y = place("width"), place("height")
 
+local function offset(call)
+  local reach = call.dice:pick { 1, 1, 3, 12, 300 }
+  return call.dice:whole(-reach, reach)
+end
+hints["at.dx"], hints["at.dy"] = offset, offset
+
 local function margin(call)
   return call.dice:whole(0, call.dice:pick { 0, 3, 3, 9, 40 })
 end

@@ -62,6 +62,31 @@ function idioms.harris(dice)
   end)(@:sobel { axis = "x" }, @:sobel { axis = "y" })]]):format(box, box, box)
 end
 
+-- Shifts of an image, as the text of a sum in which each is `term` with the shift for its `$`.
+local function taps(dice, image, reach, term)
+  local terms, usual = {}, border(dice)
+  for i = 1, dice:whole(2, 6) do
+    terms[i] = term:gsub("%$", ("%s:at(%d, %d, { %s })"):format(image, dice:whole(-reach, reach),
+      dice:whole(-reach, reach), dice:chance(80) and usual or border(dice)))
+  end
+  return table.concat(terms, " + ")
+end
+
+local TERMS = { "$", "$ * 0.3", "$:maximum(@)", "(($ - @):abs() * -0.01):exp()", "$:gt(@)" }
+
+function idioms.window(dice)
+  return ("(%s):cast(@.type)"):format(taps(dice, "@", dice:pick { 1, 2, 7 }, dice:pick(TERMS)))
+end
+
+function idioms.far_window(dice)
+  return ("(@:at(-40, 1) + %s)"):format(taps(dice, "@", 200, dice:pick(TERMS)))
+end
+
+function idioms.window_over_window(dice)
+  return ("(function(first) return %s end)(%s)"):format(
+    taps(dice, "first", dice:pick { 1, 2, 10 }, "$"), taps(dice, "@", 2, dice:pick(TERMS)))
+end
+
 function idioms.sharpened_resize(dice, image)
   return ("@%s:sharpen(%.2f)"):format(resize(dice, image), dice:real(0.3, 1.3))
 end
