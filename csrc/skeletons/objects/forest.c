@@ -1,11 +1,8 @@
 /* The skeletons that build a forest of a mask's objects, and their launches. */
 #include "skeletons/objects/objects.h"
-#include <stdlib.h>
 
 enum { TILES, SEAMS, ROOTS, TOTALS };
-#define TILE_WORDS (getenv("TW") ? atoi(getenv("TW")) : 8)
-#define TILE_ROWS (getenv("TR") ? atoi(getenv("TR")) : 32)
-enum { SEAM_THREADS = 128 };
+enum { TILE_WORDS = 8, TILE_ROWS = 32, SEAM_THREADS = 128 };
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, int phase, lc_config *config,
                            lc_error *err)

@@ -3,10 +3,8 @@
  * result with atomics after each tile. */
 #include "objects/totals.h"
 #include "skeletons/objects/objects.h"
-#include <stdlib.h>
 
-enum { THREADS = 256, PIXELS = 4 };
-#define ROWS (getenv("RR") ? atoi(getenv("RR")) : 16)
+enum { THREADS = 256, PIXELS = 4, ROWS = 16 };
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, int phase, lc_config *config,
                            lc_error *err)
