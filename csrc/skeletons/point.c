@@ -50,11 +50,20 @@ void lc_configure_runs(const lc_pass *pass, int spread, lc_config *config)
                     pass->after.height, pass->step_count > 0 ? THREADS_WITH_STEP : THREADS);
 }
 
+/* Shuffling makes RGB stores cheaper, at about 5 instructions a pixel. A stage that does much for
+ * its few bytes waits for instructions and not for memory, so it is faster without. */
+static bool gains_by_shuffles(const lc_pass *pass)
+{
+    enum { BUSY_INSTRUCTIONS = 56 };
+    return lc_stored_bytes(pass) != 3 || lc_cost_of(&pass->after).instructions < BUSY_INSTRUCTIONS;
+}
+
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
     (void)card, (void)err;
     lc_configure_runs(pass, 1, config);
+    lc_config_set(config, "LANES", gains_by_shuffles(pass) ? 32 : 1);
     return LC_OK;
 }
 

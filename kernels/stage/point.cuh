@@ -6,6 +6,7 @@
  * Access   A thread takes PIXELS adjacent pixels, through vectors of up to 16 bytes. Lane i + 1
  *          starts where lane i ends, so a warp uses every byte of each sector that it touches.
  *          Stores are always aligned; a view at an odd x is realigned in registers.
+ *          LANES is as in store_samples.
  * Launch   Any. */
 #include "stage/cover.cuh"
 
@@ -15,7 +16,7 @@ extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
     /* Start each run at a multiple of PIXELS in the target, so that the stores are aligned. */
     int misalignment = After::clipped ? target.x0 % PIXELS : 0;
     for_each_item(work, [&](int column, int y) {
-        evaluate_and_store<PIXELS, 32>(after, target, column * PIXELS - misalignment, y, nullptr,
-                                       warp_is_contiguous(work, column));
+        evaluate_and_store<PIXELS, LANES>(after, target, column * PIXELS - misalignment, y, nullptr,
+                                          warp_is_contiguous(work, column));
     });
 }
