@@ -51,6 +51,7 @@ local TOPICS = {
   { name = "levels" },
   { name = "curves" }, -- after the others, or it would compile the kernels of their first calls
   { name = "cpu", on_cpu = true },
+  { name = "cpu own", file = "own", on_cpu = true },
   { name = "cpu library", file = "library", on_cpu = true },
   { name = "cpu objects", file = "objects", on_cpu = true },
   { name = "cpu levels", file = "levels", on_cpu = true },

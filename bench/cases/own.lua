@@ -9,16 +9,17 @@ local function mask(img)
   return img:gt(127):compute()
 end
 
-return function(side)
+return function(side, on_cpu)
   local near_built_in = target.costs(1.25, BUILT_IN, "the built-in sobel")
   local one_pass, quick_start = target.passes(1), target.first_call(2)
   local function targets(...)
     return { one_pass, quick_start, ... }
   end
   local topic = {
-    title = ("Filters written with `at`, at %d×%d"):format(side, side),
-    columns = { "of_copy", "passes", "first_call" },
-    peers = { "npp", "torch_compile" },
+    title = ("Filters written with `at`%s, at %d×%d"):format(on_cpu and ", on the CPU" or "", side,
+      side),
+    columns = on_cpu and { "passes" } or { "of_copy", "passes", "first_call" },
+    peers = on_cpu and { "opencv" } or { "npp", "torch_compile" },
     { name = BUILT_IN, chain = work.method("sobel") },
     { name = "Sobel", chain = filters.sobel, job = "sobel", targets = targets(near_built_in) },
     { name = "Sobel, odd width", chain = filters.sobel, width = side - 1 },
@@ -39,6 +40,9 @@ return function(side)
   }
   for _, case in ipairs(topic) do
     case.channels = case.channels or 1
+    if on_cpu then -- each may take 1.5 times as long as OpenCV's built-in
+      case.targets = case.job and case.targets and { target.times(0.67, "opencv") }
+    end
   end
   return topic
 end

@@ -1,5 +1,6 @@
 /* Turns instructions into terms, and rewrites those that have a simpler twin with the same bits. */
 #include "cpu/routine/parts.h"
+#include "expr/evaluate.h"
 
 static int add_term(lc_translation *t, lc_term term)
 {
@@ -27,22 +28,23 @@ static bool is_zero(const lc_term *term)
 static void skip_mask(const lc_term *terms, lc_term *choice)
 {
     const lc_term *test = &terms[choice->arg[0]];
-    if (test->opcode != LC_EQ || !is_zero(&terms[test->arg[1]]))
+    if ((test->opcode != LC_EQ && test->opcode != LC_IEQ) || !is_zero(&terms[test->arg[1]]))
         return;
     const lc_term *mask = &terms[test->arg[0]];
     bool swaps = true;
+ int condition = mask->is_int ? test->arg[0] : mask->arg[0];
     if (mask->opcode == LC_SELECT) {
         const lc_term *yes = &terms[mask->arg[1]], *no = &terms[mask->arg[2]];
         swaps = is_zero(no);
         const lc_term *set = swaps ? yes : no;
         if (!(swaps || is_zero(yes)) || !is_number(set) || lc_float(set->bits) == 0)
             return;
-    } else if (mask->opcode != LC_TO_FLOAT) {
+    } else if (mask->opcode != LC_TO_FLOAT && !mask->is_int) {
         return;
     }
     *choice = (lc_term){choice->opcode,
                         choice->is_int,
-                        {mask->arg[0], choice->arg[1 + swaps], choice->arg[2 - swaps]},
+                        {condition, choice->arg[1 + swaps], choice->arg[2 - swaps]},
                         choice->origin};
 }
 
@@ -61,15 +63,13 @@ static int simplified(lc_translation *t, lc_term term)
 {
     const lc_opcode_info *info = &lc_opcodes[term.opcode];
     bool is_uniform = info->function;
-    lc_word bits[3] = {0}, result;
+    uint32_t bits[3] = {0};
     for (int k = 0; k < info->arity; k++) {
         is_uniform &= is_number(&t->terms[term.arg[k]]);
         bits[k] = t->terms[term.arg[k]].bits;
     }
-    if (is_uniform) {
-        LC_BEST(lc_instruction_loops)->of[term.opcode](&result, &bits[0], &bits[1], &bits[2], 0, 1);
-        return add_number(t, result, term.is_int);
-    }
+    if (is_uniform)
+        return add_number(t, lc_evaluate(term.opcode, bits), term.is_int);
     if (term.opcode == LC_SELECT || term.opcode == LC_ISELECT)
         skip_mask(t->terms, &term);
     if (term.opcode == LC_DIV)

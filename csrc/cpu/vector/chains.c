@@ -2,15 +2,22 @@
 
 #include "cpu/vector/wide_lanes.h"
 
+/* Hiding how an address was made keeps it in one register. An instruction that adds two takes twice
+ * as many slots to issue. */
+LC_INLINE void *memory_at(const lc_link *link, ptrdiff_t at)
+{
+    uint8_t *address = link->address + (at & link->mask);
+    __asm__("" : "+r"(address));
+    return address;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements */
-#define MEMORY(link) ((bits *)((link)->address + (at & (link)->mask)))
-#define HALF_MEMORY(link) ((const half_bits *)((link)->address + (at >> 1 & (link)->mask)))
 
 /* A case of the switch below: `result` is made from the accumulator's vector `own` and the blocks
  * `firsts` and `seconds` of memory. */
 #define CASE(verb, T, held, links, result)                                                         \
     case LC_ACTION(LC_DO_##verb, LC_AS_##T, held): {                                               \
-        const bits *firsts = MEMORY(link), *seconds = MEMORY(link + (links - 1));                  \
+        const bits *firsts = memory_at(link, at), *seconds = memory_at(link + (links - 1), at);                  \
         (void)firsts, (void)seconds;                                                               \
         _Pragma("GCC unroll 8") for (int k = 0; k < VECTORS; k++)                                  \
         {                                                                                          \
@@ -47,8 +54,8 @@
     BINARY(DIV, F32) TERNARY(FMA, F32) UNARY(SQRT, F32) BINARY(MIN_NUMBER, F32) \
     BINARY(MAX_NUMBER, F32) UNARY(SATURATE, F32) UNARY(TO_INT, F32) UNARY(TO_FLOAT, I32) \
     TERNARY(ADD_PRODUCT, F32) CASE(GATHER, I32, 0, 2, look_up(link, own)) \
-    CASE(WIDEN, I16, 0, 1, WIDEN_I16(HALF_MEMORY(link)[k])) \
-    CASE(WIDEN, U16, 0, 1, WIDEN_U16(HALF_MEMORY(link)[k]))
+    CASE(WIDEN, I16, 0, 1, WIDEN_I16(((const half_bits *)memory_at(link, at >> 1))[k])) \
+    CASE(WIDEN, U16, 0, 1, WIDEN_U16(((const half_bits *)memory_at(link, at >> 1))[k]))
 /* clang-format on */
 
 enum { VECTORS = 8 };
@@ -103,7 +110,7 @@ static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
             link = chain;
             continue;
         case LC_ACTION(LC_DO_LOAD, 0, 0): {
-            const bits *from = MEMORY(link);
+            const bits *from = memory_at(link, at);
 #pragma GCC unroll 8
             for (int k = 0; k < VECTORS; k++)
                 block[k] = from[k];
@@ -111,7 +118,7 @@ static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
             continue;
         }
         case LC_ACTION(LC_DO_STORE, 0, 0): {
-            bits *into = MEMORY(link);
+            bits *into = memory_at(link, at);
 #pragma GCC unroll 8
             for (int k = 0; k < VECTORS; k++)
                 into[k] = block[k];
