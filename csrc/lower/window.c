@@ -150,6 +150,7 @@ static lc_stencil separable_stencil(lc_window window, const float *across, const
     lc_stencil stencil = {window, .form = across == down ? LC_SEPARABLE : LC_TWO_AXES};
     int rx = stencil.window.x_radius = LC_MAX(window.x_radius, least);
     int ry = stencil.window.y_radius = LC_MAX(window.y_radius, least);
+    stencil.insets = (16 * (ry - window.y_radius) + rx - window.x_radius) * 0x01010101;
     memcpy(stencil.weights + ry - window.y_radius, down, (2 * window.y_radius + 1) * sizeof *down);
     if (across != down)
         memcpy(stencil.weights + LC_ROW_WEIGHTS + rx - window.x_radius, across,
@@ -183,13 +184,10 @@ lc_task *lc_add_separable(const lc_lowering *lowering, lc_task *input, lc_border
         lc_stencil stencil = separable_stencil(window, across, down, 0);
         return lc_add_stencil(lowering, input, border, &stencil);
     }
-    /* A short axis is lengthened with weights of 0, if those meet no infinity. */
-    bool axes_fit = across == down ||
-                    (most <= MOST_TILED_AXES &&
-                     (window.finite || LC_MIN(window.x_radius, window.y_radius) >= LEAST_TILED));
-    if (window.combine != LC_SUM || most > lc_tiled_sums_radius(limits, channels) || !axes_fit)
+    if (window.combine != LC_SUM || most > lc_tiled_sums_radius(limits, channels) ||
+        (across != down && most > MOST_TILED_AXES))
         return add_two_passes(lowering, input, border, window, across, down);
-    lc_stencil stencil = separable_stencil(window, across, down, across == down ? 0 : LEAST_TILED);
+    lc_stencil stencil = separable_stencil(window, across, down, LEAST_TILED);
     return add_with_stencil(lowering, &lc_skeleton_tiled_sums, input, border, &stencil);
 }
 

@@ -107,7 +107,7 @@ LC_INLINE int lc_y_inset(int insets, int channel)
 }
 
 /* `tiled_sums` takes an lc_stencil too, with a radius of up to LC_TILED_SUMS_RADIUS. Its tiles are
- * LC_TILED_SUMS_RUN rows high. */
+ * LC_TILED_SUMS_RUN rows high. An axis that is too short for it is lengthened, and has an inset. */
 #define LC_TILED_SUMS_RADIUS 64
 #define LC_TILED_SUMS_RUN 16
 

@@ -8,7 +8,7 @@
  *          (RUN + 2R) / RUN times for it. Neighbouring tiles overlap by 2R columns.
  * Needs    Symmetric weights, and radii R of at least RUN / 2 - 1.
  * Launch   Any grid; blocks of THREADS x 1. */
-#include "filters/filter.h"
+#include "filters/combine.cuh"
 #include "stage/border.cuh"
 #include "stage/cover.cuh"
 
@@ -30,6 +30,12 @@ LC_INLINE float4 *result_row(int y)
 
 typedef float Totals[RUN][N];
 
+/* A short axis is lengthened with weights of 0, which must not meet an infinity. */
+LC_INLINE float add_tap(float total, float weight, float value)
+{
+    return Combine<LC_SUM, !SKIPS_ZEROS>::add(total, weight, value);
+}
+
 /* Adds input i, weighted by weights[i - m], into total[m] for each m. The inputs come from a
  * Source: fetch(raw, i) issues the loads of input i, and read(raw, i, values) gives its N samples.
  *
@@ -50,7 +56,7 @@ LC_INLINE void sum_unrolled(const Source &source, const float *weights, int taps
             if (m >= first && m < end)
 #pragma unroll
                 for (int k = 0; k < N; k++)
-                    total[m][k] = fmaf(weight(m), values[k], total[m][k]);
+                    total[m][k] = add_tap(total[m][k], weight(m), values[k]);
         if (fetches && !Source::is_slow)
             source.fetch(raw[slot], i + 2);
     };
@@ -147,7 +153,7 @@ LC_INLINE void sum_with_border(const InputColumns &input, const lc_border &borde
             if ((unsigned)(i - m) < (unsigned)taps)
 #pragma unroll
                 for (int k = 0; k < N; k++)
-                    total[m][k] = fmaf(weights[i - m], values[k / C][k % C], total[m][k]);
+                    total[m][k] = add_tap(total[m][k], weights[i - m], values[k / C][k % C]);
     }
 }
 

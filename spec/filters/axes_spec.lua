@@ -17,7 +17,7 @@ describe("a blur with a size for each axis", function()
     { 1, "f32", 8, 1, "stencil" }, { 3, "u16", 2, 6, "stencil" }, { 1, "f32", 7, 0, "stencil" },
     { 4, "u8", 0, 6, "stencil" }, { 4, "u8", 2, 15, "tiled_sums" },
     { 1, "f32", 20, 7, "tiled_sums" }, { 1, "u16", 47, 1, "tiled_sums" },
-    { 1, "f32", 2, 12, "columns rows" }, { 1, "u16", 70, 9, "columns rows" },
+    { 1, "f32", 2, 12, "tiled_sums" }, { 1, "u16", 70, 9, "columns rows" },
     { 2, "i32", 1, 3, "columns rows" }, { 3, "f32", 12, 0, "rows" }, { 1, "i32", 0, 4, "columns" },
   }
   trial.each("has no seams on any path", paths, 6, function(case, device)
@@ -51,6 +51,13 @@ describe("a blur with a size for each axis", function()
       local blurred = rows:blur(sigma)
       assert.equal(math.huge, blurred:pixel(0, 0))
       assert.near(1, blurred:pixel(1, 1), 1e-6)
+    end
+  end)
+
+  support.on_each_device("spreads an infinity no further than a short axis reaches", function()
+    local spot = lc.new(1, 1, math.huge, "f32"):pad(40, 40, 40, 40):compute()
+    for sigma, count in pairs { [{ 4, 1 }] = 25 * 7, [{ 0.6, 5 }] = 5 * 31 } do
+      assert.equal(255 * count, spot:blur(sigma):ne(0):stats()[1].sum)
     end
   end)
 

@@ -90,7 +90,7 @@ static void combine_along(const lc_stencil *stencil, int c, void *out, const lc_
     for (int i = 0; i < count; i++)
         taps[i] = columns + inset + i;
     const float *weights =
-        weights_of(stencil, c) + (stencil->form == LC_TWO_AXES ? LC_ROW_WEIGHTS : inset);
+        weights_of(stencil, c) + (stencil->form == LC_TWO_AXES ? LC_ROW_WEIGHTS : 0) + inset;
     LC_BEST(lc_filters)->combine[stencil->window.combine](out, taps, weights, count, true, n);
 }
 

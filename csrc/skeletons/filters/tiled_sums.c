@@ -65,6 +65,7 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     const lc_stencil *stencil = lc_pass_params(pass);
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "TWO_AXES", stencil->form == LC_TWO_AXES);
+    lc_config_set(config, "SKIPS_ZEROS", stencil->insets && !stencil->window.finite);
     lc_config_set(config, "LONG_BEFORE", is_long(before, group));
     lc_config_set(config, "LONG_AFTER", is_long(after, group));
     config->item_bytes = pixels * lc_stored_bytes(pass);

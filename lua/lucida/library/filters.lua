@@ -52,8 +52,11 @@ function bodies.bilateral(image, sigma_space, sigma_value, options)
         if image.channels > 1 then
           square = square:recomb { ones }
         end
-        local weight = (square * falloff):exp()
-          * math.exp(-0.5 * (dx * dx + dy * dy) / sigma_space ^ 2)
+        local exponent = square * falloff
+        if image.type ~= "f32" then -- no integer shows so small a weight, and denormals are slow
+          exponent = exponent:maximum(-60)
+        end
+        local weight = exponent:exp() * math.exp(-0.5 * (dx * dx + dy * dy) / sigma_space ^ 2)
         total, weights = total + weight * difference, weights + weight
       end
     end
