@@ -107,9 +107,7 @@ static bool set_up_thread(const job *j, int thread)
     lc_worker *last = last_worker(j, thread);
     last->target = lc_pass_target(j->pass);
     last->after = lc_interpreter_new(&j->pass->after);
-    if (!last->after || !j->skeleton->new_state)
-        return last->after != NULL;
-    return (last->state = j->skeleton->new_state(last)) != NULL;
+    return last->after && (!j->skeleton->make_state || j->skeleton->make_state(last));
 }
 
 static void run_tile(void *context, size_t tile, int thread)

@@ -27,7 +27,7 @@ typedef struct lc_worker {
     /* These are set only in the last step's worker. */
     lc_interpreter *after;
     lc_target target;
-    void *state; /* from its skeleton's `new_state` */
+    void *state; /* from its skeleton's `make_state` */
 
     size_t stride;    /* words from one scratch plane to the next */
     lc_word *scratch; /* starts as zeros, and keeps its values from one tile to the next */
@@ -46,8 +46,9 @@ typedef struct lc_cpu_skeleton {
     void (*run)(const lc_worker *worker, lc_rect tile); /* given the last step's worker */
     /* If the skeleton accumulates: adds a thread's totals to the result, after the last tile. */
     void (*merge_totals)(const lc_worker *worker);
-    /* If a thread needs more than scratch planes: makes that, or gives NULL if out of memory. */
-    void *(*new_state)(const lc_worker *worker);
+    /* If a thread needs more than scratch planes: sets the last worker's `state`. False if out of
+     * memory. */
+    bool (*make_state)(lc_worker *worker);
     void (*free_state)(void *state);
 } lc_cpu_skeleton;
 

@@ -81,4 +81,22 @@ lc_routine *lc_routine_new(const lc_routine_source *source, lc_arena *arena);
 /* Works out n pixels. It reads and writes on to a multiple of LC_BLOCK_BYTES in each row. */
 void lc_routine_run(const lc_routine *routine, int n);
 
+/* ---- Images: images.c ---- */
+
+static inline lc_form lc_form_of_type(lc_type type)
+{
+    return type == LC_U8 ? LC_AS_U8 : type == LC_U16 ? LC_AS_U16 : lc_word_form(type == LC_I32);
+}
+
+/* Like lc_facts_of for an instruction of one of a stage's programs, but it knows the types of loads
+ * and the values of parameters. */
+lc_facts lc_facts_in_stage(const lc_stage *stage, const lc_expr *expr, lc_instruction instruction,
+                           const lc_facts *facts);
+
+/* Copies n adjacent pixels from (x, y) to a row for each channel, in the form of their type. */
+void lc_split_channels(void *const *rows, const lc_source *source, lc_shape shape, int x, int y,
+                       int n);
+/* The other way. */
+void lc_join_channels(void *pixels, const void *const *rows, lc_type type, int channels, int n);
+
 #endif

@@ -1,4 +1,5 @@
 /* A pass of only per-pixel work. */
+#include "cpu/point_routine.h"
 #include "cpu/streaming.h"
 #include "skeletons/parts.h"
 
@@ -67,38 +68,64 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     return LC_OK;
 }
 
+/* Two images' interleaved columns may end with half a pixel, which lc_store_result sees to. */
+static bool interleaves(const lc_pass *pass)
+{
+    return pass->after.expr.output_count > pass->outputs[0]->shape.channels;
+}
+
+static bool make_state(lc_worker *worker)
+{
+    lc_point_routine *routine = NULL;
+    bool is_made =
+        interleaves(worker->pass) || lc_point_routine_new(&worker->pass->after, &routine);
+    worker->state = routine;
+    return is_made;
+}
+
+static void free_state(void *routine)
+{
+    lc_point_routine_free(routine);
+}
+
+static void make_pixels(const lc_worker *worker, int x, int y, int n, uint8_t *out)
+{
+    if (worker->state)
+        lc_run_point_routine(worker->state, x, y, n, out);
+    else
+        lc_interpret_into(worker->after, x, y, n, out);
+}
+
 /* Makes n pixels of `pixel` bytes from (x, y), a few at a time in the L1 cache. */
 static void stream_row(const lc_worker *worker, int x, int y, int n, size_t pixel)
 {
-    enum { PIXELS = 256 };
+    enum { PIXELS = LC_CHUNK };
     _Alignas(64) uint8_t buffer[PIXELS * LC_MAX_CHANNELS * sizeof(lc_word)];
     for (int done = 0; done < n; done += PIXELS) {
         int count = LC_MIN(n - done, PIXELS);
-        lc_interpret_into(worker->after, x + done, y, count, buffer);
+        make_pixels(worker, x + done, y, count, buffer);
         lc_stream(lc_result_pixel(worker, x + done, y), buffer, count * pixel);
     }
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    /* Two images' interleaved columns may end with half a pixel, which lc_store_result sees to. */
-    bool interleaves =
-        worker->pass->after.expr.output_count > worker->pass->outputs[0]->shape.channels;
     const lc_stage *after = &worker->pass->after;
     size_t pixel = lc_stored_bytes(worker->pass), size = pixel * after->width * after->height;
     for (int y = tile.y; y < tile.y + tile.height; y++) {
         uint8_t *first = lc_result_pixel(worker, tile.x, y);
-        if (interleaves)
+        if (interleaves(worker->pass))
             lc_store_result(worker, tile.x, y, tile.width, NULL);
         else if (lc_gains_by_streaming(first, size))
             stream_row(worker, tile.x, y, tile.width, pixel);
         else
-            lc_interpret_into(worker->after, tile.x, y, tile.width, first);
+            make_pixels(worker, tile.x, y, tile.width, first);
     }
     lc_finish_streaming();
 }
 
 const lc_skeleton lc_skeleton_point = {
     .cuda = &(const lc_cuda_skeleton){"stage/point", configure},
-    .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run},
+    .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run, .make_state = make_state,
+                                    .free_state = free_state},
 };

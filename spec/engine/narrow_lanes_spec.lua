@@ -1,4 +1,4 @@
--- The CPU works window programs out in 8 or 16 bits where it can prove that exact, and rewrites
+-- The CPU works programs out in 8 or 16 bits where it can prove that exact, and rewrites
 -- them by their numbers. These random programs are rich in what it looks for. The reference shifts
 -- with `pad` and `crop`, and stores every step, so it takes none of those paths.
 local lc = require "lucida"
@@ -20,12 +20,12 @@ local function shifted_by_at(image, dx, dy, border)
   return image:at(dx, dy, { border = border })
 end
 
-local function build(seed, shift, finish)
+local function build(seed, shift, finish, size)
   local random = support.random(seed)
   local function pick(list)
     return list[random(1, #list)]
   end
-  local size = SIZES[random(1, seed % 10 == 0 and #SIZES or #SIZES - 1)]
+  size = size or SIZES[random(1, seed % 10 == 0 and #SIZES or #SIZES - 1)]
   local width, height = size[1], size[2]
   local source = lc.noise(width, height, pick { 1, 1, 1, 3 }, pick { "u8", "u8", "u8", "u16", "f32" },
     seed)
@@ -84,11 +84,30 @@ local function build(seed, shift, finish)
   return seed % 3 == 0 and last:crop(x, y, math.ceil(width / 3), math.ceil(height / 3)) or last
 end
 
-describe("a window program on the CPU", function()
-  it("gives the bytes of its steps taken one at a time", function()
+local function as_it_is(image)
+  return image
+end
+
+describe("on the CPU", function()
+  it("a large image of per-pixel work has the bytes of its narrow strips", function()
+    support.using("cpu", function()
+      for seed = 1, SEEDS / 5 do
+        local chain = build(3 * seed + 1, function(image, dx)
+          return dx % 2 == 0 and image or image:flip("vertical")
+        end, as_it_is, { 530, 124 })
+        local strips = {}
+        for x = 0, 529, 106 do -- too narrow for anything but the interpreter
+          strips[#strips + 1] = chain:crop(x, 0, 106, 124):compute()
+        end
+        assert(chain:bytes() == lc.join(strips, "horizontal"):bytes(), "seed " .. seed)
+      end
+    end)
+  end)
+
+  it("a window program gives the bytes of its steps taken one at a time", function()
     support.using("cpu", function()
       for seed = 1, SEEDS do
-        local fused = build(seed, shifted_by_at, function(image) return image end)
+        local fused = build(seed, shifted_by_at, as_it_is)
         assert(fused:bytes() == build(seed, shifted_by_crop, lc.compute):bytes(), "seed " .. seed)
       end
     end)

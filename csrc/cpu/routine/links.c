@@ -50,11 +50,18 @@ static uint8_t *block_of_number(linker *l, int index)
     return (uint8_t *)block;
 }
 
+/* The size of a sample in a move's piece of memory. It is 0 for a value that stays in its chain,
+ * which needs only one block, and so leaves more of the L1 cache to the rows. */
+static int piece_size(const lc_routine_move *move)
+{
+    return move->leaves_chain && move->kind != LC_MOVE_NUMBER ? move->size : 0;
+}
+
 static uint8_t *take_piece(linker *l, int size)
 {
     int dead = l->spare[size];
     if (dead == LC_NO_MOVE)
-        return allocate(l, (size_t)LC_CHUNK * size);
+        return allocate(l, size ? (size_t)LC_CHUNK * size : LC_BLOCK_BYTES);
     l->spare[size] = l->next[dead];
     return l->memory[dead];
 }
@@ -93,9 +100,9 @@ static void point_at(linker *l, lc_link *link, int index)
     if (!l->memory[index] && move->kind == LC_MOVE_NUMBER)
         l->memory[index] = block_of_number(l, index);
     else if (!l->memory[index])
-        l->memory[index] = take_piece(l, move->size);
+        l->memory[index] = take_piece(l, piece_size(move));
     link->address = l->memory[index];
-    link->mask = (int16_t)(move->kind == LC_MOVE_NUMBER ? 0 : LC_CHUNK * move->size - 1);
+    link->mask = (int16_t)(piece_size(move) ? LC_CHUNK * move->size - 1 : 0);
 }
 
 /* Stores the accumulator, unless it is in memory already or only `last_uses` still want it. */
@@ -111,8 +118,8 @@ static void release_arguments(linker *l, const lc_routine_move *move)
     for (int k = 0; k < move->arity; k++) {
         lc_routine_move *arg = &l->moves[move->arg[k]];
         if (--arg->uses == 0 && arg->kind != LC_MOVE_NUMBER && l->memory[move->arg[k]]) {
-            l->next[move->arg[k]] = l->spare[arg->size];
-            l->spare[arg->size] = move->arg[k];
+            l->next[move->arg[k]] = l->spare[piece_size(arg)];
+            l->spare[piece_size(arg)] = move->arg[k];
         }
     }
 }
@@ -197,7 +204,7 @@ lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
                 routine,
                 t->moves,
                 .memory = lc_arena_take(t->arena, t->move_count * sizeof *l.memory),
-                .spare = {[1] = LC_NO_MOVE, [2] = LC_NO_MOVE, [4] = LC_NO_MOVE},
+                .spare = {[0] = LC_NO_MOVE, [1] = LC_NO_MOVE, [2] = LC_NO_MOVE, [4] = LC_NO_MOVE},
                 .next = lc_arena_take(t->arena, t->move_count * sizeof *l.next),
                 .tables = lc_arena_take(t->arena, working * sizeof *l.tables),
                 .numbers = lc_arena_take(t->arena, t->move_count * sizeof *l.numbers),

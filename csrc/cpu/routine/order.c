@@ -5,16 +5,17 @@
 /* A move is put off by at most this many places, or a long sum would keep all its terms alive. */
 enum { FURTHEST = 48 };
 
-static bool is_in_chain(const lc_routine_move *move)
+/* Whether two moves are in one chain if they follow each other. */
+static bool share_chain(const lc_routine_move *a, const lc_routine_move *b)
 {
-    return move->arity > 0 && move->kind < LC_MOVE_CHAIN;
+    return a->kind < LC_MOVE_CHAIN && b->kind < LC_MOVE_CHAIN && a->size == b->size;
 }
 
 /* Whether only `user` wants a move's value, and they could be in one chain. */
 static bool is_private(const lc_routine_move *move, const lc_routine_move *user)
 {
-    return move->uses == 1 && move->output == LC_NO_MOVE && is_in_chain(move) &&
-           is_in_chain(user) && move->size == user->size;
+    return move->uses == 1 && move->output == LC_NO_MOVE && move->arity > 0 &&
+           share_chain(move, user);
 }
 
 /* Makes a sum work out its argument k itself, if that is a product. */
@@ -43,10 +44,14 @@ static bool absorb_product(lc_routine_move *moves, lc_routine_move *sum, int k)
 /* Lists a move, after those that were put off until it. */
 static void list(lc_translation *t, int index)
 {
-    const lc_routine_move *move = &t->moves[index];
+    lc_routine_move *move = &t->moves[index];
     for (int k = 0; k < move->arity; k++)
         if (t->moves[move->arg[k]].place > move->arg[k])
             list(t, move->arg[k]);
+    const lc_routine_move *last = t->order_count ? &t->moves[t->order[t->order_count - 1]] : move;
+    move->chain = last->chain + !share_chain(last, move);
+    for (int k = 0; k < move->arity; k++)
+        t->moves[move->arg[k]].leaves_chain |= t->moves[move->arg[k]].chain != move->chain;
     t->order[t->order_count++] = index;
 }
 

@@ -39,10 +39,12 @@ typedef struct {
     int kind;
     lc_form form; /* of its arguments; of the result, for an input, a number or a conversion */
     int arity, arg[3];
-    uint32_t number; /* a verb's, a number's bits, or the index of an LC_INPUT */
-    int output;      /* the output that it is, or LC_NO_MOVE */
-    int size;        /* of a sample of its result */
-    int uses, place; /* `place` is the later move that it is put off until, or else itself */
+    uint32_t number;   /* a verb's, a number's bits, or the index of an LC_INPUT */
+    int output;        /* the output that it is, or LC_NO_MOVE */
+    int size;          /* of a sample of its result */
+    int uses, place;   /* `place` is the later move that it is put off until, or else itself */
+    int chain;         /* counts the chains and calls before it */
+    bool leaves_chain; /* whether a later chain or call uses it */
     int first_entry, last_entry; /* that LC_DO_PERMUTE can read */
     lc_form from;                /* of a conversion's argument */
 } lc_routine_move;

@@ -58,17 +58,8 @@ static lc_facts facts_of(const lc_stage *stage, const lc_window_plane *plane)
     const lc_expr *expr = &stage->without_curves;
     lc_facts facts[LC_MAX_CODE], known = plane->facts;
     int last = expr->outputs[plane->value];
-    for (int i = 0; i <= last; i++) {
-        lc_instruction instruction = expr->code[i];
-        if (lc_is_uniform(instruction)) {
-            uint32_t bits = lc_uniform_bits(expr, instruction);
-            instruction =
-                (lc_instruction){LC_CONST, instruction.is_int, {bits & 0xffff, bits >> 16}};
-        }
-        facts[i] = instruction.opcode == LC_INPUT
-                       ? lc_facts_of_type(stage->loads[instruction.arg[0]].image->shape.type)
-                       : lc_facts_of(instruction, facts);
-    }
+    for (int i = 0; i <= last; i++)
+        facts[i] = lc_facts_in_stage(stage, expr, expr->code[i], facts);
     lc_facts own = facts[last];
     bool says_more =
         own.is_whole && (!known.is_whole || (own.low >= known.low && own.high <= known.high));
@@ -153,19 +144,12 @@ bool lc_prepare_input(lc_rings *rings, lc_row_maker *maker)
 static void copy_channels(const lc_rings *rings, const lc_row_maker *maker, int x, int y, int n,
                           uint8_t *const *into)
 {
-    lc_shape shape = maker->load->image->shape;
     lc_source source = lc_load_source(maker->load);
     void *rows[LC_MAX_CHANNELS];
     memcpy(rows, rings->spare, sizeof rows);
     for (int i = 0; i < maker->ring_count; i++)
         rows[instruction_of(rings->worker->input, maker->rings[i]).arg[1]] = into[i];
-    const void *first = (const void *)(source.address + lc_map_y(source.map, y) * source.pitch +
-                                       lc_map_x(source.map, x) * lc_pixel_size(shape));
-    int size = lc_types[shape.type].size;
-    if (size < 4)
-        rings->loops->split[size - 1][shape.channels - 1](rows, first, n);
-    else
-        rings->worker->loops->load[shape.type][shape.channels - 1](rows, first, 1, n);
+    lc_split_channels(rows, &source, maker->load->image->shape, x, y, n);
 }
 
 void lc_make_input(const lc_rings *rings, const lc_row_maker *maker, int x, int y, int n,

@@ -40,8 +40,7 @@ static lc_routine_output output_for(const lc_rings *rings, const lc_ring *ring, 
                                                                 : 0};
     lc_value value = program->outputs[index];
     if (rings->stores_directly)
-        return (lc_routine_output){value,
-                                   rings->worker->pass->after.type == LC_U8 ? LC_AS_U8 : LC_AS_U16};
+        return (lc_routine_output){value, lc_form_of_type(rings->worker->pass->after.type)};
     return (lc_routine_output){value, lc_word_form(program->code[value].is_int)};
 }
 
@@ -175,8 +174,7 @@ lc_rings *lc_rings_new(const lc_worker *worker, int width)
         return NULL;
     const lc_stage *after = &worker->pass->after;
     *rings = (lc_rings){worker, worker->params, LC_WIDEST(lc_chain_loops),
-                        .stores_directly = lc_stage_is_verbatim(after) && after->load_count == 0 &&
-                                           lc_types[after->type].size < 4};
+                        .stores_directly = lc_stage_is_verbatim(after) && after->load_count == 0};
     if (set_up(rings, width))
         return rings;
     lc_rings_free(rings);

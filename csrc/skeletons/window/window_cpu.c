@@ -16,9 +16,10 @@ static lc_tiling choose_tiling(const lc_pass *pass)
     return (lc_tiling){width, LC_MAX(least, shared)};
 }
 
-static void *new_state(const lc_worker *worker)
+static bool make_state(lc_worker *worker)
 {
-    return lc_rings_new(worker, choose_tiling(worker->pass).width);
+    worker->state = lc_rings_new(worker, choose_tiling(worker->pass).width);
+    return worker->state != NULL;
 }
 
 static void free_state(void *rings)
@@ -120,9 +121,8 @@ static void store_row(const lc_rings *rings, int x, int y, int n)
         lc_store_result(&worker, x, y, n, rows);
         return;
     }
-    int size = lc_types[rings->worker->pass->after.type].size;
-    rings->loops->join[size - 1][last->ring_count - 1](lc_result_pixel(rings->worker, x, y), rows,
-                                                       n);
+    lc_join_channels(lc_result_pixel(rings->worker, x, y), rows, rings->worker->pass->after.type,
+                     last->ring_count, n);
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
@@ -149,5 +149,5 @@ static void run(const lc_worker *worker, lc_rect tile)
     }
 }
 
-const lc_cpu_skeleton lc_window_cpu = {choose_tiling, run, .new_state = new_state,
+const lc_cpu_skeleton lc_window_cpu = {choose_tiling, run, .make_state = make_state,
                                        .free_state = free_state};
