@@ -94,6 +94,7 @@ struct lc_node {
         *owner; /* the node whose `block` and `borrowed` it shares, and which it retains; or NULL */
     uint64_t busy_until; /* the stamp of the last work to fill `block`, or read it if borrowed */
     lc_block *host_copy; /* packed, for reading single pixels of an image on a card; or NULL */
+    uint64_t table_hash; /* of a look-up table that later calls may share; else 0 */
     size_t pixel_reads;  /* how many single pixels were read without that copy */
 
     /* For managing memory. */

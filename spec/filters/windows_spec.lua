@@ -91,6 +91,13 @@ local CHAINS = {
     local low = a:band(255):cast("u8")
     return a:at(1, 0):bxor(a:at(0, 1)):bxor(low:at(1, 1)) + (a * 0.5):at(-1, 0, { border = 3 })
   end },
+  { "a look-up for each tap", 1, 1, "u8", function(a)
+    local near, far = {}, {}
+    for v = 0, 255 do
+      near[v + 1], far[v + 1] = v * v % 251, v * 7 % 256
+    end
+    return over(2, function(dx, dy) return a:at(dx, dy):lut(dx * dy == 0 and near or far) end)
+  end },
   { "a window between two filters", 3, 1, "f32", function(a) return box(a:blur(3), 1):median(2) end },
   { "steps of Life that wrap", 3, 1, "u8", function(a)
     return life(a:gt(128), 3, { border = "wrap" })
@@ -170,6 +177,11 @@ describe("a chain of shifts", function()
     for _, pass in ipairs(passes) do
       assert.is_true(pass.bytes <= (1 + 8 + 8) * 1000 * 1000)
     end
+  end)
+
+  it("computes only what a crop needs", function()
+    local part = harris(lc.new(900, 900, 9):compute()):crop(400, 300, 10, 20)
+    assert.equal(14 * 24 + 10 * 20 * 4, part:explain().passes[1].bytes)
   end)
 
   it("names its operations", function()

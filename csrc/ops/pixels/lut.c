@@ -1,4 +1,5 @@
 /* `lut`: each sample through a look-up table. */
+#include "base/hash.h"
 #include "ops/point.h"
 
 static lc_status check_table(lc_call *call, const lc_node *image, const lc_arg *table, int colours)
@@ -19,7 +20,19 @@ static lc_status check_table(lc_call *call, const lc_node *image, const lc_arg *
     return LC_OK;
 }
 
-static lc_node *upload_table(lc_call *call, lc_device *device, const lc_arg *table, lc_type type)
+/* A table with this hash among the device's latest nodes, or NULL. */
+static lc_node *recent_table(const lc_device *device, uint64_t hash)
+{
+    lc_node *node = device->nodes;
+    for (int left = 256; node && left > 0; left--, node = node->older)
+        if (node->table_hash == hash)
+            return node;
+    return NULL;
+}
+
+/* A window may look each of its taps up in one table, and a pass has room for only a few. So after
+ * an `at`, equal tables are one node. */
+static lc_node *upload_table(lc_call *call, const lc_node *image, const lc_arg *table, lc_type type)
 {
     lc_shape shape = {table->count, 1, table->columns, type};
     uint8_t *row = lc_scratch(call, 1, lc_row_size(shape));
@@ -27,7 +40,14 @@ static lc_node *upload_table(lc_call *call, lc_device *device, const lc_arg *tab
         return NULL;
     for (int i = 0; i < table->count * table->columns; i++)
         lc_sample_set(row, type, i, table->values[i]);
-    return lc_upload(call, device, &(lc_pixels){shape, row, lc_row_size(shape)});
+    lc_pixels pixels = {shape, row, lc_row_size(shape)};
+    if (!image->cost.has_shift)
+        return lc_upload(call, image->device, &pixels);
+    uint64_t hash = lc_hash_bytes(lc_hash_bytes(0, &shape, sizeof shape), row, pixels.pitch) | 1;
+    lc_node *node = recent_table(image->device, hash);
+    if (!node && (node = lc_upload(call, image->device, &pixels)))
+        node->table_hash = hash;
+    return node;
 }
 
 static lc_status lut(lc_call *call)
@@ -38,7 +58,7 @@ static lc_status lut(lc_call *call)
     LC_TRY(check_table(call, image, entries, colours));
     lc_point p;
     lc_expr *e = lc_point_begin(&p, call, lc_result_type(call, image->shape.type));
-    lc_node *table = upload_table(call, image->device, entries, p.type);
+    lc_node *table = upload_table(call, image, entries, p.type);
     if (!table)
         return call->err->status;
     for (int c = 0; c < LC_MAX(colours, entries->columns); c++)
