@@ -3,8 +3,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "plan/target.h"
-
 /* One phase of a pass. */
 typedef struct {
     const lc_pass *pass;

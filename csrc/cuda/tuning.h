@@ -5,7 +5,6 @@
 
 #include "cuda/config.h"
 #include "cuda/gpu.h"
-#include "plan/target.h"
 
 /* Does lc_config_make and lc_key_make. If `launch` is all zero, the tuned launch is used, if
  * there is one. */

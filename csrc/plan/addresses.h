@@ -11,6 +11,12 @@ lc_source lc_load_source(const lc_load *load);
 lc_target lc_pass_target(const lc_pass *pass);
 lc_target lc_whole_target(const lc_task *image); /* of a task that is not cropped */
 
+/* The bytes from the start of a target's first row to the end of its last. */
+static inline size_t lc_target_size(const lc_target *target)
+{
+    return (target->height - 1) * target->pitch + target->end;
+}
+
 lc_step_args lc_step_arguments(const lc_step *step);
 
 #endif

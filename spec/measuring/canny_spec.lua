@@ -7,7 +7,9 @@ describe("canny", function()
     local random = support.random(7)
     for _, size in ipairs { { 1, 1 }, { 1, 9 }, { 9, 1 }, { 2, 2 }, { 270, 37 } } do
       for _, step in ipairs { 1, 85 } do -- with four levels, many gradients are equal
-        local rows = define.rows(size[1], size[2], function() return step * random(0, 255 / step) end)
+        local rows = define.rows(size[1], size[2], function()
+          return step * random(0, 255 / step)
+        end)
         for _, levels in ipairs { { 340, 680 }, { 0, 500.5 } } do
           define.check(lc.from_table(rows):canny(levels[1], levels[2]),
             define.canny(rows, levels[1], levels[2]), table.concat(size, "x"))

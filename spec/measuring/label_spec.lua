@@ -28,7 +28,7 @@ local function check_labels(mask, what)
 end
 
 describe("label", function()
-  support.on_each_device("numbers the objects of noise in the order of their first pixels", function()
+  support.on_each_device("numbers objects in the order of their first pixels", function()
     local random = support.random(1)
     for _, size in ipairs(SIZES) do
       for _, percent in ipairs { 41, 60 } do -- where objects start to span the image
@@ -47,7 +47,8 @@ describe("label", function()
   end)
 
   support.on_each_device("takes any value but 0 as part of an object, with 8 neighbours", function()
-    local labels, count = lc.from_table({ { -0.0, 0 / 0, 0, 0 }, { 1e-40, 0, 0, -3 } }, "f32"):label()
+    local mask = lc.from_table({ { -1 / math.huge, 0 / 0, 0, 0 }, { 1e-40, 0, 0, -3 } }, "f32")
+    local labels, count = mask:label()
     assert.same({ { { 0, 1, 0, 0 }, { 1, 0, 0, 2 } }, 2, "i32" },
       { labels:to_table(), count, labels.type })
   end)
@@ -61,7 +62,7 @@ describe("label", function()
     assert.equal(2, lc.counters().passes - before)
   end)
 
-  it("takes sides of 2^24", function()
+  it("#slow takes sides of 2^24", function()
     support.using("cpu", function()
       local side = 2 ^ 24
       for _, size in ipairs { { side, 1 }, { 1, side } } do
@@ -88,9 +89,10 @@ end)
 describe("hysteresis", function()
   support.on_each_device("keeps the objects that have a strong pixel", function()
     local random = support.random(3)
+    local cases = { { 150, 254, 8 }, { 110.5, 250.5, 4 }, { -5, 300, 8 }, { -5, -1, 4 } }
     for _, size in ipairs(SIZES) do
       local rows = define.noise(size[1], size[2], 100, random)
-      for _, case in ipairs { { 150, 254, 8 }, { 110.5, 250.5, 4 }, { -5, 300, 8 }, { -5, -1, 4 } } do
+      for _, case in ipairs(cases) do
         local low, high, connectivity = case[1], case[2], case[3]
         define.check(lc.from_table(rows):hysteresis(low, high, { connectivity = connectivity }),
           define.hysteresis(rows, low, high, connectivity), table.concat(case, " "))

@@ -64,14 +64,18 @@ end
 
 function define.fill_holes(mask)
   local gaps = define.label(define.map(mask, function(v) return v == 0 and 1 or 0 end), 4)
-  local open = tally(gaps, function(x, y) return x == 1 or y == 1 or x == #mask[1] or y == #mask end)
+  local open = tally(gaps, function(x, y)
+    return x == 1 or y == 1 or x == #mask[1] or y == #mask
+  end)
   return define.map(gaps, function(label) return open[label] and 0 or 255 end)
 end
 
 function define.remove_small(mask, area)
   local labels = define.label(mask, 8)
   local areas = tally(labels, function() return true end)
-  return define.map(mask, function(v, x, y) return (areas[labels[y][x]] or 0) >= area and v or 0 end)
+  return define.map(mask, function(v, x, y)
+    return (areas[labels[y][x]] or 0) >= area and v or 0
+  end)
 end
 
 -- By the gradient's angle, where lucida compares slopes.
