@@ -67,8 +67,15 @@ typedef enum {
     /* Entry a of the lc_small_table at the link's address. Only if the loops `have_small_tables`.
      */
     LC_DO_PERMUTE,
-    /* In 16 bits: loads the link's memory as i32. */
-    LC_DO_WIDEN,
+    /* These two load the accumulator from narrower memory, and ignore what it held. The first is
+     * LC_DO_PERMUTE at |a - b|, for bytes; a third link has its table. */
+    LC_DO_PERMUTE_DISTANCE,
+    LC_DO_WIDEN, /* 16 bits to i32 */
+    /* With w as LC_DO_PERMUTE_DISTANCE of c and d: gives a + w * e, or a + w * (e - f), and stores
+     * b + w. The accumulator is a; after the others' links come those of the table and the store.
+     */
+    LC_DO_WEIGH,
+    LC_DO_WEIGH_DIFFERENCE,
     LC_VERB_COUNT
 } lc_verb;
 

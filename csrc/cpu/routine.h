@@ -4,7 +4,7 @@
  *     simplify.c   instructions -> terms, with numbers folded
  *     forms.c      finds the terms that are exact in narrow integers
  *     moves.c      terms -> moves: the verbs of chains, calls of loops, and conversions
- *     order.c      puts each move just before its use
+ *     order.c      puts each move just before its use, and fuses some (also weighing.c)
  *     links.c      moves -> links, and memory for the values that leave the registers
  *
  * Making one takes microseconds, so it may depend on the values of parameters. */

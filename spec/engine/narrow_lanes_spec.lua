@@ -68,6 +68,18 @@ local function build(seed, shift, finish, size)
       local image = value()
       return pick { image * image, (image * -0.01):exp(), image:cast("u8"):gamma(2.2) }
     end,
+    function() -- a few taps of a bilateral filter, in any order
+      local centre = pick { values[1], value() }:cast("u8")
+      local total, weights = operand(), operand()
+      for _ = 1, 4 do
+        local other = tap(centre)
+        local difference = other - centre
+        local weight = (difference * difference * -0.002):exp() * pick { 1, 0.7 }
+        total = pick { total, total, weights } + weight * pick { other, difference, weights }
+        weights = pick { weights, weights, total } + weight
+      end
+      return pick { total / weights, weights - total }
+    end,
     function()
       local x, y = lc.coords(width, height)
       x, y = x:cast("i32"), y:cast("i32")

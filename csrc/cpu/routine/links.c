@@ -6,9 +6,9 @@
 #include "cpu/routine/parts.h"
 #include "plan/addresses.h"
 
-/* A move takes at most: the end of a chain and the start of another, a store, a load and two links;
- * or a store, an end, and a call with three arguments. */
-enum { MOST_LINKS = 7 };
+/* Besides one for each argument, a move takes at most: a store, the end of a chain and the start of
+ * another, a table, and two stores of its own. */
+enum { MOST_EXTRA_LINKS = 6 };
 
 typedef struct {
     const lc_routine_source *source;
@@ -145,19 +145,25 @@ static void link_verb(linker *l, int index)
     int held = 0;
     while (held < move->arity && move->arg[held] != l->held)
         held++;
+    if (move->side && held > 0)
+        held = move->arity;
     keep_held(l, held < move->arity);
-    if (move->kind == LC_DO_WIDEN)
-        held = 0;
-    else if (held == move->arity)
-        point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[held = 0]);
+    bool loads_itself = move->kind == LC_DO_WIDEN || move->kind == LC_DO_PERMUTE_DISTANCE;
+    if (held == move->arity && !loads_itself)
+        point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[0]);
+    held %= move->arity;
 
     if (move->kind != LC_MOVE_COPY) {
         lc_link *link = add_link(l, LC_ACTION(move->kind, move->form, held), move->number);
         for (int k = 0, others = 0; k < move->arity; k++)
-            if (k != held || move->kind == LC_DO_WIDEN)
+            if (k != held || loads_itself)
                 point_at(l, others++ ? add_link(l, 0, 0) : link, move->arg[k]);
         if (move->kind == LC_DO_PERMUTE)
             link->address = small_table(l, move);
+        if (move->kind == LC_DO_PERMUTE_DISTANCE || move->side)
+            add_link(l, 0, 0)->address = small_table(l, move);
+        if (move->side)
+            point_at(l, add_link(l, 0, 0), move->side);
         if (move->kind == LC_DO_GATHER) {
             link->address = (uint8_t *)l->source->table;
             add_link(l, 0, l->source->table_words - 1);
@@ -195,10 +201,12 @@ static void link_call(linker *l, int index)
 lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
 {
     int working = t->order_count;
-    size_t most = (size_t)MOST_LINKS * working + 2;
+    size_t most = 2;
+    for (int place = 0; place < working; place++)
+        most += MOST_EXTRA_LINKS + t->moves[t->order[place]].arity;
     lc_routine *routine = lc_arena_take(arena, sizeof *routine);
     lc_link *links = lc_arena_take(arena, most * sizeof *links);
-    lc_port *ports = lc_arena_take(arena, 4 * working * sizeof *ports);
+    lc_port *ports = lc_arena_take(arena, most * sizeof *ports);
     linker l = {t->source,
                 arena,
                 routine,

@@ -163,6 +163,20 @@ static bool may_be_nan(const lc_translation *t, const lc_term *term)
     return !term->holding.is_exact && !t->source->facts[term->origin].is_never_nan;
 }
 
+/* The subtraction, if a term is |a - b| for two inputs that are bytes; else NULL. */
+static const lc_term *distance_of_bytes(const lc_term *terms, const lc_term *term)
+{
+    const lc_term *difference = &terms[term->arg[0]];
+    if (term->opcode != LC_ABS || difference->opcode != LC_SUB)
+        return NULL;
+    for (int k = 0; k < 2; k++) {
+        const lc_term *arg = &terms[difference->arg[k]];
+        if (arg->opcode != LC_INPUT || arg->holding.form != LC_AS_U8)
+            return NULL;
+    }
+    return difference;
+}
+
 static int look_up(chooser *c, const lc_term *curve, int index)
 {
     const lc_routine_source *source = c->t->source;
@@ -170,8 +184,16 @@ static int look_up(chooser *c, const lc_term *curve, int index)
     lc_facts range = source->facts[instruction.arg[0]];
     bool is_small = range.is_whole && range.low >= 0 && range.high <= UINT8_MAX &&
                     LC_WIDEST(lc_chain_loops)->have_small_tables;
-    int move = unary(c, is_small ? LC_DO_PERMUTE : LC_DO_GATHER, LC_AS_I32,
-                     source->params[instruction.arg[1]], index);
+    uint32_t start = source->params[instruction.arg[1]];
+    const lc_term *pair = distance_of_bytes(c->t->terms, &c->t->terms[curve->arg[0]]);
+    int move;
+    if (is_small && pair) {
+        int a = fetch(c, pair->arg[0], LC_AS_U8), b = fetch(c, pair->arg[1], LC_AS_U8);
+        move = add(c, LC_DO_PERMUTE_DISTANCE, LC_AS_U8, start, 2, (int[]){a, b});
+        c->t->moves[move].size = 4;
+    } else {
+        move = unary(c, is_small ? LC_DO_PERMUTE : LC_DO_GATHER, LC_AS_I32, start, index);
+    }
     c->t->moves[move].first_entry = range.low;
     c->t->moves[move].last_entry = range.high;
     return move;

@@ -3,7 +3,7 @@
 #include "cpu/routine/parts.h"
 
 /* A move is put off by at most this many places, or a long sum would keep all its terms alive. */
-enum { FURTHEST = 48 };
+enum { FURTHEST = 16 };
 
 /* Whether two moves are in one chain if they follow each other. */
 static bool share_chain(const lc_routine_move *a, const lc_routine_move *b)
@@ -14,7 +14,7 @@ static bool share_chain(const lc_routine_move *a, const lc_routine_move *b)
 /* Whether only `user` wants a move's value, and they could be in one chain. */
 static bool is_private(const lc_routine_move *move, const lc_routine_move *user)
 {
-    return move->uses == 1 && move->output == LC_NO_MOVE && move->arity > 0 &&
+    return move->uses == 1 && move->output == LC_NO_MOVE && move->arity > 0 && !move->side &&
            share_chain(move, user);
 }
 
@@ -50,6 +50,8 @@ static void list(lc_translation *t, int index)
             list(t, move->arg[k]);
     const lc_routine_move *last = t->order_count ? &t->moves[t->order[t->order_count - 1]] : move;
     move->chain = last->chain + !share_chain(last, move);
+    if (move->side)
+        t->moves[move->side].chain = move->chain;
     for (int k = 0; k < move->arity; k++)
         t->moves[move->arg[k]].leaves_chain |= t->moves[move->arg[k]].chain != move->chain;
     t->order[t->order_count++] = index;
@@ -68,6 +70,8 @@ bool lc_order_moves(lc_translation *t)
         for (int k = 0; k < moves[i].arity; k++)
             moves[moves[i].arg[k]].uses++;
     }
+    if (!lc_fuse_weighing(t))
+        return false;
     for (int i = t->move_count - 1; i >= 0; i--) {
         lc_routine_move *move = &moves[i];
         bool is_sum = move->arity > 0 && (move->kind == LC_DO_ADD || move->kind == LC_DO_SUB);

@@ -38,13 +38,16 @@ enum {
 typedef struct {
     int kind;
     lc_form form; /* of its arguments; of the result, for an input, a number or a conversion */
-    int arity, arg[3];
+    int arity, arg[6];
     uint32_t number;   /* a verb's, a number's bits, or the index of an LC_INPUT */
     int output;        /* the output that it is, or LC_NO_MOVE */
     int size;          /* of a sample of its result */
     int uses, place;   /* `place` is the later move that it is put off until, or else itself */
     int chain;         /* counts the chains and calls before it */
     bool leaves_chain; /* whether a later chain or call uses it */
+    /* A verb that weighs makes a second value: its `side`, which is `made_by` it. Else they are 0.
+     */
+    int side, made_by;
     int first_entry, last_entry; /* that LC_DO_PERMUTE can read */
     lc_form from;                /* of a conversion's argument */
 } lc_routine_move;
@@ -82,6 +85,7 @@ bool lc_simplify(lc_translation *t);
 bool lc_choose_forms(lc_translation *t);
 bool lc_choose_moves(lc_translation *t);
 bool lc_order_moves(lc_translation *t);
+bool lc_fuse_weighing(lc_translation *t); /* for lc_order_moves, once uses are counted */
 lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena);
 
 #endif

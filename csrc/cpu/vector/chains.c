@@ -17,7 +17,7 @@ LC_INLINE void *memory_at(const lc_link *link, ptrdiff_t at)
  * `firsts` and `seconds` of memory. */
 #define CASE(verb, T, held, links, result)                                                         \
     case LC_ACTION(LC_DO_##verb, LC_AS_##T, held): {                                               \
-        const bits *firsts = memory_at(link, at), *seconds = memory_at(link + (links - 1), at);                  \
+        const bits *firsts = memory_at(link, at), *seconds = memory_at(link + (links - 1), at);    \
         (void)firsts, (void)seconds;                                                               \
         _Pragma("GCC unroll 8") for (int k = 0; k < VECTORS; k++)                                  \
         {                                                                                          \
@@ -69,11 +69,9 @@ LC_INLINE bits look_up(const lc_link *link, bits values)
 }
 
 #ifdef LC_BUILD_AVX512
-/* Looks four vectors of indices up. Unpacking the bytes undoes the order that packing left. */
-LC_INLINE void permute(bits *four, const uint8_t *table)
+/* Looks 64 indices up. Vector k of the result gets those in word k of each 16 bytes. */
+LC_INLINE void permute(bits *four, __m512i index, const uint8_t *table)
 {
-    __m512i index = _mm512_packus_epi16(_mm512_packs_epi32(four[0], four[1]),
-                                        _mm512_packs_epi32(four[2], four[3]));
     __mmask64 odd = _mm512_movepi8_mask(_mm512_add_epi8(index, index));
     __mmask64 high = _mm512_movepi8_mask(index), last = _kand_mask64(odd, high);
     __m512i bytes[4];
@@ -93,6 +91,44 @@ LC_INLINE void permute(bits *four, const uint8_t *table)
     upper = _mm512_unpackhi_epi8(bytes[2], bytes[3]);
     four[2] = _mm512_unpacklo_epi16(lower, upper);
     four[3] = _mm512_unpackhi_epi16(lower, upper);
+}
+
+LC_INLINE void permute_words(bits *four, const uint8_t *table)
+{
+    permute(four,
+            _mm512_packus_epi16(_mm512_packs_epi32(four[0], four[1]),
+                                _mm512_packs_epi32(four[2], four[3])),
+            table);
+}
+
+LC_INLINE void permute_distance(bits *four, bits a, bits b, const uint8_t *table)
+{
+    const I32 transposed = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    __m512i distance = _mm512_subs_epu8(a, b) | _mm512_subs_epu8(b, a);
+    permute(four, _mm512_permutexvar_epi32((bits)transposed, distance), table);
+}
+
+/* Returns the link after the verb's. */
+LC_INLINE const lc_link *weigh(bits *totals, const lc_link *link, ptrdiff_t at, bool subtracts)
+{
+    const bits *c = memory_at(link + 1, at >> 2), *d = memory_at(link + 2, at >> 2);
+    const F32 *b = memory_at(link, at), *e = memory_at(link + 3, at), *f = memory_at(link + 4, at);
+    const uint8_t *table = link[4 + subtracts].address;
+    F32 *sums = memory_at(link + 5 + subtracts, at);
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        bits weights[4];
+        permute_distance(weights, c[half], d[half], table);
+#pragma GCC unroll 4
+        for (int k = 4 * half; k < 4 * half + 4; k++) {
+            F32 value = e[k];
+            if (subtracts)
+                value -= f[k];
+            totals[k] = (bits)DO_ADD_PRODUCT(F32, totals[k], weights[k % 4], value);
+            sums[k] = b[k] + (F32)weights[k % 4];
+        }
+    }
+    return link + 6 + subtracts;
 }
 #endif
 
@@ -128,9 +164,20 @@ static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
             CASES
 #ifdef LC_BUILD_AVX512
         case LC_ACTION(LC_DO_PERMUTE, LC_AS_I32, 0):
-            permute(block, link->address);
-            permute(block + 4, link->address);
+            permute_words(block, link->address);
+            permute_words(block + 4, link->address);
             link++;
+            continue;
+        case LC_ACTION(LC_DO_PERMUTE_DISTANCE, LC_AS_U8, 0): {
+            const bits *a = memory_at(link, at >> 2), *b = memory_at(link + 1, at >> 2);
+            permute_distance(block, a[0], b[0], link[2].address);
+            permute_distance(block + 4, a[1], b[1], link[2].address);
+            link += 3;
+            continue;
+        }
+        case LC_ACTION(LC_DO_WEIGH, LC_AS_U8, 0): link = weigh(block, link, at, false); continue;
+        case LC_ACTION(LC_DO_WEIGH_DIFFERENCE, LC_AS_U8, 0):
+            link = weigh(block, link, at, true);
             continue;
 #endif
         default: __builtin_unreachable();
