@@ -16,14 +16,15 @@ struct lc_point_routine {
     lc_routine *routine;
     lc_source sources[LC_MAX_LOADS];
     chunk inputs[LC_MAX_LOADS][LC_MAX_CHANNELS];
-    const void *outputs[LC_MAX_CHANNELS];
+    lc_type types[LC_MAX_OUTPUTS];
+    const void *outputs[LC_MAX_OUTPUTS];
 };
 
 static bool gains(const lc_stage *stage)
 {
     const lc_expr *expr = &stage->without_curves;
     if (stage->width < LEAST_WIDTH || (int64_t)stage->width * stage->height < LEAST_PIXELS ||
-        expr->count > LC_MAX_CODE - LC_MAX_CHANNELS || lc_can_move(stage))
+        expr->count > LC_MAX_CODE - expr->output_count || lc_can_move(stage))
         return false;
     for (int i = 0; i < stage->load_count; i++)
         if (!stage->loads[i].image || (!stage->loads[i].is_lookup && stage->loads[i].map.dx != 1))
@@ -37,17 +38,17 @@ static bool gains(const lc_stage *stage)
     return true;
 }
 
-static lc_routine *translate(const lc_stage *stage, lc_arena *arena)
+static lc_routine *translate(const lc_stage *stage, const lc_type *types, lc_arena *arena)
 {
     const lc_expr *given = &stage->without_curves;
     lc_draft draft;
     lc_expr *expr = lc_draft_begin(&draft);
     for (int i = 0; i < given->count; i++)
         lc_append(expr, given->code[i]);
-    lc_routine_output outputs[LC_MAX_CHANNELS];
+    lc_routine_output outputs[LC_MAX_OUTPUTS];
     for (int c = 0; c < given->output_count; c++) /* the stage leaves this rounding to the store */
-        outputs[c] = (lc_routine_output){lc_emit_rounded(expr, given->outputs[c], stage->type),
-                                         lc_form_of_type(stage->type)};
+        outputs[c] = (lc_routine_output){lc_emit_rounded(expr, given->outputs[c], types[c]),
+                                         lc_form_of_type(types[c])};
     lc_facts facts[LC_MAX_CODE];
     lc_holding inputs[LC_MAX_CODE];
     for (int i = 0; i < expr->count; i++) {
@@ -71,7 +72,7 @@ static uint8_t *memory_of(lc_point_routine *point, uint8_t **place, lc_form form
 static bool set_up(lc_point_routine *point)
 {
     const lc_stage *stage = point->stage;
-    point->routine = translate(stage, &point->arena);
+    point->routine = translate(stage, point->types, &point->arena);
     if (!point->routine)
         return false;
     for (int i = 0; i < stage->load_count; i++) {
@@ -82,13 +83,14 @@ static bool set_up(lc_point_routine *point)
             if (!memory_of(point, &point->inputs[i][c][own], own))
                 return false;
     }
-    uint8_t *outputs[LC_MAX_CHANNELS] = {NULL};
+    uint8_t *outputs[LC_MAX_OUTPUTS] = {NULL};
     for (int i = 0; i < point->routine->port_count; i++) {
         lc_port port = point->routine->ports[i];
         const uint16_t *arg = stage->without_curves.code[port.is_output ? 0 : port.index].arg;
         port.link->address =
-            port.is_output ? memory_of(point, &outputs[port.index], lc_form_of_type(stage->type))
-                           : memory_of(point, &point->inputs[arg[0]][arg[1]][port.form], port.form);
+            port.is_output
+                ? memory_of(point, &outputs[port.index], lc_form_of_type(point->types[port.index]))
+                : memory_of(point, &point->inputs[arg[0]][arg[1]][port.form], port.form);
         if (!port.link->address)
             return false;
     }
@@ -96,15 +98,19 @@ static bool set_up(lc_point_routine *point)
     return true;
 }
 
-bool lc_point_routine_new(const lc_stage *stage, lc_point_routine **made)
+bool lc_point_routine_new(const lc_pass *pass, lc_point_routine **made)
 {
     *made = NULL;
-    if (!gains(stage))
+    if (!gains(&pass->after))
         return true;
-    *made = calloc(1, sizeof **made);
-    if (*made)
-        (*made)->stage = stage;
-    return *made && set_up(*made);
+    lc_point_routine *point = *made = calloc(1, sizeof **made);
+    if (!point)
+        return false;
+    point->stage = &pass->after;
+    for (int i = 0, output = 0; i < pass->output_count; i++)
+        for (int c = 0; c < pass->outputs[i]->shape.channels; c++)
+            point->types[output++] = pass->outputs[i]->shape.type;
+    return set_up(point);
 }
 
 void lc_point_routine_free(lc_point_routine *point)
@@ -128,16 +134,22 @@ static void load(const lc_point_routine *point, int index, int x, int y, int n)
                     ->convert[own][form](point->inputs[index][c][form], rows[c], 1, n);
 }
 
+const void *const *lc_point_routine_rows(const lc_point_routine *point, int x, int y, int n)
+{
+    for (int i = 0; i < point->stage->load_count; i++)
+        if (!point->stage->loads[i].is_lookup)
+            load(point, i, x, y, n);
+    lc_routine_run(point->routine, n);
+    return point->outputs;
+}
+
 void lc_run_point_routine(const lc_point_routine *point, int x, int y, int n, uint8_t *out)
 {
     const lc_stage *stage = point->stage;
     int channels = stage->expr.output_count, size = lc_types[stage->type].size;
     for (int done = 0; done < n; done += LC_CHUNK, out += LC_CHUNK * channels * size) {
         int count = LC_MIN(n - done, LC_CHUNK);
-        for (int i = 0; i < stage->load_count; i++)
-            if (!stage->loads[i].is_lookup)
-                load(point, i, x + done, y, count);
-        lc_routine_run(point->routine, count);
-        lc_join_channels(out, point->outputs, stage->type, channels, count);
+        lc_join_channels(out, lc_point_routine_rows(point, x + done, y, count), stage->type,
+                         channels, count);
     }
 }

@@ -8,9 +8,12 @@
 
 typedef struct lc_point_routine lc_point_routine;
 
-/* Sets *made to NULL if the stage would not gain. False if out of memory. */
-bool lc_point_routine_new(const lc_stage *stage, lc_point_routine **made);
+/* Sets *made to NULL if the pass would not gain. False if out of memory. */
+bool lc_point_routine_new(const lc_pass *pass, lc_point_routine **made);
 void lc_point_routine_free(lc_point_routine *point);
+
+/* Like lc_interpret, but each output's row is in the form of the type that it is stored in. */
+const void *const *lc_point_routine_rows(const lc_point_routine *point, int x, int y, int n);
 
 /* Like lc_interpret_into. */
 void lc_run_point_routine(const lc_point_routine *point, int x, int y, int n, uint8_t *out);

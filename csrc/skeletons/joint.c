@@ -1,5 +1,7 @@
 /* A pass of only per-pixel work that stores several results: see plan/joint.h. */
 #include "cpu/mover.h"
+#include "cpu/point_routine.h"
+#include "cpu/routine.h"
 #include "cpu/streaming.h"
 #include "skeletons/parts.h"
 
@@ -33,6 +35,8 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
            2 * pixels * LC_MAX(cost.total, stored) <= MAX_MOVED &&
            2 * pixels * cost.instructions <= MAX_UNROLLED)
         pixels *= 2;
+    lc_config_set(config, "LANES", 32);
+    lc_config_set(config, "RESIDENT", 1);
     config->item_bytes = pixels * widest;
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "CHANNELS", channels);
@@ -41,67 +45,107 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     return LC_OK;
 }
 
-/* One result, as the CPU makes it. */
+/* One result, as a thread of the CPU makes it. */
 typedef struct {
-    size_t pass_bytes; /* of all the results */
+    lc_stage alone;        /* the pass's stage, with only this result's outputs */
+    lc_interpreter *mover; /* for that stage, if the result only moves samples; else NULL */
     lc_target target;
-    lc_mover mover;
-    int first_channel; /* among the stage's outputs */
-    lc_shape shape;
-    bool only_moves; /* it is samples of one image, so `mover` can make it */
+    int first_channel; /* among the pass's */
 } result;
 
-static void set_up_result(const lc_pass *pass, int index, int first_channel, result *out)
+typedef struct {
+    size_t bytes;              /* of all the results */
+    bool computes;             /* some result has no mover */
+    lc_point_routine *routine; /* does that work in the interpreter's place; or NULL */
+    int count;
+    result results[];
+} thread_state;
+
+static void keep_outputs(lc_expr *expr, int first, int count)
 {
-    out->shape = pass->outputs[index]->shape;
-    out->target = lc_whole_target(pass->outputs[index]);
-    out->first_channel = first_channel;
-    out->pass_bytes = lc_pass_bytes_written(pass);
-    lc_stage alone = pass->after;
-    alone.type = out->shape.type;
-    alone.curves = (lc_expr){0};
-    alone.expr = alone.without_curves;
-    alone.expr.output_count = out->shape.channels;
-    memcpy(alone.expr.outputs, alone.without_curves.outputs + first_channel,
-           out->shape.channels * sizeof(lc_value));
-    out->only_moves = lc_mover_init(&out->mover, &alone, NULL, NULL);
+    memmove(expr->outputs, expr->outputs + first, count * sizeof *expr->outputs);
+    expr->output_count = count;
 }
 
-/* Stores the part of n pixels from (x, y) that lies inside the result. */
+/* False if out of memory. */
+static bool set_up_result(const lc_pass *pass, const lc_task *image, int first_channel, result *r)
+{
+    *r = (result){pass->after, NULL, lc_whole_target(image), first_channel};
+    r->alone.type = image->shape.type;
+    keep_outputs(&r->alone.expr, first_channel, image->shape.channels);
+    keep_outputs(&r->alone.without_curves, first_channel, image->shape.channels);
+    return !lc_can_move(&r->alone) || (r->mover = lc_interpreter_new(&r->alone));
+}
+
+static bool make_state(lc_worker *worker)
+{
+    const lc_pass *pass = worker->pass;
+    thread_state *state = calloc(1, sizeof *state + pass->output_count * sizeof(result));
+    if (!(worker->state = state))
+        return false;
+    state->bytes = lc_pass_bytes_written(pass);
+    bool are_as_wide = true; /* only the interpreter can load a pixel past the end of a row */
+    for (int i = 0, channel = 0; i < pass->output_count; i++) {
+        result *r = &state->results[state->count++];
+        if (!set_up_result(pass, pass->outputs[i], channel, r))
+            return false;
+        channel += pass->outputs[i]->shape.channels;
+        state->computes |= !r->mover;
+        are_as_wide &= r->target.width == pass->after.width;
+    }
+    return !state->computes || !are_as_wide || lc_point_routine_new(pass, &state->routine);
+}
+
+static void free_state(void *memory)
+{
+    thread_state *state = memory;
+    for (int i = 0; i < state->count; i++)
+        free(state->results[i].mover);
+    if (state->routine)
+        lc_point_routine_free(state->routine);
+    free(state);
+}
+
+/* Stores the part of n pixels from (x, y) that lies inside the result. `rows` has the channels of
+ * all the results, unless none is computed. */
 static void store(const lc_worker *worker, const result *r, int x, int y, int n,
-                  const void *const *planes)
+                  const void *const *rows)
 {
     _Alignas(64) uint8_t buffer[LC_CHUNK * LC_MAX_CHANNELS * sizeof(lc_word)];
-    n = LC_MIN(n, r->shape.width - x);
-    if (n <= 0 || y >= r->shape.height)
+    const thread_state *state = worker->state;
+    n = LC_MIN(n, r->target.width - x);
+    if (n <= 0 || y >= r->target.height)
         return;
-    size_t pixel = lc_pixel_size(r->shape);
+    lc_type type = r->alone.type;
+    int channels = r->alone.expr.output_count;
+    size_t pixel = (size_t)channels * lc_types[type].size;
     uint8_t *first = (uint8_t *)(r->target.address + y * r->target.pitch) + x * pixel;
-    uint8_t *out = lc_gains_by_streaming(first, r->pass_bytes) ? buffer : first;
-    if (r->only_moves)
-        lc_move(&r->mover, x, y, n, out);
+    bool streams = n * pixel <= sizeof buffer && lc_gains_by_streaming(first, state->bytes);
+    uint8_t *out = streams ? buffer : first;
+    if (!state->computes)
+        lc_interpret_into(r->mover, x, y, n, out);
+    else if (state->routine)
+        lc_join_channels(out, rows + r->first_channel, type, channels, n);
     else
-        worker->loops->store[r->shape.type](out, planes + r->first_channel, r->shape.channels, n);
-    if (out == buffer)
+        worker->loops->store[type](out, rows + r->first_channel, channels, n);
+    if (streams)
         lc_stream(first, buffer, n * pixel);
 }
 
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    const lc_pass *pass = worker->pass;
-    result results[LC_MAX_PASS_OUTPUTS];
-    bool computes = false;
-    for (int i = 0, channel = 0; i < pass->output_count; channel += results[i++].shape.channels) {
-        set_up_result(pass, i, channel, &results[i]);
-        computes |= !results[i].only_moves;
-    }
+    const thread_state *state = worker->state;
+    /* Movers need no planes, so they take more pixels at a time and still share the L1 cache. */
+    int chunk = state->computes ? LC_CHUNK : 4 * LC_CHUNK;
     for (int y = tile.y; y < tile.y + tile.height; y++) {
-        for (int x = tile.x; x < tile.x + tile.width; x += LC_CHUNK) {
-            int n = LC_MIN(tile.x + tile.width - x, LC_CHUNK);
-            const void *const *planes =
-                computes ? lc_interpret(worker->after, x, y, n, NULL) : NULL;
-            for (int i = 0; i < pass->output_count; i++)
-                store(worker, &results[i], x, y, n, planes);
+        for (int x = tile.x; x < tile.x + tile.width; x += chunk) {
+            int n = LC_MIN(tile.x + tile.width - x, chunk);
+            const void *const *rows = state->routine
+                                          ? lc_point_routine_rows(state->routine, x, y, n)
+                                      : state->computes ? lc_interpret(worker->after, x, y, n, NULL)
+                                                        : NULL;
+            for (int i = 0; i < state->count; i++)
+                store(worker, &state->results[i], x, y, n, rows);
         }
     }
     lc_finish_streaming();
@@ -109,5 +153,6 @@ static void run(const lc_worker *worker, lc_rect tile)
 
 const lc_skeleton lc_skeleton_joint = {
     .cuda = &(const lc_cuda_skeleton){"stage/joint", configure},
-    .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run},
+    .cpu = &(const lc_cpu_skeleton){lc_row_tiling, run, .make_state = make_state,
+                                    .free_state = free_state},
 };

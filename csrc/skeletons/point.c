@@ -77,8 +77,7 @@ static bool interleaves(const lc_pass *pass)
 static bool make_state(lc_worker *worker)
 {
     lc_point_routine *routine = NULL;
-    bool is_made =
-        interleaves(worker->pass) || lc_point_routine_new(&worker->pass->after, &routine);
+    bool is_made = interleaves(worker->pass) || lc_point_routine_new(worker->pass, &routine);
     worker->state = routine;
     return is_made;
 }

@@ -26,16 +26,30 @@ LC_INLINE void store_results(const lc_target *target, int x, int y, bool togethe
 #pragma unroll
     for (int k = 0; k < PIXELS * C; k++)
         from_bits(to_bits(all[k / C * After::channels + First + k % C]), own[k]);
+    auto store_the_rest = [&] {
+        if constexpr (Channels >= 10)
+            store_results<Channels / 10, Types / 10, First + C>(target + 1, x, y, together, all);
+    };
     /* A result may be a row shorter than the pass. The whole warp still takes part in shuffles. */
     lc_target row = *target;
     row.end = y < row.height ? row.end : 0;
     row.begin = 0;
-    store_samples<Type, false, 32>(row, x * C * (int)sizeof(Type), y, together, own);
-    if constexpr (Channels >= 10)
-        store_results<Channels / 10, Types / 10, First + C>(target + 1, x, y, together, all);
+    constexpr int pixel = C * sizeof(Type), per_word = 4 / sizeof(Type);
+    if constexpr (access_width(PIXELS * pixel) == 0) {
+        store_singly<Type>(row, x * pixel, y, own);
+        store_the_rest();
+    } else {
+        /* All the results are packed before any is stored, so that few registers have to wait. */
+        unsigned word[PIXELS * pixel / 4];
+#pragma unroll
+        for (int k = 0; k < PIXELS * pixel / 4; k++)
+            word[k] = Sample<Type>::pack(own + k * per_word);
+        store_the_rest();
+        store_run<LANES>(row, x * pixel, y, together, word);
+    }
 }
 
-extern "C" __global__ void __launch_bounds__(1024, 1)
+extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
     lucida_joint(const After after, const lc_targets targets, const lc_work_size work)
 {
     for_each_item(work, [&](int column, int y) {
