@@ -47,6 +47,7 @@ static void collect(lua_State *L, lc_state *state, bool thoroughly)
     int failed = lua_pcall(L, 2, 0, 0);
     state->collecting = false;
     state->survivors = state->low_water = state->engine.counters.bytes_live;
+    state->fewest_nodes = state->engine.counters.nodes;
     if (failed)
         lua_error(L);
 }
@@ -61,6 +62,22 @@ static void charge_for_nodes(lua_State *L, lc_state *state)
         lc_collector_charge(L, KIB);
 }
 
+/* Chains that were kept for a while, as for `lc.stack`, are old to a generational collector, which
+ * then leaves their nodes until Lua's own heap has doubled. By then they take tens of megabytes,
+ * and freeing them from outside the caches costs as much as making them did. */
+static void collect_old_nodes(lua_State *L, lc_state *state)
+{
+    enum { LEAST_NODES = 4096, NODES_PER_KIB = 2 };
+    size_t nodes = state->engine.counters.nodes;
+    state->fewest_nodes = LC_MIN(state->fewest_nodes, nodes);
+    if (nodes <= 2 * state->fewest_nodes + LEAST_NODES)
+        return;
+    int heap_kib = lua_gc(L, LUA_GCCOUNT, 0);
+    if (heap_kib >= 0 && nodes > (size_t)heap_kib * NODES_PER_KIB * HEAP_MULTIPLE &&
+        !lc_collector_stopped(L))
+        collect(L, state, true);
+}
+
 static size_t worth_collecting(const lc_state *state, size_t heap)
 {
     size_t card_share = state->card_batches ? state->engine.current->memory / CARD_SHARE : 0;
@@ -70,6 +87,7 @@ static size_t worth_collecting(const lc_state *state, size_t heap)
 void lc_collect_if_needed(lua_State *L, lc_state *state)
 {
     charge_for_nodes(L, state);
+    collect_old_nodes(L, state);
     size_t live = state->engine.counters.bytes_live;
     state->low_water = LC_MIN(state->low_water, live);
     if (live <= (state->page_files ? MIN_LIVE_BYTES_OF_PAGES : MIN_LIVE_BYTES) ||

@@ -117,6 +117,7 @@ typedef struct {
 typedef struct {
     uint64_t passes, compiles;
     size_t bytes_live, bytes_peak;
+    size_t nodes;        /* that are alive */
     size_t memory_limit; /* on bytes_live; SIZE_MAX for none */
 } lc_counters;
 

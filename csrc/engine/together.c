@@ -8,66 +8,69 @@
 
 static bool has_recipe(const lc_task *task)
 {
-    return task->skeleton->table_recipe != NULL;
+    return task->skeleton->table_recipe && lc_needs_table(task);
 }
 
 /* Images of many sizes seldom need a table twice, and would only churn the device's cache. So a
  * table with a recipe belongs to its plan. False if out of memory. */
-static bool add_own_tables(lc_plan *plan, const lc_pass *pass)
+static bool add_table(lc_plan *plan, lc_task *task)
 {
-    for (int s = 0; s < pass->step_count; s++) {
-        lc_task *task = pass->steps[s].task;
-        if (!has_recipe(task))
-            continue;
-        if (!(task->table = lc_arena_take(&plan->tasks.arena, sizeof *task->table)))
-            return false;
-        size_t words = task->skeleton->measure_table(task, &plan->tasks.device->limits);
-        lc_table_make_private(task->table, LC_ROUND_UP(4 * words, LC_TABLE_UNIT));
+    lc_device *device = plan->tasks.device;
+    if (!has_recipe(task))
+        return !lc_needs_table(task) || lc_find_table(device, task);
+    if (!(task->table = lc_arena_take(&plan->tasks.arena, sizeof *task->table)))
+        return false;
+    size_t words = task->skeleton->measure_table(task, &device->limits);
+    lc_table_make_private(task->table, LC_ROUND_UP(4 * words, LC_TABLE_UNIT));
+    return true;
+}
+
+static bool add_tables(lc_plan *plan)
+{
+    for (int i = 0; i < plan->passes.count; i++) {
+        const lc_pass *pass = plan->passes.items[i];
+        for (int s = 0; s < pass->step_count; s++)
+            if (!add_table(plan, pass->steps[s].task))
+                return false;
     }
     return true;
 }
 
-/* A kernel has one set of curves, and each of the passes that share it has its own numbers. */
-static void drop_curves(lc_pass *pass)
-{
-    for (int s = 0; s <= pass->step_count; s++) {
-        lc_stage *stage = s < pass->step_count ? &pass->steps[s].before : &pass->after;
-        stage->expr = stage->without_curves;
-        stage->curves.count = stage->curves.param_count = stage->curves.output_count = 0;
-    }
-}
+/* Plans that threads cut into passes, PLANS_PER_ITEM at a time. */
+typedef struct {
+    lc_plan *plans;
+    int count;
+    bool fuse;
+    atomic_bool failed;
+} cutting;
 
-/* Whether a pass is better off among others. One that goes over its image more than once, or adds
- * into its output, may depend on its exact launch. */
-static bool suits_company(const lc_pass *pass)
+enum { PLANS_PER_ITEM = 32 };
+
+static void cut_plans(void *context, size_t item, int worker)
 {
-    const lc_skeleton *skeleton = lc_pass_skeleton(pass);
-    const lc_stage *work = lc_pass_work(pass);
-    return lc_is_small(work->width, work->height) && !skeleton->accumulates &&
-           !skeleton->reads_stored_input;
+    (void)worker;
+    cutting *job = context;
+    int first = (int)item * PLANS_PER_ITEM;
+    for (int i = first; i < LC_MIN(first + PLANS_PER_ITEM, job->count); i++)
+        if (!lc_plan_passes(&job->plans[i], job->fuse))
+            job->failed = true;
 }
 
 lc_status lc_plans_make(const lc_engine *engine, lc_node *const *nodes, int count, lc_plan *plans,
                         lc_error *err)
 {
-    bool on_card = !nodes[0]->device->is_host;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        plans[i].is_one_of_many = true;
         LC_TRY(lc_plan_lower(engine, nodes[i], &plans[i], err));
-    if (on_card)
-        lc_make_alike(plans, count);
-    for (lc_plan *plan = plans; plan < plans + count; plan++) {
-        plan->skips_recipes = true;
-        if (!lc_plan_passes(plan, engine->fuse))
-            return lc_fail_memory(err);
-        for (int i = 0; i < plan->passes.count; i++) {
-            lc_pass *pass = plan->passes.items[i];
-            if (!add_own_tables(plan, pass))
-                return lc_fail_memory(err);
-            if (on_card && suits_company(pass))
-                drop_curves(pass);
-        }
     }
-    return LC_OK;
+    if (!nodes[0]->device->is_host)
+        lc_make_alike(plans, count);
+    cutting job = {plans, count, engine->fuse};
+    lc_workers_run(engine->workers, LC_DIV_UP(count, PLANS_PER_ITEM), cut_plans, &job);
+    bool has_memory = !job.failed;
+    for (int i = 0; has_memory && i < count; i++)
+        has_memory = add_tables(&plans[i]);
+    return has_memory ? LC_OK : lc_fail_memory(err);
 }
 
 /* No less than a plan takes at any one time. */
@@ -148,6 +151,19 @@ static lc_status make_tables(wave *w, lc_error *err)
     return w->device->backend->make_tables(w->device, w->orders, w->order_count, err);
 }
 
+/* Whether a pass is better off among others. One that goes over its image more than once, or adds
+ * into its output, may depend on its exact launch. */
+static bool suits_company(const lc_device *device, const lc_pass *pass)
+{
+    const lc_skeleton *skeleton = lc_pass_skeleton(pass);
+    const lc_stage *work = lc_pass_work(pass);
+    for (int s = 0; !device->is_host && s <= pass->step_count; s++)
+        if (lc_pass_stage(pass, s)->curves.output_count > 0)
+            return false;
+    return lc_is_small(work->width, work->height) && !skeleton->accumulates &&
+           !skeleton->reads_stored_input;
+}
+
 /* Overwrites w->passes. */
 static lc_status run_wave(wave *w, lc_error *err)
 {
@@ -157,7 +173,7 @@ static lc_status run_wave(wave *w, lc_error *err)
     LC_TRY(make_tables(w, err));
     int together = 0;
     for (int i = 0; i < w->pass_count; i++) {
-        if (suits_company(w->passes[i]))
+        if (suits_company(w->device, w->passes[i]))
             w->passes[together++] = w->passes[i];
         else
             LC_TRY(backend->run(w->device, w->passes[i], &(lc_launch){0}, err));

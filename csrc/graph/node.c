@@ -20,22 +20,28 @@ static void link_node(lc_node *node)
     if ((node->older = *node->link))
         node->older->link = &node->older;
     *node->link = node;
+    node->device->counters->nodes++;
 }
 
 static void unlink_node(const lc_node *node)
 {
     if ((*node->link = node->older))
         node->older->link = node->link;
+    node->device->counters->nodes--;
 }
 
 lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *const *inputs,
                      int input_count, size_t extra)
 {
-    lc_node *node = malloc(sizeof *node);
-    lc_node **own_inputs = malloc(input_count * sizeof(void *) + extra + 1);
-    if (!node || !own_inputs) {
+    /* Storing the node frees its inputs' memory, unless that is too little to be worth a malloc. */
+    enum { MOST_INLINE = 256 };
+    size_t size = input_count * sizeof(void *) + extra;
+    lc_node *node = malloc(sizeof *node + (size <= MOST_INLINE ? size + 1 : 1));
+    lc_node **own_inputs = !node                 ? NULL
+                           : size <= MOST_INLINE ? (lc_node **)(node + 1)
+                                                 : malloc(size);
+    if (!own_inputs) {
         free(node);
-        free(own_inputs);
         return NULL;
     }
     *node = (lc_node){.refs = 1,
@@ -71,7 +77,8 @@ static lc_node *drop_inputs(lc_node *node, lc_node *dead)
             dead = node->inputs[i];
         }
     }
-    free(node->inputs);
+    if (node->inputs != (lc_node **)(node + 1))
+        free(node->inputs);
     node->inputs = NULL;
     node->input_count = node->lookup_count = 0;
     return dead;

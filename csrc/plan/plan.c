@@ -45,8 +45,7 @@ static void want_inputs(const planner *p, const lc_pass *pass)
     }
 }
 
-/* Finds a skeleton's table in the device's cache, and completes its params. */
-static bool find_table(lc_device *device, lc_task *task)
+bool lc_find_table(lc_device *device, lc_task *task)
 {
     struct {
         const lc_skeleton *skeleton;
@@ -150,13 +149,10 @@ static bool add_steps(planner *p, lc_pass *pass, lc_task *last)
         return false;
     for (int s = 0; s < pass->step_count; s++) {
         lc_task *task = pass->steps[s].task;
-        bool skips = p->plan->skips_recipes && task->skeleton->table_recipe;
-        if (task->write_params) {
-            if (!task->write_params(pass, &p->plan->tasks.arena))
-                return false;
-            skips = !task->table_source;
-        }
-        if (task->skeleton->measure_table && !skips && !find_table(p->plan->tasks.device, task))
+        if (task->write_params && !task->write_params(pass, &p->plan->tasks.arena))
+            return false;
+        if (lc_needs_table(task) && !p->plan->is_one_of_many &&
+            !lc_find_table(p->plan->tasks.device, task))
             return false;
     }
     return true;
@@ -253,6 +249,7 @@ bool lc_plan_passes(lc_plan *plan, bool fuse)
         return false;
     p->plan = plan;
     p->fuse = fuse;
+    p->region.shares_kernel = plan->is_one_of_many && !plan->tasks.device->is_host;
     if (fuse)
         lc_crop_tasks(&plan->tasks);
     for (lc_task *task = plan->tasks.newest; task; task = task->older) {

@@ -28,8 +28,9 @@ typedef struct {
  * bounds both arrays. */
 typedef struct {
     int use_count, link_count, root_count;
-    int code, loads;   /* what the stage would cost if every pending use were loaded */
-    lc_task *skeleton; /* the one whose result the stage reads directly, or NULL */
+    int code, loads;    /* what the stage would cost if every pending use were loaded */
+    lc_task *skeleton;  /* the one whose result the stage reads directly, or NULL */
+    bool shares_kernel; /* so a small stage gets no curves; the planner sets this once */
     int roots[LC_MAX_PASS_OUTPUTS];
     lc_use uses[LC_MAX_CODE];
     int links[LC_MAX_CODE];

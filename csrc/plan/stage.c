@@ -151,6 +151,12 @@ static bool keep_needed(lc_expr *expr, const lc_region_request *request, lc_aren
 static bool add_programs(const lc_region *region, const lc_region_request *request, lc_arena *arena,
                          lc_expr *whole, lc_stage *stage)
 {
+    if (region->shares_kernel && lc_is_small(stage->width, stage->height)) {
+        bool is_kept = keep_needed(whole, request, arena, &stage->expr);
+        stage->without_curves = stage->expr;
+        stage->curves = (lc_expr){.code = stage->expr.code, .params = stage->expr.params};
+        return is_kept;
+    }
     bool is_level[LC_MAX_CODE];
     for (int i = 0; i < whole->count; i++)
         is_level[i] = gives_level(region, stage, whole->code[i]);
