@@ -3,7 +3,8 @@
 /* How many older results are considered, which keeps a long list's planning linear. */
 enum { MAX_CANDIDATES = 32 };
 
-/* Grows the region that a result would have alone. False unless that is only per-pixel work. */
+/* Grows the region that a result would have if it were the only one. False unless that is only
+ * per-pixel work. */
 static bool grow_alone(lc_task *task, lc_region *region)
 {
     if (task->kind != LC_TASK_POINT && task->kind != LC_TASK_VIEW)
@@ -12,7 +13,8 @@ static bool grow_alone(lc_task *task, lc_region *region)
                                                 .area = task->area,
                                                 .output = task,
                                                 .fuse = true,
-                                                .with_skeleton = true});
+                                                .with_skeleton = true,
+                                                .ignores_results = true});
     return !region->skeleton;
 }
 
@@ -82,11 +84,10 @@ static void try_joining(lc_task *task, lc_region *region, lc_region_request *req
     if (!add_root(&larger, task) || !grow_alone(task, region) ||
         !shares_a_task(region, request->output))
         return;
+    mark_reached(region, request->output);
     lc_region_grow(region, &larger);
-    if (is_uncut(region) && !is_circular(region, &larger, task)) {
-        mark_reached(region, request->output);
+    if (is_uncut(region) && !is_circular(region, &larger, task))
         *request = larger;
-    }
 }
 
 bool lc_find_joint_pass(lc_task *newest, lc_region *region, lc_region_request *request)

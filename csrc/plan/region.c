@@ -142,7 +142,8 @@ static void grow(lc_region *region, const lc_region_request *request, int max_lo
         bool may_take_skeleton = request->with_skeleton && !region->skeleton && is_ours;
         use->role = LC_LOADED;
         use->load.why = why_loaded(use, region, request, is_ours);
-        if (!is_output && (!request->fuse || task->is_wanted || use->load.is_lookup))
+        bool is_stored = task->is_wanted && !(task->is_result && request->ignores_results);
+        if (!is_output && (!request->fuse || is_stored || use->load.is_lookup))
             continue;
         if (task->ends_transform && !may_take_skeleton)
             continue;

@@ -40,13 +40,14 @@ typedef struct {
     /* The list ends at the first NULL. Unless `is_joint`, there is a second only if two images'
      * columns are interleaved, or before a task that `joins_inputs`. */
     lc_task *roots[LC_MAX_PASS_OUTPUTS];
-    lc_rect area;       /* the part of the roots that the stage makes */
-    bool is_cropped;    /* `area` may be less than the whole */
-    lc_task *output;    /* for a pass's last stage, the task that it stores; else NULL */
-    bool fuse;          /* if false, every task but `output` is loaded */
-    bool with_skeleton; /* the stage may read one skeleton's result directly */
-    bool unaligned;     /* the stage is run from columns that are not aligned */
-    bool is_joint;      /* each root is an output, and may be a row or column less than `area` */
+    lc_rect area;         /* the part of the roots that the stage makes */
+    bool is_cropped;      /* `area` may be less than the whole */
+    lc_task *output;      /* for a pass's last stage, the task that it stores; else NULL */
+    bool fuse;            /* if false, every task but `output` is loaded */
+    bool with_skeleton;   /* the stage may read one skeleton's result directly */
+    bool unaligned;       /* the stage is run from columns that are not aligned */
+    bool is_joint;        /* each root is an output, and may be a row or column less than `area` */
+    bool ignores_results; /* it computes other results again, as if they were not stored */
 } lc_region_request;
 
 /* Whether the stage's pass stores the task. */

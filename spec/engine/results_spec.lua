@@ -62,6 +62,13 @@ describe("several results:", function()
     ["every type"] = { 1, function(a)
       return { a:gamma(2.2), a:greyscale():convert("u16"), (a * -9e6):cast("i32"), a:sqrt() }
     end },
+    ["tone curves"] = { 1, function(a) return { a:gamma(2.2), a:gamma(0.5), a:swizzle("bg") } end },
+    ["arithmetic of every type"] = { 1, function(a)
+      local inverse, grey = a:invert(), a:greyscale()
+      return { inverse, grey, grey:abs(), a:swizzle("bg"), (a * a):cast("u16"),
+        (grey * -9e6):cast("i32"), inverse * 0.3 }
+    end },
+    ["the rows of a grey"] = { 1, function(a) return { a:greyscale():split_rows() } end },
     ["the four quarters"] = { 1, function(a)
       local even, odd = a:flip("vertical"):split_rows()
       local first, second = even:split_columns()
@@ -95,6 +102,10 @@ describe("several results:", function()
   } do
     support.on_each_device("computes " .. name, function()
       assert.equal(case[1], #check(picture(531, 5, 3), case[2]).passes)
+    end)
+
+    it("computes " .. name .. " of a large picture on cpu", function()
+      support.using("cpu", function() check(picture(2101, 131, 3), case[2]) end)
     end)
   end
 
