@@ -61,7 +61,7 @@ OBJECTS := $(patsubst csrc/%.c,$(BUILD)/objects/%.o,$(filter-out csrc/bind/%,$(S
 ifeq ($(shell uname -m),x86_64)
 OBJECTS += $(VECTOR_SOURCES:csrc/%.c=$(BUILD)/objects/%.v3.o)
 OBJECTS += $(patsubst csrc/%.c,$(BUILD)/objects/%.avx512.o,\
-  $(filter %/pairs.c %/matrix.c %/chains.c %/instructions.c,$(VECTOR_SOURCES)))
+  $(filter %/pairs.c %/matrix.c %/strands.c %/instructions.c,$(VECTOR_SOURCES)))
 endif
 
 .PHONY: all always libraries deps clean
@@ -86,7 +86,8 @@ $(BUILD)/objects/%.v3.o: csrc/%.c
 	$(call announce,CC,'$< (AVX2)')
 	$(COMPILE) $(AVX2_FLAGS)
 
-$(patsubst %,$(BUILD)/objects/cpu/vector/%.avx512.o,chains instructions): \
+# These two leave their loops to the compiler, and gain by the full width.
+$(patsubst %,$(BUILD)/objects/cpu/vector/%.avx512.o,strands instructions): \
   AVX512_FLAGS += -mprefer-vector-width=512
 $(BUILD)/objects/%.avx512.o: csrc/%.c
 	@mkdir -p $(@D)

@@ -130,7 +130,7 @@ static void load(const lc_point_routine *point, int index, int x, int y, int n)
     for (int c = 0; c < shape.channels; c++)
         for (lc_form form = 0; form < LC_FORM_COUNT; form++)
             if (form != own && point->inputs[index][c][form])
-                LC_WIDEST(lc_chain_loops)
+                LC_WIDEST(lc_strand_loops)
                     ->convert[own][form](point->inputs[index][c][form], rows[c], 1, n);
 }
 

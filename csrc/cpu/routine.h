@@ -3,7 +3,7 @@
  *
  *     simplify.c   instructions -> terms, with numbers folded
  *     forms.c      finds the terms that are exact in narrow integers
- *     moves.c      terms -> moves: the verbs of chains, calls of loops, and conversions
+ *     moves.c      terms -> moves: the verbs of strands, calls of loops, and conversions
  *     order.c      puts each move just before its use, and fuses some (also weighing.c)
  *     links.c      moves -> links, and memory for the values that leave the registers
  *
@@ -12,7 +12,7 @@
 #define LC_CPU_ROUTINE_H
 
 #include "base/arena.h"
-#include "cpu/chains.h"
+#include "cpu/strands.h"
 #include "expr/facts.h"
 #include "plan/pass.h"
 

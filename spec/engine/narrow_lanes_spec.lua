@@ -27,8 +27,8 @@ local function build(seed, shift, finish, size)
   end
   size = size or SIZES[random(1, seed % 10 == 0 and #SIZES or #SIZES - 1)]
   local width, height = size[1], size[2]
-  local source = lc.noise(width, height, pick { 1, 1, 1, 3 }, pick { "u8", "u8", "u8", "u16", "f32" },
-    seed)
+  local source = lc.noise(width, height, pick { 1, 1, 1, 3 },
+    pick { "u8", "u8", "u8", "u16", "f32" }, seed)
   if source.type == "u8" and seed % 2 == 0 then -- so that ranges are reached, and values are equal
     source = (source % 4 * 85):cast("u8")
   end

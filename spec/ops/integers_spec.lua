@@ -171,7 +171,8 @@ describe("arithmetic in i32", function()
 
     it(name .. " is so with narrow types, and with whole numbers of any size", function()
       check_pairs(name, "u16", "u16", "i32", saturating(define), I32)
-      for _, number in ipairs { 0, -1, 16777217, MIN, 2 ^ 31, MIN - 1, 2 ^ 32 - 1, -2 ^ 32, 2 ^ 40 } do
+      for _, number in ipairs { 0, -1, 16777217, MIN, 2 ^ 31, MIN - 1, 2 ^ 32 - 1, -2 ^ 32,
+        2 ^ 40 } do
         check_number(name, number, false, "i32", "i32", saturating(define), I32)
         if name ~= "idiv" and name ~= "mod" or number >= MIN and number <= MAX then
           check_number(name, number, true, "i32", "i32", saturating(define), I32)

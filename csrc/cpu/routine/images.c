@@ -20,7 +20,7 @@ void lc_split_channels(void *const *rows, const lc_source *source, lc_shape shap
                                        lc_map_x(source->map, x) * lc_pixel_size(shape));
     int size = lc_types[shape.type].size;
     if (size < 4)
-        LC_WIDEST(lc_chain_loops)->split[size - 1][shape.channels - 1](rows, first, n);
+        LC_WIDEST(lc_strand_loops)->split[size - 1][shape.channels - 1](rows, first, n);
     else
         LC_BEST(lc_loops)->load[shape.type][shape.channels - 1](rows, first, 1, n);
 }
@@ -29,7 +29,7 @@ void lc_join_channels(void *pixels, const void *const *rows, lc_type type, int c
 {
     int size = lc_types[type].size;
     if (size < 4)
-        LC_WIDEST(lc_chain_loops)->join[size - 1][channels - 1](pixels, rows, n);
+        LC_WIDEST(lc_strand_loops)->join[size - 1][channels - 1](pixels, rows, n);
     else
         LC_BEST(lc_loops)->store[type](pixels, rows, channels, n);
 }

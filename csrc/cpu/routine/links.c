@@ -1,13 +1,13 @@
 /* Lays moves out as links, and runs them. Moves on samples of one size that follow each other make
- * a chain. A value is stored only if something other than the next move needs it. */
+ * a strand. A value is stored only if something other than the next move needs it. */
 #include <string.h>
 
 #include "cpu/interpreter.h"
 #include "cpu/routine/parts.h"
 #include "plan/addresses.h"
 
-/* Besides one for each argument, a move takes at most: a store, the end of a chain and the start of
- * another, a table, and two stores of its own. */
+/* Besides one for each argument, a move takes at most: a store, the end of a strand and the start
+ * of another, a table, and two stores of its own. */
 enum { MOST_EXTRA_LINKS = 6 };
 
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     lc_routine_move *moves;
     uint8_t **memory; /* of each move that is a number, or has been stored */
     /* For each size of sample, a list of the pieces whose values are dead, linked through `next`. A
-     * chain's blocks would overlap if it used one piece for two sizes. */
+     * strand's blocks would overlap if it used one piece for two sizes. */
     int spare[5], *next;
     int *numbers, number_count; /* the moves that own a block filled with a number */
     struct table {
@@ -25,8 +25,8 @@ typedef struct {
         uint8_t *bytes;
     } * tables;
     int table_count;
-    int held;       /* the move whose value is in the accumulator */
-    int chain_size; /* of the open chain's samples; 0 if none is open */
+    int held;        /* the move whose value is in the accumulator */
+    int strand_size; /* of the open strand's samples; 0 if none is open */
     bool failed;
 } linker;
 
@@ -50,11 +50,11 @@ static uint8_t *block_of_number(linker *l, int index)
     return (uint8_t *)block;
 }
 
-/* The size of a sample in a move's piece of memory. It is 0 for a value that stays in its chain,
+/* The size of a sample in a move's piece of memory. It is 0 for a value that stays in its strand,
  * which needs only one block, and so leaves more of the L1 cache to the rows. */
 static int piece_size(const lc_routine_move *move)
 {
-    return move->leaves_chain && move->kind != LC_MOVE_NUMBER ? move->size : 0;
+    return move->leaves_strand && move->kind != LC_MOVE_NUMBER ? move->size : 0;
 }
 
 static uint8_t *take_piece(linker *l, int size)
@@ -124,12 +124,12 @@ static void release_arguments(linker *l, const lc_routine_move *move)
     }
 }
 
-static void end_chain(linker *l)
+static void end_strand(linker *l)
 {
     keep_held(l, 0);
-    if (l->chain_size)
+    if (l->strand_size)
         add_link(l, LC_ACTION(LC_DO_END, 0, 0), 0);
-    l->chain_size = 0;
+    l->strand_size = 0;
     l->held = LC_NO_MOVE;
 }
 
@@ -138,9 +138,9 @@ static void end_chain(linker *l)
 static void link_verb(linker *l, int index)
 {
     const lc_routine_move *move = &l->moves[index];
-    if (l->chain_size != move->size) {
-        end_chain(l);
-        add_link(l, CALL(LC_MOVE_CHAIN), l->chain_size = move->size);
+    if (l->strand_size != move->size) {
+        end_strand(l);
+        add_link(l, CALL(LC_MOVE_STRAND), l->strand_size = move->size);
     }
     int held = 0;
     while (held < move->arity && move->arg[held] != l->held)
@@ -151,7 +151,7 @@ static void link_verb(linker *l, int index)
     bool loads_itself = move->kind == LC_DO_WIDEN || move->kind == LC_DO_PERMUTE_DISTANCE;
     if (held == move->arity && !loads_itself)
         point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[0]);
-    held %= move->arity;
+    held = held < move->arity ? held : 0;
 
     if (move->kind != LC_MOVE_COPY) {
         lc_link *link = add_link(l, LC_ACTION(move->kind, move->form, held), move->number);
@@ -178,7 +178,7 @@ static void link_verb(linker *l, int index)
 static void link_call(linker *l, int index)
 {
     const lc_routine_move *move = &l->moves[index];
-    end_chain(l);
+    end_strand(l);
     point_at(l, add_link(l, CALL(move->kind), move->number), index);
     lc_link *args[3];
     for (int k = 0; k < 3; k++)
@@ -222,13 +222,13 @@ lc_routine *lc_link_moves(lc_translation *t, lc_arena *arena)
     *routine = (lc_routine){0, ports, links, links};
     for (int place = 0; place < t->order_count; place++) {
         int i = t->order[place];
-        if (t->moves[i].kind > LC_MOVE_CHAIN)
+        if (t->moves[i].kind > LC_MOVE_STRAND)
             link_call(&l, i);
         else
             link_verb(&l, i);
         release_arguments(&l, &t->moves[i]);
     }
-    end_chain(&l);
+    end_strand(&l);
     return l.failed ? NULL : routine;
 }
 
@@ -249,17 +249,17 @@ static void *memory_at(const lc_link *link, ptrdiff_t x, int size)
     return link->address + (x * size & link->mask);
 }
 
-/* Runs the chain or call at `link` on n pixels from x, and returns the link after it. */
+/* Runs the strand or call at `link` on n pixels from x, and returns the link after it. */
 static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
 {
-    const lc_chain_loops *chains = LC_WIDEST(lc_chain_loops);
-    if (link->action == CALL(LC_MOVE_CHAIN))
-        return chains->run(link + 1, x * link->number, (x + n) * link->number);
+    const lc_strand_loops *strands = LC_WIDEST(lc_strand_loops);
+    if (link->action == CALL(LC_MOVE_STRAND))
+        return strands->run(link + 1, x * link->number, (x + n) * link->number);
     const lc_link *a = link + 1, *b = link + 2, *c = link + 3;
     if (link->action == CALL(LC_MOVE_CONVERT)) {
-        chains->convert[a->number][b->number](memory_at(link, x, lc_form_size(b->number)),
-                                              memory_at(a, x, lc_form_size(a->number)),
-                                              lc_float(link->number), n);
+        strands->convert[a->number][b->number](memory_at(link, x, lc_form_size(b->number)),
+                                               memory_at(a, x, lc_form_size(a->number)),
+                                               lc_float(link->number), n);
         return c + 1;
     }
 
@@ -279,7 +279,7 @@ static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
 
 void lc_routine_run(const lc_routine *routine, int n)
 {
-    /* Calls make whole blocks of floats too, or chains would meet stale bits that may be slow. */
+    /* Calls make whole blocks of floats too, or strands would meet stale bits that may be slow. */
     n = LC_ROUND_UP(n, LC_BLOCK_BYTES / 4);
     for (int x = 0; x < n; x += LC_CHUNK)
         for (const lc_link *link = routine->links; link < routine->end;)

@@ -1,4 +1,4 @@
-/* Turns terms into moves: a verb of a chain where there is one, and else a call of the
+/* Turns terms into moves: a verb of a strand where there is one, and else a call of the
  * instruction's own loop. Conversions come in where forms meet. */
 #include "cpu/routine/parts.h"
 
@@ -183,7 +183,7 @@ static int look_up(chooser *c, const lc_term *curve, int index)
     lc_instruction instruction = source->code[curve->origin];
     lc_facts range = source->facts[instruction.arg[0]];
     bool is_small = range.is_whole && range.low >= 0 && range.high <= UINT8_MAX &&
-                    LC_WIDEST(lc_chain_loops)->have_small_tables;
+                    LC_WIDEST(lc_strand_loops)->have_small_tables;
     uint32_t start = source->params[instruction.arg[1]];
     const lc_term *pair = distance_of_bytes(c->t->terms, &c->t->terms[curve->arg[0]]);
     int move;
@@ -267,6 +267,7 @@ static void add_output(chooser *c, int number)
     int move = saturates ? convert(c, fetch(c, term->arg[0], LC_AS_F32), LC_AS_F32, form, 0)
                          : fetch(c, index, form);
     const lc_routine_move *made = &c->t->moves[move];
+    /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): `move` has been added */
     if (made->arity == 0 || made->output != LC_NO_MOVE)
         move = unary(c, LC_MOVE_COPY, form, 0, move);
     c->t->moves[move].output = number;

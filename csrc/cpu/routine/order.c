@@ -5,17 +5,17 @@
 /* A move is put off by at most this many places, or a long sum would keep all its terms alive. */
 enum { FURTHEST = 16 };
 
-/* Whether two moves are in one chain if they follow each other. */
-static bool share_chain(const lc_routine_move *a, const lc_routine_move *b)
+/* Whether two moves are in one strand if they follow each other. */
+static bool share_strand(const lc_routine_move *a, const lc_routine_move *b)
 {
-    return a->kind < LC_MOVE_CHAIN && b->kind < LC_MOVE_CHAIN && a->size == b->size;
+    return a->kind < LC_MOVE_STRAND && b->kind < LC_MOVE_STRAND && a->size == b->size;
 }
 
-/* Whether only `user` wants a move's value, and they could be in one chain. */
+/* Whether only `user` wants a move's value, and they could be in one strand. */
 static bool is_private(const lc_routine_move *move, const lc_routine_move *user)
 {
     return move->uses == 1 && move->output == LC_NO_MOVE && move->arity > 0 && !move->side &&
-           share_chain(move, user);
+           share_strand(move, user);
 }
 
 /* Makes a sum work out its argument k itself, if that is a product. */
@@ -49,11 +49,11 @@ static void list(lc_translation *t, int index)
         if (t->moves[move->arg[k]].place > move->arg[k])
             list(t, move->arg[k]);
     const lc_routine_move *last = t->order_count ? &t->moves[t->order[t->order_count - 1]] : move;
-    move->chain = last->chain + !share_chain(last, move);
+    move->strand = last->strand + !share_strand(last, move);
     if (move->side)
-        t->moves[move->side].chain = move->chain;
+        t->moves[move->side].strand = move->strand;
     for (int k = 0; k < move->arity; k++)
-        t->moves[move->arg[k]].leaves_chain |= t->moves[move->arg[k]].chain != move->chain;
+        t->moves[move->arg[k]].leaves_strand |= t->moves[move->arg[k]].strand != move->strand;
     t->order[t->order_count++] = index;
 }
 

@@ -26,7 +26,7 @@ enum {
     LC_MOVE_INPUT = LC_VERB_COUNT,
     LC_MOVE_NUMBER,
     LC_MOVE_COPY,
-    LC_MOVE_CHAIN,   /* only in links: starts a chain whose samples have `number` bytes */
+    LC_MOVE_STRAND,  /* only in links: starts a strand whose samples have `number` bytes */
     LC_MOVE_CONVERT, /* `number` has the bits of the scale */
     LC_MOVE_LOOP,    /* `number` is the opcode of an lc_instruction_loop */
     LC_MOVE_LOOKUP,  /* `number` is the index of the LC_LOOKUP in the source's code */
@@ -39,12 +39,12 @@ typedef struct {
     int kind;
     lc_form form; /* of its arguments; of the result, for an input, a number or a conversion */
     int arity, arg[6];
-    uint32_t number;   /* a verb's, a number's bits, or the index of an LC_INPUT */
-    int output;        /* the output that it is, or LC_NO_MOVE */
-    int size;          /* of a sample of its result */
-    int uses, place;   /* `place` is the later move that it is put off until, or else itself */
-    int chain;         /* counts the chains and calls before it */
-    bool leaves_chain; /* whether a later chain or call uses it */
+    uint32_t number;    /* a verb's, a number's bits, or the index of an LC_INPUT */
+    int output;         /* the output that it is, or LC_NO_MOVE */
+    int size;           /* of a sample of its result */
+    int uses, place;    /* `place` is the later move that it is put off until, or else itself */
+    int strand;         /* counts the strands and calls before it */
+    bool leaves_strand; /* whether a later strand or call uses it */
     /* A verb that weighs makes a second value: its `side`, which is `made_by` it. Else they are 0.
      */
     int side, made_by;

@@ -1,5 +1,5 @@
-/* The widest vectors of this build, with each verb of cpu/chains.h as a macro over them. A macro is
- * given the name of its form. Pointers to vectors may be unaligned. */
+/* The widest vectors of this build, with each verb of cpu/strands.h as a macro over them. A macro
+ * is given the name of its form. Pointers to vectors may be unaligned. */
 #ifndef LC_CPU_VECTOR_WIDE_LANES_H
 #define LC_CPU_VECTOR_WIDE_LANES_H
 

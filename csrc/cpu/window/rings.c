@@ -173,7 +173,7 @@ lc_rings *lc_rings_new(const lc_worker *worker, int width)
     if (!rings)
         return NULL;
     const lc_stage *after = &worker->pass->after;
-    *rings = (lc_rings){worker, worker->params, LC_WIDEST(lc_chain_loops),
+    *rings = (lc_rings){worker, worker->params, LC_WIDEST(lc_strand_loops),
                         .stores_directly = lc_stage_is_verbatim(after) && after->load_count == 0};
     if (set_up(rings, width))
         return rings;

@@ -42,7 +42,7 @@ struct lc_row_maker {
 typedef struct {
     const lc_worker *worker;
     const lc_window_program *program;
-    const lc_chain_loops *loops;
+    const lc_strand_loops *loops;
     lc_arena arena;
     int maker_count; /* the last makes the result */
     lc_row_maker *makers;

@@ -29,7 +29,8 @@ static void free_state(void *rings)
 
 static int slot_of(const lc_row_maker *maker, int y)
 {
-    return lc_border_index(LC_WRAP, y, maker->rows);
+    int slot = y % maker->rows;
+    return slot < 0 ? slot + maker->rows : slot;
 }
 
 /* The row that a tap finds at y, which may be outside the image. */

@@ -114,8 +114,9 @@ end
 local function bit_count(call)
   return call.dice:chance(85) and call.dice:whole(-3, 7) or call.dice:whole(-40, 40)
 end
-for name, count in pairs { band = false, bor = false, bxor = false, lshift = true, rshift = true } do
-  hints[name .. ".a"], hints[name .. ".b"] = bit_pattern, count and bit_count or bit_pattern
+for name in ("band bor bxor lshift rshift"):gmatch("%a+") do
+  hints[name .. ".a"] = bit_pattern
+  hints[name .. ".b"] = name:find("shift") and bit_count or bit_pattern
 end
 
 function hints.seed(call)

@@ -1,13 +1,13 @@
-/* Chains: runs of simple instructions that keep their running value in registers. The accumulator
- * is a block of eight vectors. Each link of a chain loads it, stores it, or combines it with a
+/* Strands: runs of simple instructions that keep their running value in registers. The accumulator
+ * is a block of eight vectors. Each link of a strand loads it, stores it, or combines it with a
  * block of memory, so one dispatch serves up to 128 floats or 512 bytes, and most values never
  * reach memory. */
-#ifndef LC_CPU_CHAINS_H
-#define LC_CPU_CHAINS_H
+#ifndef LC_CPU_STRANDS_H
+#define LC_CPU_STRANDS_H
 
 #include "cpu/loops.h"
 
-/* The bytes in a block of the widest vectors. Chains and conversions run on to a multiple of it. */
+/* The bytes in a block of the widest vectors. Strands and conversions run on to a multiple of it. */
 #define LC_BLOCK_BYTES 512
 
 /* How an array holds its values. */
@@ -103,15 +103,15 @@ typedef void lc_split_loop(void *const *rows, const void *pixels, int n);
 typedef void lc_join_loop(void *pixels, const void *const *rows, int n);
 
 typedef struct {
-    /* Runs a chain on each block from byte `from` of a row until `to`, which is larger. Returns the
+    /* Runs a strand on each block from byte `from` of a row until `to`, which is larger. Returns the
      * link after its LC_DO_END. */
-    const lc_link *(*run)(const lc_link *chain, ptrdiff_t from, ptrdiff_t to);
+    const lc_link *(*run)(const lc_link *strand, ptrdiff_t from, ptrdiff_t to);
     lc_convert_loop *convert[LC_FORM_COUNT][LC_FORM_COUNT]; /* from, to */
     lc_split_loop *split[2][LC_MAX_CHANNELS];               /* by size - 1 and channels - 1 */
     lc_join_loop *join[2][LC_MAX_CHANNELS];
     bool have_small_tables;
-} lc_chain_loops;
+} lc_strand_loops;
 
-LC_VARIANTS(lc_chain_loops, lc_chain_loops);
+LC_VARIANTS(lc_strand_loops, lc_strand_loops);
 
 #endif

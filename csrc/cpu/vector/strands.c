@@ -1,4 +1,4 @@
-#include "cpu/chains.h"
+#include "cpu/strands.h"
 
 #include "cpu/vector/wide_lanes.h"
 
@@ -133,17 +133,17 @@ LC_INLINE const lc_link *weigh(bits *totals, const lc_link *link, ptrdiff_t at, 
 #endif
 
 /* NOLINTNEXTLINE(readability-function-*): a flat list of cases */
-static const lc_link *run(const lc_link *chain, ptrdiff_t at, ptrdiff_t to)
+static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to)
 {
     bits block[VECTORS] = {{0}};
-    for (const lc_link *link = chain;;) {
+    for (const lc_link *link = strand;;) {
         uint32_t number = link->number;
         switch (link->action) {
         case LC_ACTION(LC_DO_END, 0, 0):
             at += sizeof block;
             if (at >= to)
                 return link + 1;
-            link = chain;
+            link = strand;
             continue;
         case LC_ACTION(LC_DO_LOAD, 0, 0): {
             const bits *from = memory_at(link, at);
@@ -246,7 +246,7 @@ FOR_EACH_CHANNELS(uint16_t)
 #define TO_EACH(name) name##_to_8, name##_to_16, name##_to_16, name##_to_32, name##_to_f32
 #define EACH(name) name##_1, name##_2, name##_3, name##_4
 
-const lc_chain_loops LC_VARIANT(lc_chain_loops) = {
+const lc_strand_loops LC_VARIANT(lc_strand_loops) = {
     .run = run,
     .convert = {{TO_EACH(u8)},
                 {TO_EACH(i16)},
