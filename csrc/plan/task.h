@@ -22,17 +22,21 @@ struct lc_pass;
 struct lc_task {
     lc_task_kind kind;
     lc_shape shape; /* of the whole image */
+    int number;     /* greater than that of each of its inputs */
+    lc_task *older; /* the task with the number before */
     lc_node *node;  /* that it was lowered from */
     /* If it does the work of many nodes: those, ending with NULL. Else NULL. */
     const lc_node **parts;
-    int number;     /* greater than that of each of its inputs */
-    lc_task *older; /* the task with the number before */
 
     int input_count;
-    int lookup_count; /* of a point task: how many of the last inputs are lookup tables */
+    int lookup_count; /* how many of the last inputs are lookup tables */
     lc_task **inputs;
     int readers;    /* how many times it is an input; one more for a result */
     bool is_result; /* its whole image is wanted in memory when the plan has run */
+    /* Marks the point task that turns a skeleton's working values into an operation's result. A
+     * reader fuses it only if it can fuse that skeleton too. Otherwise this task is stored, rather
+     * than the skeleton's floats, which usually take more bytes. */
+    bool ends_transform;
 
     union {
         lc_expr expr;
@@ -60,15 +64,16 @@ struct lc_task {
             size_t bytes_written; /* to both outputs together; set only with `extra_output` */
         };
     };
-    /* Marks the point task that turns a skeleton's working values into an operation's result. A
-     * reader fuses it only if it can fuse that skeleton too. Otherwise this task is stored, rather
-     * than the skeleton's floats, which usually take more bytes. */
-    bool ends_transform;
 
     /* The part that is computed, which is all of it unless only crops read it: see plan/crop.h. */
     lc_rect area;
     bool is_cropped;
     lc_rect input_area; /* of a skeleton: the part of its first input that `area` needs */
+
+    /* Set while looking for results that can share a pass: see plan/joint.h. */
+    bool is_joined; /* a newer result's pass stores it */
+    bool is_needed_earlier;
+    const lc_task *reached_by;
 
     /* Set while looking for skeletons to merge: see lower/siblings.h. If only point tasks read this
      * task, and all have one `stage_root`, it has that too; otherwise it is its own. From a root,
@@ -82,11 +87,6 @@ struct lc_task {
     /* Why it is stored, and not fused with its reader: a clause for `explain`. The planner gives
      * one if lowering has not. */
     const char *why_cut;
-
-    /* Set while looking for results that can share a pass: see plan/joint.h. */
-    bool is_joined; /* a newer result's pass stores it */
-    bool is_needed_earlier;
-    const lc_task *reached_by;
 
     /* The memory for `area`, set while the plan runs. A stored task uses its node's memory, and has
      * a block here only for a copy of borrowed memory. */

@@ -100,7 +100,8 @@ local function random_window(seed, steps)
   end
   for _ = 1, steps do
     local reach = random(1, 4) == 1 and far or 1
-    values[#values + 1] = random(1, 5) > 2 and STEPS[random(1, #STEPS)](earlier(), earlier(), random)
+    values[#values + 1] = random(1, 5) > 2
+      and STEPS[random(1, #STEPS)](earlier(), earlier(), random)
       or at(earlier(), random(-reach, reach), random(-reach, reach),
         random(1, 3) == 1 and BORDERS[random(1, 4)] or usual)
   end

@@ -81,7 +81,7 @@ local CHAINS = {
     return harris(a:flip("vertical"):greyscale()):crop(2, 1, 20, 9):gt(0)
   end },
   { "a bilateral filter", 1, 1, "u8", function(a) return bilateral(a, 2, 0.001, 0.1) end },
-  { "a 9x9 bilateral filter of RGB", 1, 3, "u8", function(a) return bilateral(a, 4, 0.001, 0.1) end },
+  { "a 9x9 bilateral of RGB", 1, 3, "u8", function(a) return bilateral(a, 4, 0.001, 0.1) end },
   { "a Kuwahara filter", 1, 1, "u8", kuwahara },
   { "a Kuwahara filter of RGB", 1, 3, "u8", kuwahara },
   { "an image that is scaled anew for each tap", 1, 3, "u16", function(a)
@@ -98,7 +98,7 @@ local CHAINS = {
     end
     return over(2, function(dx, dy) return a:at(dx, dy):lut(dx * dy == 0 and near or far) end)
   end },
-  { "a window between two filters", 3, 1, "f32", function(a) return box(a:blur(3), 1):median(2) end },
+  { "a window between filters", 3, 1, "f32", function(a) return box(a:blur(3), 1):median(2) end },
   { "steps of Life that wrap", 3, 1, "u8", function(a)
     return life(a:gt(128), 3, { border = "wrap" })
   end },

@@ -122,13 +122,11 @@ static bool try_bundling(bundle *b, lc_task *task)
 {
     lc_shape shape = task->shape;
     if (b->count > 0) {
-        if ((shape.type == LC_I32) != (b->shape.type == LC_I32))
-            return false;
         shape.channels += b->shape.channels;
+        if (shape.channels > LC_MAX_CHANNELS || (shape.type == LC_I32) != (b->shape.type == LC_I32))
+            return false;
         shape.type = LC_MAX(shape.type, b->shape.type);
     }
-    if (shape.channels > LC_MAX_CHANNELS)
-        return false;
     b->shape = shape;
     b->tasks[b->count++] = task;
     return true;
@@ -146,7 +144,7 @@ static bool store_alive(cutter *c, int start, int end, const char *why)
         b = (bundle){0};
         try_bundling(&b, c->work[i]);
     }
-    return add_window(c, &b, start, end, why);
+    return b.count == 0 || add_window(c, &b, start, end, why);
 }
 
 static bool cut(cutter *c)

@@ -198,10 +198,10 @@ static bool gather_root(lc_gathering *g, lc_task *root, lc_task **work)
 }
 
 /* Drops the members that windows have left without readers, and numbers the tasks anew. */
-static void drop_unread(const lc_gathering *g)
+static void drop_unread(const lc_gathering *g, lc_task *newest)
 {
     int count = 1;
-    for (lc_task *kept = g->tasks->newest, *task; (task = kept->older);) {
+    for (lc_task *kept = newest, *task; (task = kept->older);) {
         const lc_member *member = task->readers ? NULL : lc_member_of(g, task);
         if (!member || member->membership == LC_OUTSIDE || member->is_root) {
             kept = task;
@@ -212,7 +212,7 @@ static void drop_unread(const lc_gathering *g)
             task->inputs[k]->readers--;
         kept->older = task->older;
     }
-    for (lc_task *task = g->tasks->newest; task; task = task->older)
+    for (lc_task *task = newest; task; task = task->older)
         task->number = --count;
 }
 
@@ -238,6 +238,6 @@ bool lc_gather_shifts(lc_tasks *tasks)
     for (int i = 0; i < count; i++)
         if (g.members[i].is_root && !gather_root(&g, all[i], all + count))
             return false;
-    drop_unread(&g);
+    drop_unread(&g, all[count - 1]);
     return true;
 }
