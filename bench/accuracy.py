@@ -1,9 +1,9 @@
-"""accuracy.py FOLDER [ONLY...]: lucida's largest differences from other libraries, on a folder's photographs.
+"""accuracy.py FOLDER [ONLY...]: lucida's largest differences from other libraries, on photographs.
 
 Prints a Markdown table in levels of 255, and fails if a case passes its limit. A peer's floats are
 not rounded, so a u8 result that is rounded correctly differs by up to 0.5.
 
-Each accuracy_NAME.py beside this file adds the rows of its `cases()`. Patterns after the folder keep
+Each accuracy_NAME.py beside this file adds the rows of its `cases()`. Words after the folder keep
 only the rows whose names hold one of them.
 """
 import colorsys

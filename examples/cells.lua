@@ -1,4 +1,4 @@
--- cells.lua [FOLDER [PICTURE]]: counts the bright cells of a micrograph, and measures each into a CSV.
+-- cells.lua [FOLDER [PICTURE]]: counts a micrograph's bright cells, and measures each into a CSV.
 local lc = require "lucida"
 local draw = dofile((arg[0]:match(".*/") or "") .. "drawn/draw.lua")
 

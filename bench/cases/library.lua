@@ -30,7 +30,8 @@ return function(side, on_cpu)
   end
 
   local bilinear = method("demosaic", "rggb", BILINEAR)
-  add("demosaic, bilinear", "demosaic", { chain = bilinear, targets = { target.times(1.5, "npp") } })
+  add("demosaic, bilinear", "demosaic",
+    { chain = bilinear, targets = { target.times(1.5, "npp") } })
   add("demosaic, bilinear, u16", "demosaic_u16", { chain = bilinear, type = "u16" })
   add("demosaic, bilinear, odd width", nil, { chain = bilinear, width = side - 1 })
   add("demosaic, Malvar", nil, { chain = method("demosaic", "rggb") })
@@ -44,7 +45,8 @@ return function(side, on_cpu)
     add("erode, disk of " .. radius, "erode_disk_" .. radius,
       { chain = method("erode", radius, DISK) })
   end
-  add("erode, disk of 3, f32", "erode_disk_3_f32", { chain = method("erode", 3, DISK), type = "f32" })
+  add("erode, disk of 3, f32", "erode_disk_3_f32",
+    { chain = method("erode", 3, DISK), type = "f32" })
   add("open, disk of 3", "open_disk_3", { chain = method("open", 3, DISK) })
   add("erode, 41x3", "erode_41x3", { chain = method("erode", { 20, 1 }) })
 

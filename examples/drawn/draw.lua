@@ -105,7 +105,8 @@ function draw.page_on_desk()
   local page = mix({ 245, 240, 228 }, { 30, 30, 50 }, draw.verse():blur(1) / 255):cast("u8")
   local right, bottom = page.width - 1, page.height - 1
   local corners = { { 250, 70 }, { 850, 160 }, { 790, 660 }, { 90, 520 } }
-  local matrix = lc.homography({ { 0, 0 }, { right, 0 }, { right, bottom }, { 0, bottom } }, corners)
+  local upright = { { 0, 0 }, { right, 0 }, { right, bottom }, { 0, bottom } }
+  local matrix = lc.homography(upright, corners)
   return page:warp(matrix, { width = WIDTH, height = HEIGHT, border = { 96, 64, 40 } }), corners
 end
 

@@ -1,4 +1,4 @@
--- The examples that measure, straighten and develop get the answers that their pictures were made of.
+-- The examples that measure, straighten and develop find what their pictures were made from.
 local draw = dofile("examples/drawn/draw.lua")
 local lc = require "lucida"
 local support = require "spec.support"
@@ -23,8 +23,8 @@ describe("cells.lua", function()
   on_cpu("finds each drawn cell, and its size", function()
     local output, folder = run("cells")
     assert.matches("Found 48 cells", output)
-    local count = 0
-    for y, diameter in support.read(folder .. "/cells.csv"):gmatch('\n"drawn",%d+,.-,(.-),.-,(.-),') do
+    local csv, count = support.read(folder .. "/cells.csv"), 0
+    for y, diameter in csv:gmatch('\n"drawn",%d+,.-,(.-),.-,(.-),') do
       assert.near(2 * (14 + 4 * math.floor(tonumber(y) / 120)), tonumber(diameter), 1)
       count = count + 1
     end
@@ -37,7 +37,8 @@ describe("cells.lua", function()
     local output, status = support.shell(("here=$PWD; cd %s && LUCIDA_DEVICE=cpu %s "
       .. [[$here/examples/cells.lua . '=a,"b".png']]):format(folder, support.lua))
     assert(status == 0, output)
-    assert.matches([["'=a,""b"".png",1,49.50,49.50,]], support.read(folder .. "/cells.csv"), 1, true)
+    local csv = support.read(folder .. "/cells.csv")
+    assert.matches([["'=a,""b"".png",1,49.50,49.50,]], csv, 1, true)
   end)
 
   support.with_corpus("finds the one cell of a real micrograph", function()

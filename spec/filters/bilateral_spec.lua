@@ -61,7 +61,8 @@ describe("bilateral", function()
   end)
 
   trial.on_cpu("keeps white, and what is data", function()
-    local result = lc.new(3, 3, { 1, 2 }, "u16"):with { white = 4095, alpha = false }:bilateral(1, 9)
+    local data = lc.new(3, 3, { 1, 2 }, "u16"):with { white = 4095, alpha = false }
+    local result = data:bilateral(1, 9)
     assert.same({ "u16", 4095, false }, { result.type, result.white, result.alpha })
   end)
 

@@ -76,7 +76,7 @@ local function sliding(size, radius, weight, border)
 end
 
 -- The entry for axis 1 or 2 of a size that may be one number for both.
-local function along(size, axis)
+local function on_axis(size, axis)
   return type(size) == "table" and size[axis] or size
 end
 
@@ -94,14 +94,14 @@ end
 
 function define.blur(picture, sigma, options)
   return smooth(picture, function(axis)
-    return along(options.radius, axis) or math.ceil(3 * along(sigma, axis))
+    return on_axis(options.radius, axis) or math.ceil(3 * on_axis(sigma, axis))
   end, function(k, axis)
-    return k == 0 and 1 or math.exp(-k * k / (2 * along(sigma, axis) ^ 2))
+    return k == 0 and 1 or math.exp(-k * k / (2 * on_axis(sigma, axis) ^ 2))
   end, options)
 end
 
 function define.box_blur(picture, radius, options)
-  return smooth(picture, function(axis) return along(radius, axis) end, function() return 1 end,
+  return smooth(picture, function(axis) return on_axis(radius, axis) end, function() return 1 end,
     options)
 end
 
@@ -151,7 +151,7 @@ end
 -- The filter that takes the sample this share of the way through its sorted window, NaN last.
 local function rank(share)
   return function(picture, radius, options)
-    local border, rx, ry = options.border or "replicate", along(radius, 1), along(radius, 2)
+    local border, rx, ry = options.border or "replicate", on_axis(radius, 1), on_axis(radius, 2)
     return like(picture, function(x, y, c)
       local window, count = {}, 0
       for dy = -ry, ry do

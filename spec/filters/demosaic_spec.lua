@@ -4,8 +4,8 @@ local reference = require "spec.support.reference"
 local support = require "spec.support"
 local trial = require "spec.filters.trial"
 
--- The masks, in eighths, as Malvar, He and Cutler print them. `row` is for the colour that lies left
--- and right of a green pixel; turned on its side, it is for the one above and below.
+-- The masks, in eighths, as Malvar, He and Cutler print them. `row` is for the colour that lies
+-- left and right of a green pixel; turned on its side, it is for the one above and below.
 local MASKS = {
   bilinear = {
     green = { { 0, 2, 0 }, { 2, 0, 2 }, { 0, 2, 0 } },

@@ -29,7 +29,8 @@ describe("erode and dilate", function()
     { 1, "u8", { 40, 1 } }, { 2, "u16", { 2, 30 } }, { 1, "f32", { 20, 2 } },
     { 1, "u8", 15, "disk" }, { 3, "u8", 5, "disk" }, { 4, "u16", 8, "cross" },
     { 1, "f32", 3, "disk" }, { 1, "u8", 17, "disk" }, { 1, "f32", 5, "disk" },
-    { 3, "u8", { 30, 4 }, "disk" }, { 1, "u16", { 20, 40 }, "cross" }, { 1, "u8", { 0, 3 }, "disk" },
+    { 3, "u8", { 30, 4 }, "disk" }, { 1, "u16", { 20, 40 }, "cross" },
+    { 1, "u8", { 0, 3 }, "disk" },
   }
   trial.each("spread single pixels into the window's shape", paths, 7, function(case)
     local channels, type, radius, shape = case[1], case[2], case[3], case[4]

@@ -18,7 +18,8 @@ describe("a function with a body in Lua", function()
 
   it("is one operation in a plan", function()
     support.using("cpu", function()
-      assert.same({ "open", "invert" }, lc.new(9, 9):compute():open(1):invert():explain().passes[1].ops)
+      local plan = lc.new(9, 9):compute():open(1):invert():explain()
+      assert.same({ "open", "invert" }, plan.passes[1].ops)
     end)
   end)
 

@@ -67,7 +67,8 @@ describe("homography", function()
 
   it("refuses points that fix no perspective", function()
     for expected, points in pairs {
-      ["points 1, 2 and 3 of `to` are on one line"] = { { 0, 0 }, { .1, .1 }, { .3, .3 }, { 0, 1 } },
+      ["points 1, 2 and 3 of `to` are on one line"] =
+        { { 0, 0 }, { .1, .1 }, { .3, .3 }, { 0, 1 } },
       ["points 1, 3 and 4 of `to` are on one line"] = { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 2, 2 } },
       ["of `to` are on one line"] = { { 5, 5 }, { 5, 5 }, { 5, 5 }, { 5, 5 } },
       ["`to` must be 4 points of 2 numbers each, got 1 of 3"] = { { 1, 2, 3 } },

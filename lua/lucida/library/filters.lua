@@ -18,11 +18,19 @@ local function rounded(result, image, type)
   return result
 end
 
+---@param image lucida.Image
+---@param radius integer|integer[]
+---@param options table
+---@return lucida.Image
 function bodies.open(image, radius, options)
   local eroded = image:erode(radius, { shape = options.shape, border = options.border })
   return eroded:dilate(radius, options)
 end
 
+---@param image lucida.Image
+---@param radius integer|integer[]
+---@param options table
+---@return lucida.Image
 function bodies.close(image, radius, options)
   local dilated = image:dilate(radius, { shape = options.shape, border = options.border })
   return dilated:erode(radius, options)
@@ -30,6 +38,11 @@ end
 
 -- Each pixel moves by the weighted mean of its neighbours' differences from it. So a flat image
 -- stays exactly flat.
+---@param image lucida.Image
+---@param sigma_space number
+---@param sigma_value number
+---@param options table
+---@return lucida.Image
 function bodies.bilateral(image, sigma_space, sigma_value, options)
   local radius = options.radius or math.ceil(2 * sigma_space)
   if radius > MOST_BILATERAL_RADIUS then
@@ -43,6 +56,7 @@ function bodies.bilateral(image, sigma_space, sigma_value, options)
   end
   local falloff = math.max(-0.5 / sigma_value ^ 2, -1e38) -- f32 must hold it
 
+  ---@type lucida.Image|number, lucida.Image|number
   local total, weights = 0, 1 -- those of the centre
   for dy = -radius, radius do
     for dx = -radius, radius do
@@ -89,6 +103,10 @@ function ESTIMATES.malvar(own, pair)
     down * 0.5 + at_green - far_down * 0.125 + far_across * 0.0625
 end
 
+---@param mosaic lucida.Image
+---@param pattern string
+---@param options table
+---@return lucida.Image
 function bodies.demosaic(mosaic, pattern, options)
   if mosaic.channels ~= 1 then
     error(("a mosaic must have one channel, and this has %d"):format(mosaic.channels), 0)

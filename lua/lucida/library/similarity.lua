@@ -21,6 +21,9 @@ end
 
 -- Only the `ssim` of what `compare` returns: the mean over all channels, and over the pixels whose
 -- windows lie inside the image.
+---@param a lucida.Image
+---@param b lucida.Image
+---@return number
 function bodies.compare(a, b)
   local width, height = a.width - 2 * RADIUS, a.height - 2 * RADIUS
   if width < 1 or height < 1 then
