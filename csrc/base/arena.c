@@ -23,9 +23,10 @@ void *lc_arena_take(lc_arena *arena, size_t size)
         fresh->older = arena->chunks;
         *arena = (lc_arena){fresh, fresh->bytes, capacity};
     }
+    char *taken = memset(arena->next, 0, size);
     arena->next += size;
     arena->left -= size;
-    return memset(arena->next - size, 0, size);
+    return taken;
 }
 
 void lc_arena_free(lc_arena *arena)

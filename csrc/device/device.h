@@ -64,7 +64,7 @@ typedef struct {
     lc_status (*make_tables)(lc_device *device, const lc_table_order *orders, int count,
                              lc_error *err);
     /* Like `run`, for small passes that do not depend on one another. On a card, they have no
-     * curves, and their skeletons do not accumulate. */
+     * curves, and their skeletons do not store their own results. */
     lc_status (*run_together)(lc_device *device, const struct lc_pass *const *passes, int count,
                               lc_error *err);
     /* Compiles ahead, on many threads, what passes will need; or NULL. Running one of them reports

@@ -36,26 +36,6 @@ static bool add_tables(lc_plan *plan)
     return true;
 }
 
-/* Plans that threads cut into passes, PLANS_PER_ITEM at a time. */
-typedef struct {
-    lc_plan *plans;
-    int count;
-    bool fuse;
-    atomic_bool failed;
-} cutting;
-
-enum { PLANS_PER_ITEM = 32 };
-
-static void cut_plans(void *context, size_t item, int worker)
-{
-    (void)worker;
-    cutting *job = context;
-    int first = (int)item * PLANS_PER_ITEM;
-    for (int i = first; i < LC_MIN(first + PLANS_PER_ITEM, job->count); i++)
-        if (!lc_plan_passes(&job->plans[i], job->fuse))
-            job->failed = true;
-}
-
 lc_status lc_plans_make(const lc_engine *engine, lc_node *const *nodes, int count, lc_plan *plans,
                         lc_error *err)
 {
@@ -65,12 +45,10 @@ lc_status lc_plans_make(const lc_engine *engine, lc_node *const *nodes, int coun
     }
     if (!nodes[0]->device->is_host)
         lc_make_alike(plans, count);
-    cutting job = {plans, count, engine->fuse};
-    lc_workers_run(engine->workers, LC_DIV_UP(count, PLANS_PER_ITEM), cut_plans, &job);
-    bool has_memory = !job.failed;
-    for (int i = 0; has_memory && i < count; i++)
-        has_memory = add_tables(&plans[i]);
-    return has_memory ? LC_OK : lc_fail_memory(err);
+    for (int i = 0; i < count; i++) /* threads would take longer to wake than they save */
+        if (!lc_plan_passes(&plans[i], engine->fuse) || !add_tables(&plans[i]))
+            return lc_fail_memory(err);
+    return LC_OK;
 }
 
 /* No less than a plan takes at any one time. */
@@ -151,17 +129,16 @@ static lc_status make_tables(wave *w, lc_error *err)
     return w->device->backend->make_tables(w->device, w->orders, w->order_count, err);
 }
 
-/* Whether a pass is better off among others. One that goes over its image more than once, or adds
- * into its output, may depend on its exact launch. */
+/* Whether a pass is better off among others. A kernel that stores its own results, or sweeps a
+ * stored image, may depend on its exact grid or keep totals in its module, as curves do. */
 static bool suits_company(const lc_device *device, const lc_pass *pass)
 {
     const lc_skeleton *skeleton = lc_pass_skeleton(pass);
     const lc_stage *work = lc_pass_work(pass);
-    for (int s = 0; !device->is_host && s <= pass->step_count; s++)
-        if (lc_pass_stage(pass, s)->curves.output_count > 0)
-            return false;
-    return lc_is_small(work->width, work->height) && !skeleton->accumulates &&
-           !skeleton->reads_stored_input;
+    bool can_share = !skeleton->stores_itself && !skeleton->reads_stored_input;
+    for (int s = 0; s <= pass->step_count; s++)
+        can_share &= lc_pass_stage(pass, s)->curves.output_count == 0;
+    return lc_is_small(work->width, work->height) && (device->is_host || can_share);
 }
 
 /* Overwrites w->passes. */

@@ -13,8 +13,7 @@ typedef struct {
     size_t bytes;   /* the stored pixels that it reads and the results', each counted once */
     /* Its tables stay in use until it is freed, so that another run makes none of them again. */
     bool keeps_tables;
-    /* It is to run beside many others: see engine/together.h. Making its passes then changes
-     * nothing outside it, so any thread may do that, and its tasks are left without their tables.
+    /* It is to run beside many others: see engine/together.h. Its tasks are left without tables.
      * On a card its small stages have no curves, since a kernel has only one set of those. */
     bool is_one_of_many;
 } lc_plan;

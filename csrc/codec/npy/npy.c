@@ -126,7 +126,7 @@ static lc_status decode(lc_span file, const lc_header *header, const lc_pixels *
                         (array.kind != 'u' || shape.type != LC_I32);
     if (is_whole && is_as_stored && !array.is_fortran) {
         for (int y = 0; y < shape.height; y++)
-            memcpy(lc_row(into, y), items.data + y * row_size, row_size);
+            memcpy(lc_row(into, y), file.data + array.start + y * row_size, row_size);
         return LC_OK;
     }
     bool may_round = array.kind == 'f' && header->options.will_convert;
