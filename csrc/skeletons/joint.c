@@ -7,36 +7,38 @@
 
 enum {
     THREADS = 256,
-    MAX_ACCESS = 64,    /* bytes that a thread takes from one image, or gives to one */
+    VECTOR = 16,        /* bytes of one store */
+    MAX_ACCESS = 64,    /* bytes that a thread takes from one image */
     MAX_MOVED = 96,     /* that it loads in all, and that it stores in all: it has 64 registers */
+    MAX_STORED = 64,    /* pixels of all the results together, for the same reason */
     MAX_UNROLLED = 1024 /* instructions, to keep the compile short */
 };
 
 _Static_assert(LC_U8 == 0 && LC_U16 == 1 && LC_I32 == 2 && LC_F32 == 3,
                "the kernel knows the types by number");
 
-/* A thread takes the fewest pixels that fill 16-byte stores of every result, within the budgets. */
+/* A thread takes as many pixels as fill one vector of the widest result, or three of an RGB one,
+ * within the budgets. With more, each of a warp's stores would fill only part of its sectors, which
+ * halves the speed. */
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
                            lc_error *err)
 {
     (void)card, (void)err;
     lc_stage_cost cost = lc_cost_of(&pass->after);
-    int channels = 0, types = 0, stored = 0, widest = cost.widest, sizes = 0;
+    int channels = 0, types = 0, stored = 0, widest = cost.widest, pixels = VECTOR;
     for (int i = pass->output_count - 1; i >= 0; i--) {
         lc_shape shape = pass->outputs[i]->shape;
+        int size = lc_pixel_size(shape);
         channels = 10 * channels + shape.channels;
         types = 10 * types + (int)shape.type;
-        stored += lc_pixel_size(shape);
-        widest = LC_MAX(widest, lc_pixel_size(shape));
-        sizes |= lc_pixel_size(shape); /* its lowest bit is the least aligned size's */
+        stored += size;
+        widest = LC_MAX(widest, size);
+        pixels = LC_MIN(pixels, VECTOR / (shape.channels == 3 ? size / 3 : size));
     }
-    int pixels = 1;
-    while (pixels * sizes % 16 != 0 && 2 * pixels * widest <= MAX_ACCESS &&
-           2 * pixels * LC_MAX(cost.total, stored) <= MAX_MOVED &&
-           2 * pixels * cost.instructions <= MAX_UNROLLED)
-        pixels *= 2;
-    lc_config_set(config, "LANES", 32);
-    lc_config_set(config, "RESIDENT", 1);
+    while (pixels > 1 &&
+           (pixels * widest > MAX_ACCESS || pixels * LC_MAX(cost.total, stored) > MAX_MOVED ||
+            pixels * pass->output_count > MAX_STORED || pixels * cost.instructions > MAX_UNROLLED))
+        pixels /= 2;
     config->item_bytes = pixels * widest;
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "CHANNELS", channels);

@@ -45,11 +45,11 @@ LC_INLINE void store_results(const lc_target *target, int x, int y, bool togethe
         for (int k = 0; k < PIXELS * pixel / 4; k++)
             word[k] = Sample<Type>::pack(own + k * per_word);
         store_the_rest();
-        store_run<LANES>(row, x * pixel, y, together, word);
+        store_run<32>(row, x * pixel, y, together, word);
     }
 }
 
-extern "C" __global__ void __launch_bounds__(1024, RESIDENT)
+extern "C" __global__ void __launch_bounds__(1024, 1)
     lucida_joint(const After after, const lc_targets targets, const lc_work_size work)
 {
     for_each_item(work, [&](int column, int y) {
