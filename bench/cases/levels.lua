@@ -39,6 +39,9 @@ return function(side, on_cpu)
     like("flat", { targets = { target.costs(4, case.name, "noise") },
       prepare = function(img) return (case.prepare or lc.compute)(flat(img)) end })
     if share and not on_cpu then
+      if case.chain then
+        like("waited for", { from_idle = true })
+      end
       like("odd width", { width = side - 1 })
       like("1920x1080", { width = 1920, height = 1080 })
       like("u16", { type = "u16" })

@@ -30,11 +30,14 @@ typedef struct {
     /* Gives lc_counter_of each sample of channel c. */
     void (*pick_counters)(unsigned *out, const lc_word *samples, const lc_word *mask, lc_type type,
                           const lc_counting *counting, int c, int n);
-    /* Combines the samples into the lanes of kernels/statistics/project.h, from lane 0. Where the
-     * order cannot matter, they all go to lane 0. */
+    /* For i32 and f32: combines the samples into the lanes of kernels/statistics/project.h, from
+     * lane 0. Where the order cannot matter, they all go to lane 0. */
     void (*add_along)(double *lanes, const lc_word *samples, lc_type type, int how, int n);
-    /* Combines each sample into a total of its own. */
+    /* For i32 and f32: combines each sample into a total of its own. */
     void (*add_each)(double *totals, const lc_word *samples, lc_type type, int how, int n);
+    /* Likewise for any number of u8 or u16 samples, as they lie in memory. */
+    void (*add_packed)(uint32_t *totals, const void *samples, lc_type type, int how, int n);
+    uint32_t (*sum_bytes)(const uint8_t *bytes, int n);
     void (*blend_curves)(float *out, const float *samples, const lc_curve_row *row, int c, int n);
 } lc_measure_loops_table;
 

@@ -30,6 +30,7 @@ typedef struct {
     bool has_window; /* the pass runs a window program, with this layout */
     lc_window_layout window;
     bool stores_totals; /* though its skeleton accumulates, the result need not start as zeros */
+    bool is_idle;       /* this phase has nothing to do, and is not launched */
 } lc_config;
 
 /* How one phase of a skeleton runs on a GPU. */

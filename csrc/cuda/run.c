@@ -153,6 +153,8 @@ static lc_status run_phase(lc_gpu *gpu, const lc_pass *pass, int phase, const lc
     lc_config config;
     lc_kernel_key *key = &gpu->key;
     LC_TRY(lc_tuned_config(&gpu->device, pass, phase, launch, &config, key, err));
+    if (config.is_idle)
+        return LC_OK;
     lc_function *function = lc_kernels_find(gpu, key->hash, key->bytes, key->size);
     if (!function)
         LC_TRY(build(gpu, &config, key, &function, err));

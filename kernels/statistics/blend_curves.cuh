@@ -4,15 +4,39 @@
  *          in the L1 cache; u16 curves come from the L2 cache.
  * Work     A thread takes PIXELS adjacent pixels from each of `band` rows, so it works out their
  *          cells and weights across only once. It loads a row while it blends the one before.
- * Launch   Any. */
+ * Launch   Any grid; blocks of up to THREADS whose x is a multiple of 32. */
 #include "stage/cover.cuh"
+#include "stage/packed.cuh"
 #include "statistics/clahe.h"
-#include "statistics/ranks.h"
 
-constexpr int C = Before::channels;
-constexpr bool IS_U8 = sizeof(Before::Type) == 1;
+typedef Before::Type Type;
+constexpr int C = Before::channels, IN_WORD = 4 / sizeof(Type);
 
-extern "C" __global__ void __launch_bounds__(1024, 1)
+/* For u8, a cell is given by the number of its first entry. That is a multiple of 256, so one
+ * instruction picks a sample out of its word and adds it. */
+constexpr int CELL_STEP = sizeof(Type) == 1 ? COLOURS * 256 : 1;
+
+LC_INLINE float blend_u8(const u8 *cells, int cell, int c, unsigned word, int byte, float across,
+                         float down)
+{
+    unsigned entry = __byte_perm(word, cell, 0x7650 + byte);
+    unsigned four = __ldg((const unsigned *)cells + entry + c * 256);
+    return lc_blend_bytes(four, lc_byte_weights(down), across);
+}
+
+LC_INLINE float blend_u16(const lc_clahe &clahe, const lc_source &curves, int cell_x, int cell_y,
+                          int entry, float across, float down)
+{
+    float corner[4];
+#pragma unroll
+    for (int k = 0; k < 4; k++) {
+        const u8 *curve = source_row<false>(curves, lc_corner_tile(&clahe, cell_x, cell_y, k));
+        corner[k] = __ldg((const u16 *)curve + entry);
+    }
+    return lc_blend_corners(corner, across, down);
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     lucida_blend_curves(const After after, const lc_target target, const lc_work_size work,
                         const Before before, const lc_step_args args, const lc_clahe clahe)
 {
@@ -25,40 +49,26 @@ extern "C" __global__ void __launch_bounds__(1024, 1)
         float across[PIXELS];
 #pragma unroll
         for (int i = 0; i < PIXELS; i++)
-            cell[i] = lc_cell_of(&clahe, 0, min(x + i, target.width - 1), &across[i]);
+            cell[i] = lc_cell_of(&clahe, 0, min(x + i, target.width - 1), &across[i]) * CELL_STEP;
 #pragma unroll 1
         for (int y = top; y < bottom; y++) {
-            Before::Raw<PIXELS> raw = ahead;
-            if (y + 1 < bottom)
-                before.fetch(ahead, x, y + 1);
+            unsigned word[packed_words<PIXELS, Before>];
+            evaluate_packed<PIXELS>(before, ahead, x, y, word);
+            before.fetch(ahead, x, min(y + 1, bottom - 1));
             float run[PIXELS * C], down;
-            before.eval(raw, x, y, nullptr, run);
             int cell_y = lc_cell_of(&clahe, 1, y, &down);
             const u8 *cells = source_row<false>(curves, cell_y * (clahe.tiles[0] + 1));
 #pragma unroll
             for (int k = 0; k < PIXELS * C; k++) {
-                int i = k / C, c = k % C;
+                int i = k / C, c = k % C, part = k % IN_WORD;
+                unsigned own = word[k / IN_WORD];
                 if (c >= COLOURS)
-                    continue;
-                float corner[4];
-                if constexpr (IS_U8) {
-                    /* Denormal floats add and scale as their bits do. */
-                    unsigned offset =
-                        lc_bits(fmaf(run[k], lc_float(4), lc_float(cell[i] * COLOURS * 1024)));
-                    unsigned four = __ldg((const unsigned *)(cells + offset) + c * 256);
-#pragma unroll
-                    for (int j = 0; j < 4; j++)
-                        corner[j] = Sample<u8>::unpack(four, j);
-                } else {
-                    unsigned index = c * 65536 + lc_rank_of(lc_bits(run[k]), 2, false);
-#pragma unroll
-                    for (int j = 0; j < 4; j++) {
-                        int tile = lc_corner_tile(&clahe, cell[i], cell_y, j);
-                        corner[j] = __ldg((const u16 *)source_row<false>(curves, tile) + index);
-                    }
-                }
-                run[k] =
-                    lc_blend_corners(corner[0], corner[1], corner[2], corner[3], across[i], down);
+                    run[k] = Sample<Type>::unpack(own, part);
+                else if (sizeof(Type) == 1)
+                    run[k] = blend_u8(cells, cell[i], c, own, part, across[i], down);
+                else
+                    run[k] = blend_u16(clahe, curves, cell[i], cell_y,
+                                       c << 16 | (own >> 16 * part & 0xffff), across[i], down);
             }
             evaluate_and_store<PIXELS>(after, target, x, y, run);
         }

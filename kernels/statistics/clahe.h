@@ -9,7 +9,7 @@
  *
  * For u16, the curves are an image with a row for each tile, laid out as the counters are. For u8,
  * it has a row for each cell instead, and each entry has a byte from each of the cell's four tiles,
- * in reading order. A sample then needs only one look-up. */
+ * the left two first. A sample then needs only one look-up. */
 #ifndef LC_KERNELS_STATISTICS_CLAHE_H
 #define LC_KERNELS_STATISTICS_CLAHE_H
 
@@ -33,19 +33,45 @@ LC_INLINE int lc_cell_of(const lc_clahe *clahe, int axis, int at, float *weight)
     return (int)whole + 1;
 }
 
-/* The row of the tile at a corner of a cell; the corners are 0 to 3, in reading order. */
+/* The row of the tile at a corner of a cell; the corners are 0 to 3, the left two first. */
 LC_INLINE int lc_corner_tile(const lc_clahe *clahe, int cell_x, int cell_y, int corner)
 {
-    return lc_iclamp(cell_y - 1 + corner / 2, 0, clahe->tiles[1] - 1) * clahe->tiles[0] +
-           lc_iclamp(cell_x - 1 + corner % 2, 0, clahe->tiles[0] - 1);
+    return lc_iclamp(cell_y - 1 + corner % 2, 0, clahe->tiles[1] - 1) * clahe->tiles[0] +
+           lc_iclamp(cell_x - 1 + corner / 2, 0, clahe->tiles[0] - 1);
 }
 
-LC_INLINE float lc_blend_corners(float top_left, float top_right, float bottom_left,
-                                 float bottom_right, float across, float down)
+LC_INLINE float lc_between(float first, float second, float weight)
 {
-    float top = fmaf(top_right - top_left, across, top_left);
-    float bottom = fmaf(bottom_right - bottom_left, across, bottom_left);
-    return fmaf(bottom - top, down, top);
+    return fmaf(second - first, weight, first);
+}
+
+/* u8 entries are blended downwards in integers, which a GPU does in one instruction for each side.
+ * This gives the two weights, of 15 bits each, with the upper tile's in the low half. */
+LC_INLINE unsigned lc_byte_weights(float down)
+{
+    unsigned lower = (unsigned)(down * 32768 + 0.5f);
+    return lower << 16 | (32768 - lower);
+}
+
+/* Blends the four bytes of a cell's entry. The last bit of 256.0f is worth 2^-15, so adding a
+ * weighted sum to its bits converts that to a float, plus 256. */
+LC_INLINE float lc_blend_bytes(unsigned four, unsigned weights, float across)
+{
+    unsigned bias = lc_bits(256);
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 610
+    unsigned left = __dp2a_lo(weights, four, bias), right = __dp2a_hi(weights, four, bias);
+#else
+    unsigned upper = weights & 0xffff, lower = weights >> 16;
+    unsigned left = bias + upper * (four & 255) + lower * (four >> 8 & 255);
+    unsigned right = bias + upper * (four >> 16 & 255) + lower * (four >> 24);
+#endif
+    return lc_between(lc_float(left), lc_float(right), across) - 256;
+}
+
+LC_INLINE float lc_blend_corners(const float *corner, float across, float down)
+{
+    return lc_between(lc_between(corner[0], corner[1], down),
+                      lc_between(corner[2], corner[3], down), across);
 }
 
 /* A curve's entry for level v. `kept` sums the clipped counters up to v, and `excess` is all that

@@ -30,8 +30,9 @@ LC_INLINE void count_run(const Value *run, int first, int end, Count count)
             count(k % C, run[k / C * STRIDE + k % C]);
 }
 
-template <typename Counter, typename Samples>
-LC_INLINE void count_bytes(Counter *counters, Samples for_each)
+/* Calls add(i, count) for each of the block's C * 256 counts. */
+template <typename Counter, typename Samples, typename Add>
+LC_INLINE void count_bytes(Samples for_each, Add add)
 {
     constexpr int QUADS = (COPIES + 3) / 4; /* never 0: other types compile this too */
     unsigned *copies = (unsigned *)shared;
@@ -54,8 +55,7 @@ LC_INLINE void count_bytes(Counter *counters, Samples for_each)
             uint4 four = shared[i * QUADS + (i + k) % QUADS];
             total += (Counter)four.x + four.y + four.z + four.w;
         }
-        if (total != 0)
-            atomicAdd(counters + i, total);
+        add(i, total);
     }
 }
 

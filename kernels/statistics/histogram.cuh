@@ -1,5 +1,5 @@
-/* 64-bit counts of each channel's samples. The result must start as zeros, except for u8: there the
- * last block stores the counts, which saves clearing them and lets them go straight to the host.
+/* 64-bit counts of each channel's samples. The result must start as zeros, except for u8: there
+ * each count is stored once, which saves clearing them and lets them go straight to the host.
  *
  * Traffic  The input once, or once for each sweep.
  * Work     See statistics/count.cuh. `band` is the counters that shared memory holds.
@@ -7,7 +7,9 @@
 #include "statistics/count.cuh"
 #include "statistics/histogram.h"
 
-/* These are zeros between launches. */
+/* These are zeros between launches. A block adds ONE_BLOCK along with each count, so the last to
+ * add to a counter can tell, and has its total without reading it again. */
+constexpr u64 ONE_BLOCK = 1ull << 50;
 __device__ u64 byte_counts[C * 256];
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
@@ -23,10 +25,13 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         });
     };
     if constexpr (SIZE == 1) {
-        count_bytes(byte_counts, for_each);
-        if (is_last_block())
-            for (int i = threadIdx.x; i < C * 256; i += THREADS)
-                result[i] = atomicExch(byte_counts + i, 0ull);
+        count_bytes<u64>(for_each, [&](int i, u64 count) {
+            u64 earlier = atomicAdd(byte_counts + i, count + ONE_BLOCK);
+            if (earlier / ONE_BLOCK == gridDim.x - 1) {
+                result[i] = earlier % ONE_BLOCK + count;
+                byte_counts[i] = 0;
+            }
+        });
     } else {
         count_samples(result, counting.counters, args.band, for_each, [&](int c, Value v) {
             return METHOD == LC_BY_LEVEL

@@ -3,7 +3,7 @@
  * Traffic  The input once, and a double for every 8192 pixels of a row or 512 of a column.
  * Work     In phase 0, along x, a warp takes a part of a row. Along y, a block takes a part of 32 x
  *          PIXELS columns, and its warps meet in shared memory. A thread loads DEPTH runs at once.
- *          In phase 1, a thread finishes one sample.
+ *          In phase 1, a thread finishes one sample. Lines of only one part need no phase 1.
  * Launch   Any grid; blocks of THREADS x 1. */
 #include "stage/cover.cuh"
 #include "statistics/project.h"
@@ -45,7 +45,9 @@ LC_INLINE void for_each_run(const Before &before, int x, int y, int dx, int dy, 
     }
 }
 
-LC_INLINE void add_up_row(const Before &before, int width, int part, int y, double *totals)
+/* These two call put(line, c, total). */
+template <typename Put>
+LC_INLINE void add_up_row(const Before &before, int width, int part, int y, Put put)
 {
     constexpr int STEP = 32 * PIXELS;
     int first = part * PART + lane_index() * PIXELS, end = min((part + 1) * PART, width);
@@ -73,12 +75,13 @@ LC_INLINE void add_up_row(const Before &before, int width, int part, int y, doub
         for (int distance = 1; distance < 32; distance *= 2)
             total = combine(total, __shfl_down_sync(ALL_LANES, total, distance));
         if (lane_index() == 0)
-            totals[y * C + c] = total;
+            put(y, c, total);
     }
 }
 
+template <typename Put>
 LC_INLINE void add_up_columns(const Before &before, int width, int height, int left, int part,
-                              double *totals)
+                              Put put)
 {
     __shared__ Own of_warp[WARPS][AXIS == 1 ? PIXELS : 1][32];
     int warp = threadIdx.x / 32, x = left + lane_index() * PIXELS, y = part * PART + warp;
@@ -103,7 +106,7 @@ LC_INLINE void add_up_columns(const Before &before, int width, int height, int l
 #pragma unroll
             for (int k = 0; k < WARPS; k++)
                 total = combine(total, (double)of_warp[k][warp][lane_index()]);
-            totals[(x + warp) * C + c] = total;
+            put(x + warp, c, total);
         }
         __syncthreads();
     }
@@ -115,21 +118,29 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 {
     int width = args.border.width, height = args.border.height, lines = AXIS ? width : height;
     const lc_target &workspace = args.extra_output;
+    auto finish = [&](int line, int c, double total) {
+        double result = lc_finish_line(HOW, total, AXIS ? height : width);
+        if (!GIVES_FLOAT)
+            result = result == result ? rint(fmin(fmax(result, -0x1p31), 0x1p31 - 1)) : 0;
+        After::Type *row = (After::Type *)(target.address + (AXIS ? 0 : line) * target.pitch);
+        row[(AXIS ? line * C : 0) + c] = Sample<After::Type>::narrow((After::Value)result);
+    };
     for_each_tile(work, [&](int column, int part) {
         double *totals = (double *)(workspace.address + part * workspace.pitch);
+        auto put = [&](int line, int c, double total) {
+            if (workspace.height == 1)
+                finish(line, c, total);
+            else
+                totals[line * C + c] = total;
+        };
         if constexpr (PHASE == 1) {
-            int i = column * THREADS + threadIdx.x;
-            if (i >= lines * C)
-                return;
-            double result =
-                lc_finish_line(AXIS, HOW, AXIS ? height : width, totals + i, workspace.pitch / 8);
-            After::Type *row = (After::Type *)(target.address + (AXIS ? 0 : i / C) * target.pitch);
-            row[AXIS ? i : i % C] = Sample<After::Type>::narrow((After::Value)(
-                GIVES_FLOAT ? result : rint(fmin(fmax(result, -0x1p31), 0x1p31 - 1))));
+            if (int i = column * THREADS + threadIdx.x; i < lines * C)
+                finish(i / C, i % C,
+                       lc_combine_parts(HOW, totals + i, workspace.height, workspace.pitch / 8));
         } else if constexpr (AXIS == 1) {
-            add_up_columns(before, width, height, column * 32 * PIXELS, part, totals);
+            add_up_columns(before, width, height, column * 32 * PIXELS, part, put);
         } else if (int y = column * WARPS + threadIdx.x / 32; y < height) {
-            add_up_row(before, width, part, y, totals);
+            add_up_row(before, width, part, y, put);
         }
     });
 }

@@ -37,18 +37,23 @@ LC_INLINE double lc_combine(int how, double a, double b)
     return how < LC_LEAST ? a + b : (how == LC_LEAST ? a < b : a > b) || b != b ? a : b;
 }
 
-/* The result for a line of `length` pixels, whose parts' totals lie `stride` apart. */
-LC_INLINE double lc_finish_line(int axis, int how, int length, const double *totals,
-                                unsigned long long stride)
+/* The total of a line's `parts`, which lie `stride` apart. */
+LC_INLINE double lc_combine_parts(int how, const double *totals, int parts,
+                                  unsigned long long stride)
 {
     double total = lc_empty_total(how);
-    int parts = (length - 1) / LC_PART_LENGTH(axis) + 1;
 #ifdef __CUDACC__
 #pragma unroll 16
 #endif
     for (int i = 0; i < parts; i++)
         total = lc_combine(how, total, totals[i * stride]);
-    return (how == LC_MEAN ? total / length : total) + 0.0; /* -0 becomes 0, whichever was first */
+    return total;
+}
+
+/* The result for a line of `length` pixels. -0 becomes 0, so it does not matter which was first. */
+LC_INLINE double lc_finish_line(int how, double total, int length)
+{
+    return (how == LC_MEAN ? total / length : total) + 0.0;
 }
 
 #endif

@@ -18,17 +18,24 @@ LC_INLINE int2 run_at(const lc_work_size &work, unsigned step)
     return {(int)((unsigned)item - row * work.columns) * PIXELS, (int)row};
 }
 
-/* Calls body(raw, x, y, step) for each of this thread's runs of PIXELS, in reading order. */
+/* Calls body(raw, x, y, step) for each of this thread's runs of PIXELS, in reading order. If AHEAD,
+ * the next run is loaded meanwhile. */
 template <typename Body>
 LC_INLINE void for_each_run(const Before &before, const lc_work_size &work, Body body)
 {
+    int2 next = run_at(work, 0);
+    Raw ahead;
+    if (AHEAD && next.y < work.rows)
+        before.fetch(ahead, next.x, next.y);
 #pragma unroll 1
-    for (unsigned step = 0;; step++) {
-        int2 at = run_at(work, step);
-        if (at.y >= work.rows)
-            break;
-        Raw raw;
-        before.fetch(raw, at.x, at.y);
+    for (unsigned step = 0; next.y < work.rows; step++) {
+        int2 at = next;
+        if (!AHEAD)
+            before.fetch(ahead, at.x, at.y);
+        Raw raw = ahead;
+        next = run_at(work, step + 1);
+        if (AHEAD && next.y < work.rows)
+            before.fetch(ahead, next.x, next.y);
         body(raw, at.x, at.y, step);
     }
 }
@@ -47,21 +54,4 @@ LC_INLINE void with_run_length(int pixels, Body body)
 LC_INLINE bool is_counted(const Value *run, int i, int pixels)
 {
     return i < pixels && (!MASKED || run[i * STRIDE + STRIDE - 1] != 0);
-}
-
-/* This is 0 between launches. A card runs a module's kernels one after another. */
-__device__ unsigned finished_blocks;
-
-/* All threads call this once their block has written its share. It is true in the last block to do
- * so, which can then read every share with __ldcg, and saves a launch by finishing the result. */
-LC_INLINE bool is_last_block()
-{
-    __syncthreads();
-    bool is_last = false;
-    if (threadIdx.x == 0) {
-        __threadfence();
-        is_last = atomicInc(&finished_blocks, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
-    }
-    return __syncthreads_or(is_last);
 }

@@ -4,8 +4,8 @@
  * Work     Threads keep figures in registers, and take u8 samples four in an instruction. A thread
  *          notes only the run in which it met each extreme. Each block merges its figures into the
  *          workspace. The last merges those, and reads the winning runs again for the exact pixels.
- * Launch   A 1-D grid of up to THREADS blocks, of THREADS x 1. statistics/stats.h fixes it for f32.
- */
+ * Launch   A 1-D grid of up to LC_STATS_TEAMS blocks of THREADS x 1; statistics/stats.h fixes it
+ *          for f32. */
 #include "stage/packed.cuh"
 #include "statistics/reduce.cuh"
 #include "statistics/stats.h"
@@ -146,14 +146,16 @@ LC_INLINE void take_samples(Lane &lane, const Value *run, int pixels, unsigned s
     }
 }
 
-constexpr int WORDS = sizeof(lc_raw_stats) / 8, WARPS = THREADS / 32;
+/* In the later steps of a merge, each channel has a SQUAD of threads. */
+constexpr int WORDS = sizeof(lc_raw_stats) / 8, SQUAD = THREADS / 4;
+static_assert(2 * SQUAD == LC_STATS_TEAMS);
 
 union Figures {
     lc_raw_stats stats;
     u64 word[WORDS];
 };
 
-/* Lane 0 gets the figures of the first `lanes`. */
+/* The first of each so many `lanes` gets the figures of them all. */
 LC_INLINE void merge_lanes(Figures &own, int lanes)
 {
 #pragma unroll 1
@@ -166,25 +168,72 @@ LC_INLINE void merge_lanes(Figures &own, int lanes)
     }
 }
 
-/* Merges figures_of(c) over the block's first `threads`. Lane 0 of warp c gets channel c's. */
-template <typename Source>
-LC_INLINE Figures merge_block(int threads, Source figures_of)
+/* The first thread of each channel's squad gets the figures of the whole squad. */
+LC_INLINE void merge_squads(Figures &own)
 {
+    constexpr int WARPS = SQUAD / 32;
     __shared__ Figures of_warp[C][WARPS];
-    int warp = threadIdx.x / 32;
-#pragma unroll
-    for (int c = 0; c < C; c++) {
-        Figures own = figures_of(c);
-        if (warp * 32 < threads)
-            merge_lanes(own, 32);
+    int c = threadIdx.x / SQUAD, warp = threadIdx.x % SQUAD / 32;
+    if (c < C) {
+        merge_lanes(own, 32);
         if (lane_index() == 0)
             of_warp[c][warp] = own;
     }
     __syncthreads();
-    Figures all = of_warp[warp % C][lane_index() % WARPS];
-    if (warp < C)
-        merge_lanes(all, WARPS);
-    return all;
+    if (c < C && warp == 0) {
+        own = of_warp[c][lane_index() % WARPS];
+        merge_lanes(own, WARPS);
+    }
+}
+
+/* The first thread of each channel's squad gets the figures of the whole block. */
+LC_INLINE Figures merge_block(const Lane &lane, const lc_work_size &work)
+{
+    __shared__ Figures of_four[C * SQUAD];
+#pragma unroll
+    for (int c = 0; c < C; c++) {
+        Figures own = {lane.figures(c, work)};
+        merge_lanes(own, 4);
+        if (threadIdx.x % 4 == 0)
+            of_four[c * SQUAD + threadIdx.x / 4] = own;
+    }
+    __syncthreads();
+    Figures own = of_four[threadIdx.x % (C * SQUAD)];
+    merge_squads(own);
+    return own;
+}
+
+/* Likewise for the whole grid. */
+LC_INLINE Figures merge_grid(const Figures *of_block)
+{
+    Figures pair[2];
+    int c = threadIdx.x / SQUAD;
+#pragma unroll
+    for (int k = 0; k < 2 * WORDS; k++) {
+        int block = threadIdx.x % SQUAD * 2 + k / WORDS;
+        pair[k / WORDS].word[k % WORDS] =
+            c < C && block < gridDim.x ? __ldcg(of_block[block * C + c].word + k % WORDS) : 0;
+    }
+    lc_merge_stats(&pair[0].stats, &pair[1].stats, IS_FLOAT);
+    merge_squads(pair[0]);
+    return pair[0];
+}
+
+/* This is 0 between launches. A card runs a module's kernels one after another. */
+__device__ unsigned finished_blocks;
+
+/* All threads call this once their block has written its share. It is true in the last block to do
+ * so, which can then read every share with __ldcg, and saves a launch by finishing the result. */
+LC_INLINE bool is_last_block()
+{
+    __syncthreads();
+    bool is_last = false;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicInc(&finished_blocks, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    return __syncthreads_or(is_last);
 }
 
 /* A warp turns the places of two runs, which lane 0 has, into those of their extreme pixels. */
@@ -216,7 +265,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
                  const lc_step_args args)
 {
     Lane lane;
-    int width = args.border.width, warp = threadIdx.x / 32;
+    int width = args.border.width;
     for_each_run(before, work, [&](Raw &raw, int x, int y, unsigned step) {
         if constexpr (SIZE == 1) {
             unsigned plane[STRIDE][PIXELS / 4];
@@ -229,22 +278,15 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         }
     });
 
-    Figures *of_block = (Figures *)args.extra_output.address;
-    Figures all = merge_block(THREADS, [&](int c) { return Figures{lane.figures(c, work)}; });
-    if (warp < C && lane_index() == 0)
-        of_block[blockIdx.x * C + warp] = all;
+    int c = threadIdx.x / SQUAD, in_squad = threadIdx.x % SQUAD;
+    Figures *of_block = (Figures *)args.extra_output.address, all = merge_block(lane, work);
+    if (c < C && in_squad == 0)
+        of_block[blockIdx.x * C + c] = all;
     if (!is_last_block())
         return;
-
-    Figures share[C];
-#pragma unroll
-    for (int k = 0; k < C * WORDS; k++)
-        share[k / WORDS].word[k % WORDS] =
-            threadIdx.x < gridDim.x ? __ldcg((const u64 *)(of_block + threadIdx.x * C) + k) : 0;
-    all = merge_block(gridDim.x, [&](int c) { return share[c]; });
-    if (warp >= C)
-        return;
-    find_pixels(before, width, warp, all.stats);
-    if (lane_index() == 0)
-        ((Figures *)target.address)[warp] = all;
+    all = merge_grid(of_block);
+    if (c < C && in_squad < 32)
+        find_pixels(before, width, c, all.stats);
+    if (c < C && in_squad == 0)
+        ((Figures *)target.address)[c] = all;
 }

@@ -2,7 +2,7 @@
  *
  * Both back ends must round the sums of f32 samples alike, so their order is fixed by the image's
  * shape. Each row is cut into runs of LC_FLOAT_RUN pixels, and the runs are dealt in turn to the
- * lanes: LC_STATS_LANES in each of up to LC_FLOAT_TEAMS teams. A lane adds its samples in order.
+ * lanes: LC_STATS_LANES in each of up to LC_STATS_TEAMS teams. A lane adds its samples in order.
  * Then neighbouring lanes are merged, then neighbouring pairs, and so on. On a GPU, a lane is a
  * thread and a team is a block. */
 #ifndef LC_KERNELS_STATISTICS_STATS_H
@@ -11,7 +11,7 @@
 #include "math/portable.h"
 
 #define LC_STATS_LANES 512
-#define LC_FLOAT_TEAMS 256
+#define LC_STATS_TEAMS 256
 #define LC_FLOAT_RUN(channels) ((channels) == 1 ? 8 : 4)
 
 /* A pixel's place, as a number that rises in reading order. 0 stands for none. */

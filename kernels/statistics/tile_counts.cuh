@@ -33,19 +33,24 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         int left = tile % clahe.tiles[0] * clahe.tile_size[0], right = left + clahe.tile_size[0];
         int top = tile / clahe.tiles[0] * clahe.tile_size[1] + band * band_rows;
         int rows = min(band_rows, clahe.tile_size[1] - band * band_rows);
-        int start = left / PIXELS * PIXELS, end = min(right, width), margin = max(left, width);
+        int end = min(right, width), margin = max(left, width);
+        /* Runs `first` to `last` (exclusive) lie wholly inside the tile and the image. */
+        int first = (left + PIXELS - 1) / PIXELS, last = max(end / PIXELS, first);
+        bool has_head = left < min(first * PIXELS, end), has_tail = last * PIXELS < end;
         auto row_of = [&](int row) {
             return lc_border_index(LC_MIRROR, top + row, args.border.height);
         };
         auto for_each = [&](auto count) {
-            share_out((end - start + PIXELS - 1) / PIXELS, rows, [&](int column, int row) {
-                int x = start + column * PIXELS;
+            share_out(last - first, rows, [&](int column, int row) {
+                Value run[PIXELS * C];
+                evaluate<PIXELS>(before, (first + column) * PIXELS, row_of(row), nullptr, run);
+                count_run(run, 0, PIXELS, count);
+            });
+            share_out(has_head + has_tail, rows, [&](int side, int row) {
+                int x = (has_head && side == 0 ? first - 1 : last) * PIXELS;
                 Value run[PIXELS * C];
                 evaluate<PIXELS>(before, x, row_of(row), nullptr, run);
-                if (x >= left && x + PIXELS <= end)
-                    count_run(run, 0, PIXELS, count);
-                else
-                    count_run(run, left - x, end - x, count);
+                count_run(run, left - x, end - x, count);
             });
             share_out(right - margin, rows, [&](int column, int row) {
                 Value pixel[C];
@@ -58,7 +63,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         };
         unsigned *counters = (unsigned *)(target.address + tile * target.pitch);
         if constexpr (SIZE == 1)
-            count_bytes(counters, for_each);
+            count_bytes<unsigned>(for_each, [&](int i, unsigned n) { atomicAdd(counters + i, n); });
         else
             count_samples(counters, 65536, args.band, for_each,
                           [](int, Value v) { return lc_rank_of(to_bits(v), 2, false); });

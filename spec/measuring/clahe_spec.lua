@@ -38,7 +38,8 @@ local function clahe(picture, tiles, clip)
   local size = { floor(picture.width / tiles[1]) + extra, floor(picture.height / tiles[2]) + extra }
   local curves = {}
   local function look_up(column, row, c, v)
-    column, row = math.min(math.max(column, 0), tiles[1] - 1), math.min(math.max(row, 0), tiles[2] - 1)
+    column = math.min(math.max(column, 0), tiles[1] - 1)
+    row = math.min(math.max(row, 0), tiles[2] - 1)
     local key = (row * tiles[1] + column) * 4 + c
     curves[key] = curves[key] or curve_of(picture, c, column * size[1], row * size[2], size, clip)
     return curves[key][v]

@@ -2,18 +2,7 @@
 #include "cpu/measure.h"
 
 #include "cpu/interpreter.h"
-
-/* Runs `statement` with `type` as a constant, named `known`. */
-#define WITH_TYPE(type, statement)                                                                 \
-    switch (type) {                                                                                \
-        CASE(LC_U8, statement)                                                                     \
-        CASE(LC_U16, statement) CASE(LC_I32, statement) default : CASE(LC_F32, statement)          \
-    }
-#define CASE(value, statement)                                                                     \
-    case value: {                                                                                  \
-        const lc_type known = value;                                                               \
-        statement;                                                                                 \
-    } break;
+#include "cpu/vector/lanes.h"
 
 LC_INLINE unsigned rank_of(unsigned bits, lc_type type)
 {
@@ -67,11 +56,25 @@ LC_INLINE void take_ranks_of(lc_raw_stats *stats, const lc_word *samples, const 
         lc_add_wide(stats->whole.squares, high_squares << 32, high_squares >> 32);
 }
 
+/* Makes the type a constant. */
+LC_INLINE void take_ranks_by_type(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
+                                  lc_type type, int n, uint64_t place)
+{
+    switch (type) {
+    case LC_U8: take_ranks_of(stats, samples, mask, LC_U8, n, place); break;
+    case LC_U16: take_ranks_of(stats, samples, mask, LC_U16, n, place); break;
+    case LC_I32: take_ranks_of(stats, samples, mask, LC_I32, n, place); break;
+    default: take_ranks_of(stats, samples, mask, LC_F32, n, place);
+    }
+}
+
 static void take_ranks(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
                        lc_type type, int n, uint64_t place)
 {
-    WITH_TYPE(type, mask ? take_ranks_of(stats, samples, mask, known, n, place)
-                         : take_ranks_of(stats, samples, NULL, known, n, place))
+    if (mask)
+        take_ranks_by_type(stats, samples, mask, type, n, place);
+    else
+        take_ranks_by_type(stats, samples, NULL, type, n, place);
 }
 
 static void take_reals(lc_raw_stats *lanes, const float *samples, const float *mask, int run, int n)
@@ -147,20 +150,22 @@ LC_INLINE void add_along_of(double *lanes, const lc_word *samples, lc_type type,
             lanes[i % TURN / LC_PROJECT_RUN] += lc_float(samples[i]);
     } else {
         int64_t sum = 0;
-        int small_sum = 0;
-        for (int i = 0; i < n; i++) {
+        for (int i = 0; i < n; i++)
             sum += (int)samples[i];
-            small_sum += type == LC_I32 ? 0 : (int)lc_float(samples[i]);
-        }
-        lanes[0] += type == LC_I32 ? (double)sum : small_sum;
+        lanes[0] += (double)sum;
     }
 }
 
-static void add_along(double *lanes, const lc_word *samples, lc_type type, int how,
-                      int n){WITH_TYPE(type, add_along_of(lanes, samples, known, how, n))}
+static void add_along(double *lanes, const lc_word *samples, lc_type type, int how, int n)
+{
+    if (type == LC_I32)
+        add_along_of(lanes, samples, LC_I32, how, n);
+    else
+        add_along_of(lanes, samples, LC_F32, how, n);
+}
 
-LC_INLINE
-    void add_each_of(double *restrict totals, const lc_word *samples, lc_type type, int how, int n)
+LC_INLINE void add_each_of(double *restrict totals, const lc_word *samples, lc_type type, int how,
+                           int n)
 {
     for (int i = 0; how < LC_LEAST && i < n; i++)
         totals[i] += value_of(samples[i], type);
@@ -178,6 +183,38 @@ static void add_each(double *totals, const lc_word *samples, lc_type type, int h
         add_each_of(totals, samples, LC_F32, how, n);
 }
 
+#define ADD_PACKED(totals, samples, how, n)                                                        \
+    for (int i = 0; (how) < LC_LEAST && i < (n); i++)                                              \
+        (totals)[i] += (samples)[i];                                                               \
+    for (int i = 0; (how) == LC_LEAST && i < (n); i++)                                             \
+        (totals)[i] = LC_MIN((totals)[i], (samples)[i]);                                           \
+    for (int i = 0; (how) == LC_GREATEST && i < (n); i++)                                          \
+        (totals)[i] = LC_MAX((totals)[i], (samples)[i]);
+
+static void add_packed(uint32_t *restrict totals, const void *samples, lc_type type, int how, int n)
+{
+    if (type == LC_U8) {
+        ADD_PACKED(totals, (const uint8_t *)samples, how, n)
+    } else {
+        ADD_PACKED(totals, (const uint16_t *)samples, how, n)
+    }
+}
+
+static uint32_t sum_bytes(const uint8_t *bytes, int n)
+{
+    uint32_t sum = 0;
+    int i = 0;
+#ifdef LC_BUILD_V3
+    __m256i sums = {0};
+    for (; i + 32 <= n; i += 32)
+        sums += _mm256_sad_epu8(_mm256_loadu_si256((const __m256i *)(bytes + i)), (__m256i){0});
+    sum = (uint32_t)(sums[0] + sums[1] + sums[2] + sums[3]);
+#endif
+    for (; i < n; i++)
+        sum += bytes[i];
+    return sum;
+}
+
 static void blend_curves(float *restrict out, const float *samples, const lc_curve_row *row, int c,
                          int n)
 {
@@ -193,12 +230,9 @@ static void blend_curves(float *restrict out, const float *samples, const lc_cur
             ((ptrdiff_t)cell_y * (clahe->tiles[0] + 1) * pitch + (ptrdiff_t)c * 256);
         for (int i = 0; i < n; i++)
             index[i] = cells[i] * pitch + (int)samples[i];
-        for (int i = 0; i < n; i++) {
-            uint32_t four = table[index[i]];
-            out[i] = lc_blend_corners((float)(int)(four & 255), (float)(int)(four >> 8 & 255),
-                                      (float)(int)(four >> 16 & 255), (float)(int)(four >> 24),
-                                      across[i], down);
-        }
+        unsigned weights = lc_byte_weights(down);
+        for (int i = 0; i < n; i++)
+            out[i] = lc_blend_bytes(table[index[i]], weights, across[i]);
         return;
     }
     uint16_t corner[4][LC_CHUNK];
@@ -216,9 +250,10 @@ static void blend_curves(float *restrict out, const float *samples, const lc_cur
         }
     }
     for (int i = 0; i < n; i++)
-        out[i] = lc_blend_corners(corner[0][i], corner[1][i], corner[2][i], corner[3][i], across[i],
-                                  down);
+        out[i] = lc_blend_corners((float[]){corner[0][i], corner[1][i], corner[2][i], corner[3][i]},
+                                  across[i], down);
 }
 
-const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {take_ranks, take_reals, pick_counters,
-                                                             add_along,  add_each,   blend_curves};
+const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {take_ranks, take_reals,  pick_counters,
+                                                             add_along,  add_each,    add_packed,
+                                                             sum_bytes,  blend_curves};

@@ -87,23 +87,37 @@ lc_status lc_usual_range(lc_call *call, lc_measured pixels, double range[2])
     return LC_OK;
 }
 
-/* Of the splits after each value present, the first with the most variance between its sides. */
-static double best_split(const uint64_t *counts, int levels)
+/* The samples on one side of a level. Counts are floats, as in scikit-image: neighbouring u16
+ * levels split so nearly alike that its rounding decides between them. */
+typedef struct {
+    float count;
+    double sum;
+} side;
+
+static side with_level(side before, uint64_t count, int v)
 {
-    uint64_t count = 0, sum = 0, below = 0, sum_below = 0;
-    for (int v = 0; v < levels; v++) {
-        count += counts[v];
-        sum += counts[v] * v;
+    return (side){before.count + (float)count, before.sum + (double)(float)count * v};
+}
+
+/* Of the splits after each value present, the first with the most variance between its sides.
+ * `above` has room for a side for each level. */
+static double best_split(const uint64_t *counts, int levels, side *above)
+{
+    side total = {0}, below = {0};
+    for (int v = levels - 1; v >= 0; v--) {
+        if (counts[v] != 0) {
+            *above++ = total;
+            total = with_level(total, counts[v], v);
+        }
     }
     double level = NAN, best = -1;
     for (int v = 0; v < levels; v++) {
         if (counts[v] == 0)
             continue;
-        below += counts[v];
-        sum_below += counts[v] * v;
-        double lower = (double)below, upper = (double)(count - below);
-        double gap = upper > 0 ? (double)(sum - sum_below) / upper - (double)sum_below / lower : 0;
-        double variance = lower * upper * (gap * gap);
+        below = with_level(below, counts[v], v);
+        above--;
+        double gap = above->count > 0 ? below.sum / below.count - above->sum / above->count : 0;
+        double variance = (double)(below.count * above->count) * (gap * gap);
         if (variance > best) {
             best = variance;
             level = v;
@@ -122,6 +136,10 @@ lc_status lc_otsu_level(lc_call *call, lc_measured pixels, double *out)
                          colours);
     const uint64_t *counts;
     LC_TRY(lc_count_values(call, pixels, &counts));
-    *out = best_split(counts, lc_types[pixels.image->shape.type].levels);
+    int levels = lc_types[pixels.image->shape.type].levels;
+    side *above = lc_scratch(call, levels, sizeof *above);
+    if (!above)
+        return call->err->status;
+    *out = best_split(counts, levels, above);
     return LC_OK;
 }

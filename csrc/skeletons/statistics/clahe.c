@@ -27,7 +27,7 @@ static lc_status configure_counts(const lc_pass *pass, const lc_card *card, lc_c
     const lc_clahe *clahe = lc_pass_params(pass);
     int pixels = lc_run_length(pass, 1, 48, 48), tiles = tile_count(clahe);
     int blocks = lc_configure_counting(pass, card, clahe->levels, THREADS, pixels, config);
-    lc_set_reduction(pass, pixels, config);
+    lc_set_reduction(pass, pixels, false, config);
     /* Nearly one whole wave of blocks; or else so many waves that the last hardly matters. */
     int bands = blocks / tiles;
     if (bands * tiles < blocks * 4 / 5)
@@ -145,12 +145,12 @@ const lc_skeleton lc_skeleton_tile_curves = {
 static lc_status configure_blend(const lc_pass *pass, const lc_card *card, lc_config *config,
                                  lc_error *err)
 {
-    (void)err;
+    enum { THREADS = 128 };
     const lc_clahe *clahe = lc_pass_params(pass);
     int instructions =
         lc_cost_of(lc_pass_before(pass)).instructions + lc_cost_of(&pass->after).instructions;
-    int pixels = 8;
-    while (pixels > 1 && (pixels * lc_widest_bytes(pass) > 16 || pixels * instructions > 512))
+    int pixels = 16, channels = lc_measured_channels(pass);
+    while (pixels > 4 && (pixels * lc_widest_bytes(pass) > 24 || pixels * instructions > 512))
         pixels /= 2;
     int columns = LC_DIV_UP(pass->after.width, pixels);
     int64_t rows_each = (int64_t)columns * pass->after.height / card->sms / card->threads_per_sm;
@@ -158,8 +158,9 @@ static lc_status configure_blend(const lc_pass *pass, const lc_card *card, lc_co
     config->item_bytes = pixels * lc_widest_bytes(pass);
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "COLOURS", clahe->colours);
-    lc_config_items(config, columns, LC_DIV_UP(pass->after.height, config->band), 128);
-    return LC_OK;
+    lc_config_resident(config, card, THREADS, 32 + pixels * (2 + channels));
+    return lc_config_warps(config, columns, LC_DIV_UP(pass->after.height, config->band), THREADS,
+                           err);
 }
 
 /* After a plane for each channel come the cells of the tile's columns, and their weights. A tile is

@@ -7,11 +7,12 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
 {
     enum { THREADS = 1024 };
     const lc_counting *counting = lc_pass_params(pass);
-    int pixels = lc_run_length(pass, 1, 48, 48);
+    int pixels = lc_run_length(pass, 1, 48, 64);
     int blocks = lc_configure_counting(pass, card, counting->counters, THREADS, pixels, config);
     lc_config_set(config, "METHOD", counting->method);
     config->stores_totals = lc_pass_before(pass)->type == LC_U8;
-    return lc_configure_strides(pass, pixels, THREADS, blocks, config, err);
+    bool has_room_for_two_runs = pixels * lc_cost_of(lc_pass_before(pass)).total <= 32;
+    return lc_configure_strides(pass, pixels, has_room_for_two_runs, THREADS, blocks, config, err);
 }
 
 /* A thread's scratch memory. */

@@ -15,20 +15,21 @@ int lc_run_length(const lc_pass *pass, int least, int bytes, int samples)
     return pixels;
 }
 
-void lc_set_reduction(const lc_pass *pass, int pixels, lc_config *config)
+void lc_set_reduction(const lc_pass *pass, int pixels, bool ahead, lc_config *config)
 {
     const lc_stage *before = lc_pass_before(pass);
+    lc_config_set(config, "AHEAD", ahead);
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "MASKED", lc_is_masked(pass));
     lc_config_set(config, "IS_FLOAT", lc_types[before->type].is_float);
     config->item_bytes = pixels * lc_cost_of(before).widest;
 }
 
-lc_status lc_configure_strides(const lc_pass *pass, int pixels, int threads, int blocks,
+lc_status lc_configure_strides(const lc_pass *pass, int pixels, bool ahead, int threads, int blocks,
                                lc_config *config, lc_error *err)
 {
     const lc_stage *before = lc_pass_before(pass);
-    lc_set_reduction(pass, pixels, config);
+    lc_set_reduction(pass, pixels, ahead, config);
     config->launch = (lc_launch){.shared = config->launch.shared};
     LC_TRY(lc_config_warps(config, LC_DIV_UP(before->width, pixels), before->height, threads, err));
     config->launch.grid[0] = LC_MIN(config->launch.grid[0], blocks);

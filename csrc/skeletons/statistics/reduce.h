@@ -19,12 +19,12 @@ static inline int lc_measured_channels(const lc_pass *pass)
  * which has at most so many `samples`. */
 int lc_run_length(const lc_pass *pass, int least, int bytes, int samples);
 
-/* Gives the settings of kernels/statistics/reduce.cuh, but for THREADS. */
-void lc_set_reduction(const lc_pass *pass, int pixels, lc_config *config);
+/* Gives the settings of kernels/statistics/reduce.cuh, but for THREADS. `ahead` is its AHEAD. */
+void lc_set_reduction(const lc_pass *pass, int pixels, bool ahead, lc_config *config);
 
 /* The launch for for_each_run. Merging a block's totals has a cost, so there are at most `blocks`,
  * and they stride over the image. */
-lc_status lc_configure_strides(const lc_pass *pass, int pixels, int threads, int blocks,
+lc_status lc_configure_strides(const lc_pass *pass, int pixels, bool ahead, int threads, int blocks,
                                lc_config *config, lc_error *err);
 
 /* Gives kernels/statistics/count.cuh its shared memory, for so many counters in each channel.
@@ -46,5 +46,8 @@ void lc_count_levels(const lc_worker *worker, int x, int y, int n, uint32_t *cou
 
 /* How many counters lc_count_levels needs. */
 int lc_level_counters(const lc_pass *pass);
+
+/* The two phases of `project`. */
+extern const lc_cpu_skeleton lc_project_on_cpu[];
 
 #endif

@@ -6,7 +6,7 @@ static lc_shape workspace_shape(const lc_task *task)
 {
     lc_shape input = task->inputs[0]->shape;
     int64_t teams = LC_DIV_UP((int64_t)input.width * input.height, LC_STATS_LANES);
-    return (lc_shape){task->shape.width * (int)LC_MIN(teams, LC_STATS_LANES), 1, 1, LC_I32};
+    return (lc_shape){task->shape.width * (int)LC_MIN(teams, LC_STATS_TEAMS), 1, 1, LC_I32};
 }
 
 static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *config,
@@ -15,12 +15,13 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     const lc_stage *before = lc_pass_before(pass);
     const lc_type_facts *type = &lc_types[before->type];
     int channels = lc_measured_channels(pass);
-    int pixels = type->is_float ? LC_FLOAT_RUN(channels) : lc_run_length(pass, 4, 48, 64);
-    /* Each channel takes registers for two extremes and its sums. */
-    int registers = 24 + (type->size == 4 ? 14 : 8) * channels + lc_load_registers(before, pixels);
-    int blocks = lc_config_resident(config, card, LC_STATS_LANES, LC_MAX(registers, 64));
-    blocks = type->is_float ? LC_FLOAT_TEAMS : LC_MIN(blocks, LC_STATS_LANES);
-    return lc_configure_strides(pass, pixels, LC_STATS_LANES, blocks, config, err);
+    int pixels = type->is_float ? LC_FLOAT_RUN(channels)
+                                : lc_run_length(pass, 4, channels == 3 ? 96 : 64, 128);
+    /* A thread holds two runs. If they are short, two blocks fit on an SM, at 64 registers. */
+    bool is_light = channels == 1 && lc_load_registers(before, pixels) < 12;
+    int blocks = lc_config_resident(config, card, LC_STATS_LANES, is_light ? 64 : 128);
+    blocks = type->is_float ? LC_STATS_TEAMS : LC_MIN(blocks, LC_STATS_TEAMS);
+    return lc_configure_strides(pass, pixels, true, LC_STATS_LANES, blocks, config, err);
 }
 
 /* How the CPU deals out the runs. */
@@ -37,7 +38,7 @@ static deal deal_runs(const lc_pass *pass)
     int columns = LC_DIV_UP(input->width, pixels);
     int64_t runs = (int64_t)columns * input->height;
     return (deal){pixels, columns, runs,
-                  (int)LC_MIN(LC_DIV_UP(runs, LC_STATS_LANES), LC_FLOAT_TEAMS)};
+                  (int)LC_MIN(LC_DIV_UP(runs, LC_STATS_LANES), LC_STATS_TEAMS)};
 }
 
 /* A thread's scratch memory. */
