@@ -22,9 +22,9 @@ LC_INLINE unsigned pack_bytes(int a, int b, int c, int d)
  * `same` is any such number. */
 LC_INLINE float sqrt_near(float x, float same)
 {
-    float inverse;
+    float inverse, root;
     asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(same));
-    float root = x * inverse;
+    asm("mul.rn.ftz.f32 %0, %1, %2;" : "=f"(root) : "f"(x), "f"(inverse));
     return fmaf(fmaf(-root, root, x), 0.5f * inverse, root);
 }
 

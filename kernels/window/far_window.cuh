@@ -18,7 +18,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     const Inputs in = {before, step, numbers, nullptr, offsets.at};
     for_each_item(work, [&](int column, int y) {
         int x = column * LastLevel::pixels;
-        LastLevel::run(in, in.centre(x, y), [&](int, const auto &...values) {
+        LastLevel::run<false>(in, in.centre(x, y), [&](int, const auto &...values) {
             store_row<1>(after, target, x, y, true, values...);
         });
     });

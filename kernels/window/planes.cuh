@@ -123,10 +123,11 @@ LC_INLINE typename Plane::Type sample_from(unsigned bits)
 }
 
 /* Gives the sample at `at` in the image, which lies outside it, the value of the plane's border.
- * The tile's corner is at `corner`. Only a wrapped border needs a pixel from beyond the tile. */
+ * Only a wrapped border needs a pixel from beyond the tile. */
 template <typename Plane>
-LC_INLINE void set_outside(const Inputs &in, Spot corner, Spot at)
+LC_INLINE void set_outside(const Inputs &in, Spot at)
 {
+    Spot corner = in.corner;
     const lc_border &image = in.step.border;
     auto *sample = sample_of<Plane>(in, at.x - corner.x, at.y - corner.y);
     if constexpr (Plane::border == LC_CONSTANT) {
@@ -154,12 +155,12 @@ LC_INLINE int just_outside(int k, int size)
 /* Applies a plane's border, wherever a tile reaches outside the image: first in the columns beside
  * the image, and then in the rows above and below it. */
 template <typename Plane, typename Tile>
-LC_INLINE void apply_border(const Inputs &in, Spot corner)
+LC_INLINE void apply_border(const Inputs &in)
 {
     constexpr int X = Plane::reach_x, Y = Plane::reach_y;
     constexpr int columns = Tile::width + 2 * X, rows = Tile::height + 2 * Y, beside = 2 * X * rows;
     int width = in.step.border.width, height = in.step.border.height;
-    int left = corner.x - X, top = corner.y - Y;
+    int left = in.corner.x - X, top = in.corner.y - Y;
     int first = left < 0 || left + columns > width ? 0 : beside;
     int end = top < 0 || top + rows > height ? beside + 2 * Y * columns : beside;
 #pragma unroll 1
@@ -169,6 +170,6 @@ LC_INLINE void apply_border(const Inputs &in, Spot corner)
                                     just_outside<Y>((k - beside) / columns, height)};
         bool in_tile = (unsigned)(at.x - left) < columns && (unsigned)(at.y - top) < rows;
         if (in_tile && (k < beside ? at.y < height + Y : (unsigned)at.x < (unsigned)width))
-            set_outside<Plane>(in, corner, at);
+            set_outside<Plane>(in, at);
     }
 }

@@ -6,7 +6,10 @@
  *   channel               in level 0, the output of `Before` that it is
  *
  * Each level is a Level. All but Level0 have run(in, spot, give), which makes the patch at `spot`,
- * and for each row j of it calls give(j, values...) with an array for each plane or channel. */
+ * and for each row j of it calls give(j, values...) with an array for each plane or channel.
+ *
+ * If the last level `has_neat_form`, run<true> gives the same bits sooner, provided that
+ * is_neat(in): see csrc/cuda/window/shortcuts.h. */
 #pragma once
 
 #include "stage/cover.cuh"

@@ -18,6 +18,16 @@ typedef struct {
     lc_window_layout layout;
 } lc_window_key;
 
+static inline const lc_facts *lc_key_facts(const lc_window_key *key)
+{
+    return (const lc_facts *)(key + 1);
+}
+
+static inline const lc_instruction *lc_key_code(const lc_window_key *key)
+{
+    return (const lc_instruction *)(lc_key_facts(key) + key->count);
+}
+
 /* Prints the planes and levels that kernels/window/planes.cuh describes. False if out of memory. */
 bool lc_print_window(FILE *out, const lc_window_key *key, const lc_key_stage *before,
                      const lc_key_stage *after);

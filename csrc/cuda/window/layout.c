@@ -4,13 +4,16 @@
 #include "cuda/cost.h"
 
 enum {
-    /* The instructions of a level's patch. NVRTC takes about half a second for so many. */
-    MOST_UNROLLED = 2400,
+    /* The instructions of a patch: NVRTC takes about a second for them. A level of up to SHORT has
+     * more, since its pixels share much of their work, and its loop's cost would show. */
+    MOST_UNROLLED = 1000,
+    MOST_UNROLLED_IF_SHORT = 2400,
+    SHORT = 128,
     MOST_ROWS = 8,
     /* What a patch may keep in registers, and how many more a thread needs. */
     MOST_HELD = 104,
     OTHER_REGISTERS = 24,
-    MOST_TABLE_WORDS = 4096,
+    MOST_LOADED = 40, /* the registers for a batch of loads */
     /* With so many instructions a pixel, a halo's loads do not count, and small tiles spread a
      * small image over more of the card. */
     HEAVY = 256,
@@ -101,8 +104,8 @@ static int held_by(const level_cost *cost, int pixels, int rows)
 
 static bool can_unroll(const level_cost *cost, int pixels, int rows)
 {
-    return cost->instructions * pixels * rows <= MOST_UNROLLED &&
-           held_by(cost, pixels, rows) <= MOST_HELD;
+    int most = cost->instructions <= SHORT ? MOST_UNROLLED_IF_SHORT : MOST_UNROLLED;
+    return cost->instructions * pixels * rows <= most && held_by(cost, pixels, rows) <= MOST_HELD;
 }
 
 static int choose_pixels(const level_cost *cost, int most)
@@ -155,7 +158,7 @@ static void lay_out_loads(const problem *p, int threads, lc_level_layout *level)
     int turns = LC_DIV_UP(level->span.bottom - level->span.top, threads / columns);
     int registers = lc_load_registers(p->before, level->pixels);
     int instructions = p->is_verbatim ? 0 : 4 * lc_cost_of(p->before).instructions;
-    int most = LC_MIN(40 / LC_MAX(registers, 4), MOST_UNROLLED / 4 / (instructions + 1));
+    int most = LC_MIN(MOST_LOADED / LC_MAX(registers, 4), MOST_UNROLLED / 2 / (instructions + 1));
     level->rows = LC_DIV_UP(turns, LC_DIV_UP(turns, LC_MAX(most, 1)));
 }
 
@@ -213,7 +216,11 @@ static void place_planes(const problem *p, lc_window_layout *layout)
 /* One of a few sizes, so that a table which grows a little needs no new kernel. */
 static int room_for_table(int words)
 {
-    return words == 0 || words > MOST_TABLE_WORDS ? 0 : words <= 1024 ? 1024 : MOST_TABLE_WORDS;
+    static const int sizes[] = {0, 1 << 10, 4 << 10, 10 << 10};
+    for (int i = 0; i < LC_COUNT(sizes); i++)
+        if (words <= sizes[i])
+            return sizes[i];
+    return 0;
 }
 
 /* Takes the largest tile that fits in the shared memory that all cards have. The smallest always
@@ -264,7 +271,11 @@ void lc_window_lay_out(const lc_pass *pass, lc_window_layout *layout)
         choose_tile(&p, pixels, layout);
     for (int l = 1; l <= last; l++) {
         int held = held_by(&p.costs[l], layout->levels[l].pixels, layout->levels[l].rows);
+        /* The compiler can order several rows' work so that less is alive. */
+        held -= layout->levels[l].rows > 1 ? held / 4 : 0;
         layout->registers = LC_MAX(layout->registers, held + OTHER_REGISTERS);
     }
-    layout->registers = LC_MAX(layout->registers, 80);
+    int loaded = layout->levels[0].rows * lc_load_registers(p.before, layout->levels[0].pixels);
+    layout->loads_ahead = loaded > 0 && loaded <= MOST_LOADED && cost->instructions < HEAVY;
+    layout->registers = LC_MAX(layout->registers + (layout->loads_ahead ? loaded : 0), 96);
 }

@@ -31,7 +31,8 @@ typedef struct {
     int table_words; /* the room for the step's table, which comes first; 0 to read it in place */
     int bytes;       /* of shared memory in all */
     int threads;
-    int registers; /* about as many as a thread needs */
+    int loads_ahead; /* a thread holds some of its block's next tile, while it ends this one */
+    int registers;   /* about as many as a thread needs */
 } lc_window_layout;
 
 /* For a direct program, which has no tile, only the last level's `pixels` and `registers`

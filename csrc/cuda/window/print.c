@@ -2,12 +2,7 @@
  * values are alive at once, and a division needs one test for the whole row. */
 #include <stdlib.h>
 
-#include "cuda/window/key.h"
-
-typedef struct {
-    uint16_t all;
-    uint16_t as_byte; /* those that round it to u8 at once */
-} uses;
+#include "cuda/window/shortcuts.h"
 
 typedef struct {
     FILE *out;
@@ -15,47 +10,13 @@ typedef struct {
     const lc_facts *facts;
     const lc_instruction *code;
     const lc_key_stage *before;
-    uses *uses;                        /* of each value */
-    lc_value outputs[LC_MAX_CHANNELS]; /* less any rounding that the store does anyway */
+    const lc_value_notes *notes;
+    const lc_value *outputs;
 } printer;
 
 static const char *type_name(bool is_int)
 {
     return is_int ? "int" : "float";
-}
-
-static void add_use(printer *p, lc_value value, bool as_byte)
-{
-    p->uses[value].all++;
-    p->uses[value].as_byte += as_byte;
-}
-
-/* Whether all that a stage does is to store the skeleton's result as u8. */
-static bool only_stores_bytes(const lc_key_stage *stage)
-{
-    const lc_instruction *code = (const lc_instruction *)(stage + 1);
-    for (int i = 0; i < stage->pixel.instruction_count; i++)
-        if (code[i].opcode != LC_SKELETON_RESULT)
-            return false;
-    return stage->type == LC_U8;
-}
-
-static void count_uses(printer *p, const lc_key_stage *after)
-{
-    const lc_window_key *key = p->key;
-    bool stores_bytes = only_stores_bytes(after);
-    for (int c = 0; c < key->output_count; c++) {
-        lc_instruction last = p->code[key->outputs[c]];
-        p->outputs[c] =
-            stores_bytes && last.opcode == LC_SATURATE_U8 ? last.arg[0] : key->outputs[c];
-        add_use(p, p->outputs[c], stores_bytes);
-    }
-    for (int i = 0; i < key->plane_count; i++)
-        if (key->planes[i].level > 0)
-            add_use(p, key->planes[i].value, false);
-    for (int v = key->count - 1; v >= 0; v--)
-        for (int k = 0; p->uses[v].all && k < lc_opcodes[p->code[v].opcode].arity; k++)
-            add_use(p, p->code[v].arg[k], p->code[v].opcode == LC_SATURATE_U8);
 }
 
 /* Such a value compares as its bits do. */
@@ -64,7 +25,8 @@ static bool is_plain(lc_facts facts)
     return facts.is_whole && !facts.may_be_minus_zero;
 }
 
-/* A quicker function than the instruction's own, if one gives the same result here. */
+/* A quicker function than the instruction's own, if one gives the same result here. NULL if the
+ * whole row is done at once. */
 static const char *function_of(const printer *p, lc_value v)
 {
     lc_instruction instruction = p->code[v];
@@ -79,30 +41,45 @@ static const char *function_of(const printer *p, lc_value v)
     case LC_ISUB: return is_exact ? "subtract_small" : info->function;
     case LC_IMUL: return is_exact ? "multiply_small" : info->function;
     case LC_SQRT:
-        if (p->uses[v].as_byte == p->uses[v].all)
-            return "sqrt_for_byte";
+        if (p->notes[v].byte_uses == p->notes[v].uses)
+            return a.is_whole               ? "root_for_byte<true>"
+                   : p->notes[v].needs_neat ? "root_for_byte<Neat>"
+                                            : "root_for_byte<false>";
         return a.is_whole && a.low >= 0 ? "sqrt_of_whole" : NULL;
+    case LC_EXP: return a.is_uniform ? info->function : NULL;
     case LC_DIV: return b.is_uniform && !a.is_uniform ? NULL : info->function;
     default: return info->function;
     }
 }
 
-/* A product of whole numbers that is whole too was not rounded, so a sum can take it in. */
-static bool is_exact_product(const printer *p, lc_value v)
+/* Prints a sum or difference as one multiply-add, if one of its terms is an exact product. Returns
+ * whether that is all; if it holds only for neat numbers, the plain form must follow. */
+static bool print_fused(const printer *p, lc_value v)
 {
-    return p->code[v].opcode == LC_MUL && p->facts[v].is_whole && p->uses[v].all == 1;
+    const uint16_t *arg = p->code[v].arg;
+    int k = lc_fused_term(p->code[v], p->notes);
+    if (k < 0)
+        return false;
+    const uint16_t *factor = p->code[arg[k]].arg;
+    bool subtracts = p->code[v].opcode == LC_SUB, needs_neat = p->notes[arg[k]].needs_neat;
+    fprintf(p->out, "%slc_fma(%sv%d[i], v%d[i], %sv%d[i])%s", needs_neat ? "Neat ? " : "",
+            subtracts && k == 1 ? "-" : "", factor[0], factor[1], subtracts && k == 0 ? "-" : "",
+            arg[!k], needs_neat ? " : " : "");
+    return !needs_neat;
 }
 
 static void print_arithmetic(const printer *p, lc_value v, const char *function)
 {
     lc_instruction instruction = p->code[v];
     const uint16_t *arg = instruction.arg;
-    for (int k = 0; instruction.opcode == LC_ADD && k < 2; k++) {
-        if (is_exact_product(p, arg[k])) {
-            const uint16_t *factor = p->code[arg[k]].arg;
-            fprintf(p->out, "lc_fma(v%d[i], v%d[i], v%d[i])", factor[0], factor[1], arg[!k]);
+    const lc_value_notes *notes = &p->notes[v];
+    if (notes->line == LC_REGROUPED) {
+        fprintf(p->out, notes->needs_neat ? "Neat ? v%d[i] + line%d[i] : " : "v%d[i] + line%d[i]",
+                notes->before_line, v);
+        if (!notes->needs_neat)
             return;
-        }
+    } else if (print_fused(p, v)) {
+        return;
     }
     fprintf(p->out, "%s(", function);
     for (int k = 0; k < lc_opcodes[instruction.opcode].arity; k++)
@@ -138,6 +115,16 @@ static void print_expression(const printer *p, lc_value v, const char *function)
     }
 }
 
+/* Prints the sum of the taps that a regrouped sum has taken from its last line. */
+static void print_line(const printer *p, lc_value v, int pixels)
+{
+    const uint16_t *arg = p->code[v].arg;
+    bool goes_on = p->notes[arg[0]].line == LC_REGROUPED;
+    fprintf(p->out, "            float line%d[%d]; EACH_%d(line%d[i] = %s%d[i] + v%d[i]);\n", v,
+            pixels, pixels, v, goes_on ? "line" : "v", goes_on ? arg[0] : p->code[arg[0]].arg[1],
+            arg[1]);
+}
+
 static void print_value(const printer *p, lc_value v, int pixels)
 {
     lc_instruction instruction = p->code[v];
@@ -148,11 +135,13 @@ static void print_value(const printer *p, lc_value v, int pixels)
         fprintf(p->out, "EACH_%d(v%d[i] = ", pixels, v);
         print_expression(p, v, function);
         fputs(");\n", p->out);
-    } else if (instruction.opcode == LC_SQRT) {
-        fprintf(p->out, "take_roots(v%d, v%d);\n", arg[0], v);
+    } else if (instruction.opcode != LC_DIV) {
+        fprintf(p->out, "%s(v%d, v%d);\n",
+                instruction.opcode == LC_EXP ? "exponentiate" : "take_roots", arg[0], v);
     } else {
-        fprintf(p->out, "divide_all<%s>(v%d, v%d[0], v%d);\n",
-                p->facts[arg[0]].is_whole ? "true" : "false", arg[0], arg[1], v);
+        const char *is_neat = p->notes[v].needs_neat ? "Neat" : "false";
+        fprintf(p->out, "divide_all<%s, %s>(v%d, v%d[0], v%d);\n",
+                p->facts[arg[0]].is_whole ? "true" : is_neat, is_neat, arg[0], arg[1], v);
     }
 }
 
@@ -164,7 +153,7 @@ static void print_row_load(const printer *p, lc_window_level level, int v, int r
     int dy = (int16_t)arg[2], fresh = rows;
     for (int other = level.first; other < level.end; other++) {
         lc_instruction tap = p->code[other];
-        if (tap.opcode != LC_INPUT || tap.arg[0] != arg[0] || !p->uses[other].all)
+        if (tap.opcode != LC_INPUT || tap.arg[0] != arg[0] || !p->notes[other].uses)
             continue;
         int below = (int16_t)tap.arg[2] - dy;
         if (below == 0 && other < v)
@@ -184,7 +173,7 @@ static void print_far_load(const printer *p, lc_window_level level, int v, int p
     int border = p->key->planes[arg[0]].border;
     for (int other = level.first; other < v; other++) {
         lc_instruction tap = p->code[other];
-        if (tap.opcode == LC_INPUT && tap.arg[1] == arg[1] && p->uses[other].all &&
+        if (tap.opcode == LC_INPUT && tap.arg[1] == arg[1] && p->notes[other].uses &&
             p->key->planes[tap.arg[0]].border == border)
             return;
     }
@@ -225,7 +214,8 @@ static void print_run(const printer *p, int l)
     const lc_window_key *key = p->key;
     lc_window_level level = key->levels[l];
     lc_level_layout layout = key->layout.levels[l];
-    fputs("    template <typename Give> static LC_METHOD void run(const Inputs &in, Spot spot, "
+    fputs("    template <bool Neat, typename Give>\n"
+          "    static LC_METHOD void run(const Inputs &in, Spot spot, "
           "Give give) {\n",
           p->out);
     lc_span taps[LC_WINDOW_PLANES];
@@ -239,12 +229,14 @@ static void print_run(const printer *p, int l)
     }
     fputs("#pragma unroll\n        for (int j = 0; j < rows; j++) {\n", p->out);
     for (int v = level.first; v < level.end; v++) {
-        if (!p->uses[v].all)
+        if (!p->notes[v].uses)
             continue;
         if (p->code[v].opcode == LC_INPUT && key->is_direct)
             print_far_load(p, level, v, layout.pixels);
         else if (p->code[v].opcode == LC_INPUT)
             print_row_load(p, level, v, layout.rows);
+        else if (p->notes[v].line == LC_REGROUPED)
+            print_line(p, v, layout.pixels);
         print_value(p, v, layout.pixels);
     }
     fputs("            give(j", p->out);
@@ -254,6 +246,20 @@ static void print_run(const printer *p, int l)
     for (int c = 0; l == key->level_count - 1 && c < key->output_count; c++)
         fprintf(p->out, ", v%d", p->outputs[c]);
     fputs(");\n        }\n    }\n", p->out);
+}
+
+static void print_neat_test(const printer *p, lc_window_level level)
+{
+    static const char *const tests[] = {"is_short", "is_small_whole", "is_usual_divisor"};
+    int count = 0;
+    fputs("    static LC_METHOD bool is_neat(const Inputs &in) {\n        return ", p->out);
+    for (int v = level.first; v < level.end; v++)
+        for (int bit = 0; bit < LC_COUNT(tests); bit++)
+            if (p->notes[v].must_be >> bit & 1)
+                fprintf(p->out, "%s%s(lc_float(in.param(%d)))",
+                        count++ ? " &\n               " : "", tests[bit], p->code[v].arg[0]);
+    fprintf(p->out, "%s;\n    }\n    static constexpr bool has_neat_form = %s;\n",
+            count ? "" : "false", count ? "true" : "false");
 }
 
 static void print_level(const printer *p, int l)
@@ -270,6 +276,8 @@ static void print_level(const printer *p, int l)
         if (p->key->planes[i].level == l)
             fprintf(p->out, ", Plane%d", i);
     fputs("> {\n", p->out);
+    if (l == p->key->level_count - 1)
+        print_neat_test(p, p->key->levels[l]);
     if (l > 0)
         print_run(p, l);
     fputs("};\n", p->out);
@@ -278,11 +286,11 @@ static void print_level(const printer *p, int l)
 bool lc_print_window(FILE *out, const lc_window_key *key, const lc_key_stage *before,
                      const lc_key_stage *after)
 {
-    printer p = {out, key, (const lc_facts *)(key + 1), .before = before};
-    p.code = (const lc_instruction *)(p.facts + key->count);
-    if (!(p.uses = calloc(key->count, sizeof *p.uses)))
+    lc_value outputs[LC_MAX_CHANNELS];
+    lc_value_notes *notes = lc_find_shortcuts(key, after, outputs);
+    if (!notes)
         return false;
-    count_uses(&p, after);
+    printer p = {out, key, lc_key_facts(key), lc_key_code(key), before, notes, outputs};
     fprintf(out, "\n#include \"window/%s.cuh\"\n", key->is_direct ? "far_taps" : "planes");
     for (int l = 0; l < key->level_count; l++)
         print_level(&p, l);
@@ -290,6 +298,6 @@ bool lc_print_window(FILE *out, const lc_window_key *key, const lc_key_stage *be
     for (int l = 1; l < key->level_count - 1; l++)
         fprintf(out, "%sLevel%d", l > 1 ? ", " : "", l);
     fprintf(out, "> MiddleLevels;\ntypedef Level%d LastLevel;\n", key->level_count - 1);
-    free(p.uses);
+    free(notes);
     return true;
 }

@@ -32,9 +32,16 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, lc_config *
     if (program->is_direct)
         return configure_direct(pass, card, config, err);
     lc_config_set(config, "SHARED_BYTES", layout->bytes);
-    lc_config_resident_sharing(config, card, layout->threads, layout->registers, layout->bytes);
-    return lc_config_tiles(config, LC_DIV_UP(pass->after.width, last->span.right),
-                           LC_DIV_UP(pass->after.height, last->span.bottom), layout->threads, err);
+    lc_config_set(config, "LOADS_AHEAD", layout->loads_ahead);
+    int at_once =
+        lc_config_resident_sharing(config, card, layout->threads, layout->registers, layout->bytes);
+    int *grid = config->launch.grid;
+    bool chooses_grid = grid[0] == 0;
+    LC_TRY(lc_config_tiles(config, LC_DIV_UP(pass->after.width, last->span.right),
+                           LC_DIV_UP(pass->after.height, last->span.bottom), layout->threads, err));
+    if (chooses_grid)
+        grid[0] = LC_MIN(grid[0], at_once);
+    return LC_OK;
 }
 
 const lc_cuda_skeleton lc_window_cuda = {"window/window", configure};
