@@ -72,7 +72,11 @@ template <>
 struct Sample<f32> {
     typedef float Value;
     static LC_METHOD float unpack(unsigned word, int) { return lc_float(word); }
-    static LC_METHOD unsigned pack(const float *v) { return lc_bits(narrow(v[0])); }
+    /* Chosen as ints. NVRTC stores a vector of words one at a time if it sees floats in them. */
+    static LC_METHOD unsigned pack(const float *v)
+    {
+        return v[0] == v[0] ? lc_bits(v[0]) : lc_bits(LC_NAN);
+    }
     static LC_METHOD f32 narrow(float v) { return lc_canonical(v); }
 };
 
