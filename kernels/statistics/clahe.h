@@ -93,14 +93,15 @@ LC_INLINE void lc_store_curve_entry(const lc_clahe *clahe, int levels, unsigned 
         ((unsigned short *)(address + tile * pitch))[index] = (unsigned short)entry;
         return;
     }
-    int x = tile % clahe->tiles[0], y = tile / clahe->tiles[0];
-    for (int k = 0; k < 4; k++) {
-        int cell_x = x + k % 2, cell_y = y + k / 2;
-        unsigned char *four =
-            (unsigned char *)(address + (cell_y * (clahe->tiles[0] + 1) + cell_x) * pitch);
-        for (int corner = 0; corner < 4; corner++)
-            if (lc_corner_tile(clahe, cell_x, cell_y, corner) == tile)
-                four[4 * index + corner] = (unsigned char)entry;
+    /* Along an axis, number 2n is the first side of cell n, and 2n + 1 its second. A tile has the
+     * two sides at its centre, and one on the image's edge also has the outer side beyond. */
+    int across = clahe->tiles[0], x = tile % across, y = tile / across;
+    int last_x = 2 * x + 2 + (x == across - 1), last_y = 2 * y + 2 + (y == clahe->tiles[1] - 1);
+    for (unsigned row = 2 * y + (y > 0); row <= (unsigned)last_y; row++) {
+        for (unsigned column = 2 * x + (x > 0); column <= (unsigned)last_x; column++) {
+            unsigned long long cell = address + (row / 2 * (across + 1) + column / 2) * pitch;
+            ((unsigned char *)cell)[4 * index + column % 2 * 2 + row % 2] = (unsigned char)entry;
+        }
     }
 }
 

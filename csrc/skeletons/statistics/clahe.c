@@ -106,7 +106,9 @@ static lc_tiling choose_curve_tiling(const lc_pass *pass)
 
 LC_INLINE void make_curve(const lc_worker *worker, int levels, int tile, int c)
 {
-    const lc_clahe *clahe = worker->params;
+    /* Copies, which the stores cannot change, so that divisions are done outside the loop. */
+    const lc_clahe params = *(const lc_clahe *)worker->params, *clahe = &params;
+    const lc_target curves = worker->target;
     lc_source source = lc_load_source(worker->input->loads);
     const uint32_t *counts =
         (const uint32_t *)(source.address + tile * source.pitch) + (ptrdiff_t)c * levels;
@@ -115,8 +117,8 @@ LC_INLINE void make_curve(const lc_worker *worker, int levels, int tile, int c)
         excess -= LC_MIN(counts[v], clahe->ceiling);
     for (int v = 0; v < levels; v++) {
         kept += LC_MIN(counts[v], clahe->ceiling);
-        lc_store_curve_entry(clahe, levels, worker->target.address, worker->target.pitch, tile,
-                             c * levels + v, lc_curve_entry(clahe, levels, v, kept, excess));
+        lc_store_curve_entry(clahe, levels, curves.address, curves.pitch, tile, c * levels + v,
+                             lc_curve_entry(clahe, levels, v, kept, excess));
     }
 }
 

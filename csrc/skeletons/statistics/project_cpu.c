@@ -33,7 +33,7 @@ static void add_up_row(const lc_worker *worker, int left, int y, int width)
 {
     int how = ((const lc_project *)worker->params)->how;
     int used = LC_MIN(LC_DIV_UP(width, LC_PROJECT_RUN), 32);
-    double lanes[LC_MAX_CHANNELS][32];
+    double lanes[LC_MAX_CHANNELS][32] = {0};
     for (int c = 0; c < worker->channels; c++)
         empty(lanes[c], used, how);
     for (int x = 0; x < width; x += LC_CHUNK) {
