@@ -41,8 +41,10 @@ static lc_status configure(const lc_pass *pass, const lc_card *card, int phase, 
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "DEPTH", depth);
     int own = (project->axis == 0 ? 1 : pixels) * totals.channels * (type->size == 4 ? 2 : 1);
-    lc_config_resident(config, card, 32 * warps,
-                       LC_MAX(24 + own + depth * lc_load_registers(before, pixels), 64));
+    int least_registers = project->axis == 0 ? 80 : 64;
+    lc_config_resident(
+        config, card, 32 * warps,
+        LC_MAX(24 + own + depth * lc_load_registers(before, pixels), least_registers));
     config->item_bytes = phase == 0 ? pixels * cost.widest : (int)sizeof(double);
     config->is_idle = phase == 1 && totals.height == 1;
     if (phase == 1)
