@@ -149,6 +149,19 @@ LC_INLINE int dot_bytes(unsigned a, unsigned b, int total)
     return total;
 }
 
+#if __CUDA_ARCH__ >= 610
+/* total + the two products of the halves of `a` and the low two bytes of `b`, or its High two. */
+template <bool High>
+LC_INLINE unsigned dot_halves(unsigned a, unsigned b, unsigned total)
+{
+    if constexpr (High)
+        asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+    else
+        asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(total) : "r"(a), "r"(b));
+    return total;
+}
+#endif
+
 /* Any function of three words, bit by bit. Bit 4a + 2b + c of Table is its value for the bits a, b
  * and c. */
 template <int Table>

@@ -59,7 +59,8 @@ LC_INLINE float lc_blend_bytes(unsigned four, unsigned weights, float across)
 {
     unsigned bias = lc_bits(256);
 #if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 610
-    unsigned left = __dp2a_lo(weights, four, bias), right = __dp2a_hi(weights, four, bias);
+    unsigned left = dot_halves<false>(weights, four, bias);
+    unsigned right = dot_halves<true>(weights, four, bias);
 #else
     unsigned upper = weights & 0xffff, lower = weights >> 16;
     unsigned left = bias + upper * (four & 255) + lower * (four >> 8 & 255);

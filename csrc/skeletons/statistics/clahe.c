@@ -151,7 +151,7 @@ static lc_status configure_blend(const lc_pass *pass, const lc_card *card, lc_co
     const lc_clahe *clahe = lc_pass_params(pass);
     int instructions =
         lc_cost_of(lc_pass_before(pass)).instructions + lc_cost_of(&pass->after).instructions;
-    int pixels = 16, channels = lc_measured_channels(pass);
+    int pixels = clahe->levels == 256 ? 16 : 4, channels = lc_measured_channels(pass);
     while (pixels > 4 && (pixels * lc_widest_bytes(pass) > 24 || pixels * instructions > 512))
         pixels /= 2;
     int columns = LC_DIV_UP(pass->after.width, pixels);
@@ -160,7 +160,7 @@ static lc_status configure_blend(const lc_pass *pass, const lc_card *card, lc_co
     config->item_bytes = pixels * lc_widest_bytes(pass);
     lc_config_set(config, "PIXELS", pixels);
     lc_config_set(config, "COLOURS", clahe->colours);
-    lc_config_resident(config, card, THREADS, 32 + pixels * (2 + channels));
+    lc_config_resident(config, card, THREADS, LC_MAX(32 + pixels * (2 + channels), 72));
     return lc_config_warps(config, columns, LC_DIV_UP(pass->after.height, config->band), THREADS,
                            err);
 }

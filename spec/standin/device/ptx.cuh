@@ -36,6 +36,11 @@ void mma_16x8x32(int (&d)[4], uint4 a, unsigned b0, unsigned b1)
     standin_multiply(d, a.x, a.y, a.z, a.w, b0, b1, SignedA, SignedB);
 }
 
+template <bool High> unsigned dot_halves(unsigned a, unsigned b, unsigned total)
+{
+    return __dp2a_lo(a, High ? b >> 16 : b, total);
+}
+
 template <bool SignedA, bool SignedB> int dot_bytes(unsigned a, unsigned b, int total)
 {
     for (int k = 0; k < 32; k += 8)
