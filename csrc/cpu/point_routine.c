@@ -139,7 +139,7 @@ const void *const *lc_point_routine_rows(const lc_point_routine *point, int x, i
     for (int i = 0; i < point->stage->load_count; i++)
         if (!point->stage->loads[i].is_lookup)
             load(point, i, x, y, n);
-    lc_routine_run(point->routine, n);
+    lc_routine_run(point->routine, n, (lc_wanted[2]){{0}});
     return point->outputs;
 }
 

@@ -79,7 +79,7 @@ static inline uint8_t *lc_take_lines(lc_arena *arena, size_t size)
 lc_routine *lc_routine_new(const lc_routine_source *source, lc_arena *arena);
 
 /* Works out n pixels. It reads and writes on to a multiple of LC_BLOCK_BYTES in each row. */
-void lc_routine_run(const lc_routine *routine, int n);
+void lc_routine_run(const lc_routine *routine, int n, lc_wanted wanted[2]);
 
 /* ---- Images: images.c ---- */
 

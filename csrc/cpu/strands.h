@@ -7,7 +7,8 @@
 
 #include "cpu/loops.h"
 
-/* The bytes in a block of the widest vectors. Strands and conversions run on to a multiple of it. */
+/* The bytes in a block of the widest vectors. Strands and conversions run on to a multiple of it.
+ */
 #define LC_BLOCK_BYTES 512
 
 /* How an array holds its values. */
@@ -95,6 +96,12 @@ typedef struct {
 /* 256 words, as a table for each of their bytes. Permuting those is quicker than gathering. */
 typedef uint8_t lc_small_table[4][256];
 
+/* Bytes that will soon be wanted. A strand prefetches a few at each load or store, so that waiting
+ * for memory overlaps its arithmetic; asked for all at once, they would stall it. */
+typedef struct {
+    uintptr_t next, end;
+} lc_wanted;
+
 /* Converts n values. Integers that become floats are multiplied by `scale`. Floats that become u8
  * or u16 are rounded and saturated; all other values must fit. */
 typedef void lc_convert_loop(void *out, const void *in, float scale, int n);
@@ -103,9 +110,9 @@ typedef void lc_split_loop(void *const *rows, const void *pixels, int n);
 typedef void lc_join_loop(void *pixels, const void *const *rows, int n);
 
 typedef struct {
-    /* Runs a strand on each block from byte `from` of a row until `to`, which is larger. Returns the
-     * link after its LC_DO_END. */
-    const lc_link *(*run)(const lc_link *strand, ptrdiff_t from, ptrdiff_t to);
+    /* Runs a strand on each block from byte `from` of a row until `to`, which is larger. Returns
+     * the link after its LC_DO_END. */
+    const lc_link *(*run)(const lc_link *strand, ptrdiff_t from, ptrdiff_t to, lc_wanted wanted[2]);
     lc_convert_loop *convert[LC_FORM_COUNT][LC_FORM_COUNT]; /* from, to */
     lc_split_loop *split[2][LC_MAX_CHANNELS];               /* by size - 1 and channels - 1 */
     lc_join_loop *join[2][LC_MAX_CHANNELS];

@@ -250,11 +250,11 @@ static void *memory_at(const lc_link *link, ptrdiff_t x, int size)
 }
 
 /* Runs the strand or call at `link` on n pixels from x, and returns the link after it. */
-static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
+static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n, lc_wanted wanted[2])
 {
     const lc_strand_loops *strands = LC_WIDEST(lc_strand_loops);
     if (link->action == CALL(LC_MOVE_STRAND))
-        return strands->run(link + 1, x * link->number, (x + n) * link->number);
+        return strands->run(link + 1, x * link->number, (x + n) * link->number, wanted);
     const lc_link *a = link + 1, *b = link + 2, *c = link + 3;
     if (link->action == CALL(LC_MOVE_CONVERT)) {
         strands->convert[a->number][b->number](memory_at(link, x, lc_form_size(b->number)),
@@ -277,11 +277,11 @@ static const lc_link *run_step(const lc_link *link, ptrdiff_t x, int n)
     return c + 2;
 }
 
-void lc_routine_run(const lc_routine *routine, int n)
+void lc_routine_run(const lc_routine *routine, int n, lc_wanted wanted[2])
 {
     /* Calls make whole blocks of floats too, or strands would meet stale bits that may be slow. */
     n = LC_ROUND_UP(n, LC_BLOCK_BYTES / 4);
     for (int x = 0; x < n; x += LC_CHUNK)
         for (const lc_link *link = routine->links; link < routine->end;)
-            link = run_step(link, x, LC_MIN(n - x, LC_CHUNK));
+            link = run_step(link, x, LC_MIN(n - x, LC_CHUNK), wanted);
 }

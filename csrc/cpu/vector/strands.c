@@ -60,6 +60,15 @@ LC_INLINE void *memory_at(const lc_link *link, ptrdiff_t at)
 
 enum { VECTORS = 8 };
 
+LC_INLINE void prefetch_some(lc_wanted *wanted)
+{
+    if (wanted->next >= wanted->end)
+        return;
+    __builtin_prefetch((const void *)wanted->next, 0, 2);
+    __builtin_prefetch((const void *)(wanted->next + 64), 0, 2);
+    wanted->next += 128;
+}
+
 /* Lanes past the end of a row may hold anything, so the index is kept inside the table. */
 LC_INLINE bits look_up(const lc_link *link, bits values)
 {
@@ -133,7 +142,7 @@ LC_INLINE const lc_link *weigh(bits *totals, const lc_link *link, ptrdiff_t at, 
 #endif
 
 /* NOLINTNEXTLINE(readability-function-*): a flat list of cases */
-static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to)
+static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to, lc_wanted wanted[2])
 {
     bits block[VECTORS] = {{0}};
     for (const lc_link *link = strand;;) {
@@ -150,6 +159,7 @@ static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to)
 #pragma GCC unroll 8
             for (int k = 0; k < VECTORS; k++)
                 block[k] = from[k];
+            prefetch_some(&wanted[0]);
             link++;
             continue;
         }
@@ -158,6 +168,7 @@ static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to)
 #pragma GCC unroll 8
             for (int k = 0; k < VECTORS; k++)
                 into[k] = block[k];
+            prefetch_some(&wanted[1]);
             link++;
             continue;
         }

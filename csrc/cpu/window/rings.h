@@ -47,6 +47,7 @@ typedef struct {
     int maker_count; /* the last makes the result */
     lc_row_maker *makers;
     lc_ring **ring_of;    /* for each tap in the program's code */
+    lc_wanted wanted[2];  /* the next row of the input, and this one of the result */
     bool stores_directly; /* the result's rings hold its samples as they are to be stored */
     uint8_t *spare[LC_MAX_CHANNELS]; /* rows of words, as long as any ring's */
 } lc_rings;

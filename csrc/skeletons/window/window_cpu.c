@@ -1,6 +1,7 @@
 /* Runs a window program on the CPU, down each tile a row at a time: see cpu/window/rings.h. */
 #include "cpu/prefetch.h"
 #include "cpu/window/rings.h"
+#include "skeletons/parts.h"
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
@@ -45,7 +46,7 @@ static const uint8_t *tapped_row(const lc_rings *rings, const lc_ring *ring, lc_
                         slot_of(ring->maker, lc_border_index(ring->plane->border, y, height)));
 }
 
-static void run_routine(const lc_rings *rings, const lc_row_maker *maker, int y, int n,
+static void run_routine(lc_rings *rings, const lc_row_maker *maker, int y, int n,
                         uint8_t *const *into)
 {
     const lc_routine *routine = maker->routine;
@@ -61,7 +62,7 @@ static void run_routine(const lc_rings *rings, const lc_row_maker *maker, int y,
             (uint8_t *)tapped_row(rings, ring, port->form, y + tap.dy) +
             (ring->maker->reach - maker->reach + tap.dx) * lc_form_size(port->form);
     }
-    lc_routine_run(routine, n);
+    lc_routine_run(routine, n, rings->wanted);
 }
 
 /* Fills the columns `from` to `to` (exclusive), which are outside the image, of a row that starts
@@ -80,7 +81,7 @@ static void fill_border(const lc_rings *rings, const lc_ring *ring, uint8_t *row
 }
 
 /* Makes row y of a maker's rings, in all their forms, for a tile that is n wide from column x. */
-static void make_row(const lc_rings *rings, const lc_row_maker *maker, int x, int y, int n)
+static void make_row(lc_rings *rings, const lc_row_maker *maker, int x, int y, int n)
 {
     x -= maker->reach, n += 2 * maker->reach;
     int left = x, right = x + n, slot = slot_of(maker, y);
@@ -126,18 +127,30 @@ static void store_row(const lc_rings *rings, int x, int y, int n)
                      last->ring_count, n);
 }
 
+/* The bytes of n pixels from (x, y) of the first image that level 0 reads. */
+static lc_wanted input_row(const lc_prefetched *image, int x, int y, int n)
+{
+    const lc_source *source = &image->source;
+    if (y < 0 || y >= image->height)
+        return (lc_wanted){0};
+    uintptr_t first = source->address + lc_map_y(source->map, y) * source->pitch +
+                      lc_map_x(source->map, source->map.dx < 0 ? x + n - 1 : x) * image->pixel;
+    return (lc_wanted){first, first + n * image->pixel};
+}
+
 static void run(const lc_worker *worker, lc_rect tile)
 {
-    const lc_rings *rings = worker->state;
+    lc_rings *rings = worker->state;
+    lc_wanted *wanted = rings->wanted;
     const lc_row_maker *makers = rings->makers, *end = makers + rings->maker_count;
     lc_prefetched image = lc_prefetched_by(worker->input);
     int x = tile.x + lc_shift_x(&worker->step), top = tile.y + lc_shift_y(&worker->step), lead = 0;
     for (const lc_row_maker *maker = makers; maker < end; maker++)
         lead = LC_MAX(lead, maker->lead);
     for (int i = -2 * lead; i < tile.height; i++) {
-        lc_prefetch_input(&image, (lc_rect){x, top + i + lead + 1, tile.width, 1});
-        if (i >= 0)
-            lc_prefetch_result(worker, tile.x, tile.y + i, tile.width);
+        wanted[0] = input_row(&image, x, top + i + lead + 1, tile.width);
+        uintptr_t result = (uintptr_t)lc_result_pixel(worker, tile.x, tile.y + LC_MAX(i, 0));
+        wanted[1] = (lc_wanted){result, result + tile.width * lc_stored_bytes(worker->pass)};
         for (const lc_row_maker *maker = makers; maker < end; maker++) {
             int y = top + i + maker->lead, first = top - maker->lead;
             bool is_inside = y >= 0 && y < worker->step.border.height;
@@ -145,6 +158,8 @@ static void run(const lc_worker *worker, lc_rect tile)
             if (y >= first && (is_inside || maker->makes_border) && !is_there)
                 make_row(rings, maker, x, y, tile.width);
         }
+        for (int k = 0; k < 2; k++)
+            lc_prefetch(wanted[k].next, (ptrdiff_t)(wanted[k].end - wanted[k].next));
         if (i >= 0)
             store_row(rings, tile.x, tile.y + i, tile.width);
     }
