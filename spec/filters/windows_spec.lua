@@ -202,8 +202,12 @@ describe("a window's kernel", function()
   end)
 
   it("looks up a costly function of a difference of bytes", function()
-    assert.equal(0, count(source_of(bilateral(a, 1, 0.001, 0.1)), "lc_exp%("))
-    assert.equal(9, count(source_of(bilateral(noise(1, "f32"), 1, 0.001, 0.1)), "lc_exp%("))
+    local function exponentials(image)
+      local source = source_of(bilateral(image, 1, 0.001, 0.1))
+      return count(source, "lc_exp%(") + count(source, "exponentiate%(")
+    end
+    assert.equal(0, exponentials(a))
+    assert.equal(9, exponentials(noise(1, "f32")))
   end)
 
   it("is the same for any numbers, sizes and far offsets", function()
