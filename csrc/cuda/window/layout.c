@@ -6,13 +6,16 @@
 enum {
     /* The instructions of a patch: NVRTC takes about a second for them. A level of up to SHORT has
      * more, since its pixels share much of their work, and its loop's cost would show. */
-    MOST_UNROLLED = 1000,
+    MOST_UNROLLED = 1400,
     MOST_UNROLLED_IF_SHORT = 2400,
     SHORT = 128,
     MOST_ROWS = 8,
     /* What a patch may keep in registers, and how many more a thread needs. */
     MOST_HELD = 104,
     OTHER_REGISTERS = 24,
+    /* With these, an SM holds five blocks or three. */
+    FEW_REGISTERS = 96,
+    MANY_REGISTERS = 168,
     MOST_LOADED = 40, /* the registers for a batch of loads */
     /* With so many instructions a pixel, a halo's loads do not count, and small tiles spread a
      * small image over more of the card. */
@@ -277,5 +280,7 @@ void lc_window_lay_out(const lc_pass *pass, lc_window_layout *layout)
     }
     int loaded = layout->levels[0].rows * lc_load_registers(p.before, layout->levels[0].pixels);
     layout->loads_ahead = loaded > 0 && loaded <= MOST_LOADED && cost->instructions < HEAVY;
-    layout->registers = LC_MAX(layout->registers + (layout->loads_ahead ? loaded : 0), 96);
+    /* The estimate is rough, and a spill costs more than the warps that would have avoided it. */
+    int needed = layout->registers + (layout->loads_ahead ? loaded : 0);
+    layout->registers = needed <= FEW_REGISTERS ? FEW_REGISTERS : MANY_REGISTERS;
 }
