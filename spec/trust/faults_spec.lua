@@ -11,7 +11,8 @@ local function break_everywhere(device, name, kind, how)
 end
 
 describe("#slow each failure in turn is an error or is retried, and leaks nothing:", function()
-  for _, name in ipairs { "chain", "filters", "tables", "files", "threads", "batch", "tensor" } do
+  for _, name in ipairs { "chain", "filters", "tables", "files", "threads", "batch", "tensor",
+    "levels" } do
     it("one malloc in " .. name .. " on cpu", function()
       break_everywhere("cpu", name, "malloc", 1)
     end)
@@ -34,6 +35,7 @@ describe("#slow each failure in turn is an error or is retried, and leaks nothin
   host.on_standin("a driver or NVRTC call with an unknown error", function()
     break_everywhere("cuda", "chain", "driver", UNKNOWN)
     break_everywhere("cuda", "tensor", "driver", UNKNOWN)
+    break_everywhere("cuda", "levels", "driver", UNKNOWN)
   end)
 
   host.on_standin("a driver or NVRTC call for the user's own kernel", function()

@@ -32,6 +32,13 @@ function scripts.tables(lc)
   return table.concat(image:to_table()[1][2], " ") .. image:to("cpu"):bytes()
 end
 
+function scripts.levels(lc)
+  local grey = picture(lc):greyscale():compute()
+  local flatter = grey:clahe { tiles = 2 }
+  return grey:otsu() .. grey:stats({ mask = grey })[1].mean .. (grey / 3):percentile(50)[1][1]
+    .. flatter:project("y"):bytes()
+end
+
 function scripts.files(lc, folder)
   local parts = {}
   for i, format in ipairs { "png", "jpeg", "bmp", "tga", "pnm" } do
