@@ -10,6 +10,8 @@
 #include "statistics/project.h"
 #include "statistics/stats.h"
 
+#define LC_PACKED_RUNS 8
+
 /* Where some pixels of row y lie among the tiles: see kernels/statistics/clahe.h. */
 typedef struct {
     const lc_clahe *clahe;
@@ -35,8 +37,9 @@ typedef struct {
     void (*add_along)(double *lanes, const lc_word *samples, lc_type type, int how, int n);
     /* For i32 and f32: combines each sample into a total of its own. */
     void (*add_each)(double *totals, const lc_word *samples, lc_type type, int how, int n);
-    /* Likewise for any number of u8 or u16 samples, as they lie in memory. */
-    void (*add_packed)(uint32_t *totals, const void *samples, lc_type type, int how, int n);
+    /* Likewise for up to LC_PACKED_RUNS runs of any number of u8 or u16, as they lie in memory. */
+    void (*add_packed)(uint32_t *totals, const uint8_t *const *runs, int count, lc_type type,
+                       int how, int n);
     uint32_t (*sum_bytes)(const uint8_t *bytes, int n);
     void (*blend_curves)(float *out, const float *samples, const lc_curve_row *row, int c, int n);
 } lc_measure_loops_table;

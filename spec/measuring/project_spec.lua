@@ -49,6 +49,17 @@ describe("project", function()
     end
   end)
 
+  trial.on_cpu("takes wide rows from a chain", function()
+    for _, layout in ipairs { { 1, "u8" }, { 3, "u16" } } do
+      local picture = reference.noise(2400, 9, layout[1], layout[2])
+      local image = reference.image(picture):invert():compute():invert()
+      for _, how in ipairs { "sum", "min", "max" } do
+        reference.same(image:project("x", how), project(picture, "x", how))
+        reference.same(image:project("y", how), project(picture, "y", how))
+      end
+    end
+  end)
+
   support.on_each_device("leaves NaN out of min and max, but not out of sums", function()
     local nan = reference.nan
     local image = lc.from_table({ { nan, -2, nan }, { nan, math.huge, 1 } }, "f32")

@@ -183,20 +183,45 @@ static void add_each(double *totals, const lc_word *samples, lc_type type, int h
         add_each_of(totals, samples, LC_F32, how, n);
 }
 
-#define ADD_PACKED(totals, samples, how, n)                                                        \
-    for (int i = 0; (how) < LC_LEAST && i < (n); i++)                                              \
-        (totals)[i] += (samples)[i];                                                               \
-    for (int i = 0; (how) == LC_LEAST && i < (n); i++)                                             \
-        (totals)[i] = LC_MIN((totals)[i], (samples)[i]);                                           \
-    for (int i = 0; (how) == LC_GREATEST && i < (n); i++)                                          \
-        (totals)[i] = LC_MAX((totals)[i], (samples)[i]);
-
-static void add_packed(uint32_t *restrict totals, const void *samples, lc_type type, int how, int n)
+LC_INLINE uint32_t combine_whole(int how, uint32_t a, uint32_t b)
 {
-    if (type == LC_U8) {
-        ADD_PACKED(totals, (const uint8_t *)samples, how, n)
-    } else {
-        ADD_PACKED(totals, (const uint16_t *)samples, how, n)
+    return how < LC_LEAST ? a + b : how == LC_LEAST ? LC_MIN(a, b) : LC_MAX(a, b);
+}
+
+LC_INLINE void add_runs(uint32_t *restrict totals, const uint8_t *const *runs, int count,
+                        bool is_u8, int how, int n)
+{
+    for (int i = 0; i < n; i++) {
+        uint32_t own = is_u8 ? runs[0][i] : ((const uint16_t *)runs[0])[i];
+        for (int k = 1; k < count; k++)
+            own = combine_whole(how, own, is_u8 ? runs[k][i] : ((const uint16_t *)runs[k])[i]);
+        totals[i] = combine_whole(how, totals[i], own);
+    }
+}
+
+/* Makes the count and the type constants. */
+LC_INLINE void add_packed_by(uint32_t *totals, const uint8_t *const *runs, int count, lc_type type,
+                             int how, int n)
+{
+    if (count == LC_PACKED_RUNS && type == LC_U8)
+        add_runs(totals, runs, LC_PACKED_RUNS, true, how, n);
+    else if (count == LC_PACKED_RUNS)
+        add_runs(totals, runs, LC_PACKED_RUNS, false, how, n);
+    for (int k = 0; count < LC_PACKED_RUNS && k < count; k++) {
+        if (type == LC_U8)
+            add_runs(totals, runs + k, 1, true, how, n);
+        else
+            add_runs(totals, runs + k, 1, false, how, n);
+    }
+}
+
+static void add_packed(uint32_t *totals, const uint8_t *const *runs, int count, lc_type type,
+                       int how, int n)
+{
+    switch (how) {
+    case LC_LEAST: add_packed_by(totals, runs, count, type, LC_LEAST, n); break;
+    case LC_GREATEST: add_packed_by(totals, runs, count, type, LC_GREATEST, n); break;
+    default: add_packed_by(totals, runs, count, type, LC_SUM, n);
     }
 }
 

@@ -3,17 +3,19 @@
 #include "cpu/packed_rows.h"
 #include "skeletons/statistics/reduce.h"
 
-/* The columns of a tile that collapses y. */
-enum { STRIP = 8 * LC_CHUNK };
+/* The columns of a tile that collapses y, and those into which a row of u8 or u16 is folded. */
+enum { STRIP = 16 * LC_CHUNK, FOLD = 256 };
 
-/* A tile is one part of some lines. Each channel has a plane with room for a double a column. */
+/* A tile is one part of some lines. Each channel has a plane with room for its totals, which are
+ * doubles or words, and for the runs of u8 or u16 that are not read in place. */
 static lc_tiling choose_part_tiling(const lc_pass *pass)
 {
     const lc_stage *input = lc_pass_before(pass);
     bool along_x = ((const lc_project *)lc_pass_params(pass))->axis == 0;
     int width = LC_MIN(input->width, along_x ? LC_PART_LENGTH(0) : STRIP);
-    int height = along_x ? LC_MAX(lc_row_tiling(pass).height, 8) : LC_PART_LENGTH(1);
-    return (lc_tiling){width, height, input->expr.output_count, 2 * width};
+    int columns = along_x ? LC_MIN(width, FOLD) : width;
+    int height = along_x ? LC_DIV_UP(1 << 18, width + 64) : LC_PART_LENGTH(1);
+    return (lc_tiling){width, height, input->expr.output_count, columns * (1 + LC_PACKED_RUNS / 2)};
 }
 
 static double *totals_of(const lc_worker *worker, int part, int line)
@@ -87,12 +89,19 @@ static const uint32_t *add_up_packed(const lc_packed_rows *rows, lc_rect part, i
     uint32_t *totals = worker->scratch;
     uint8_t *buffer = (uint8_t *)(totals + (ptrdiff_t)columns * channels);
     memset(totals, how == LC_LEAST ? 0xff : 0, sizeof *totals * columns * channels);
-    for (int y = part.y; y < part.y + part.height; y++) {
-        const uint8_t *row = lc_read_packed(rows, part.x, y, part.width, buffer);
-        for (int x = 0; x < part.width; x += columns)
+    const uint8_t *runs[LC_PACKED_RUNS];
+    for (int y = part.y, count = 0, end = part.x + part.width; y < part.y + part.height; y++) {
+        for (int x = part.x; x < end; x += columns) {
+            int n = LC_MIN(end - x, columns), next = LC_MIN(end - x - n, columns);
+            runs[count] = lc_read_packed(rows, x, y, n,
+                                         buffer + (ptrdiff_t)count * columns * rows->pixel_size);
+            if (++count < LC_PACKED_RUNS &&
+                (next == n || (n == part.width && y + 1 < part.y + part.height)))
+                continue;
             LC_BEST(lc_measure_loops)
-                ->add_packed(totals, row + (ptrdiff_t)x * rows->pixel_size, worker->input->type,
-                             how, LC_MIN(part.width - x, columns) * channels);
+                ->add_packed(totals, runs, count, worker->input->type, how, n * channels);
+            count = 0;
+        }
     }
     return totals;
 }
@@ -100,10 +109,10 @@ static const uint32_t *add_up_packed(const lc_packed_rows *rows, lc_rect part, i
 static void add_up_packed_row(const lc_packed_rows *rows, int left, int y, int width)
 {
     const lc_worker *worker = rows->worker;
-    int how = ((const lc_project *)worker->params)->how, columns = LC_MIN(width, 256);
+    int how = ((const lc_project *)worker->params)->how, columns = LC_MIN(width, FOLD);
     double *totals = totals_of(worker, left / LC_PART_LENGTH(0), y);
-    if (rows->pixel_size == 1 && how < LC_LEAST) {
-        const uint8_t *row = lc_read_packed(rows, left, y, width, (uint8_t *)worker->scratch);
+    if (rows->verbatim_input && rows->pixel_size == 1 && how < LC_LEAST) {
+        const uint8_t *row = lc_read_packed(rows, left, y, width, NULL);
         *totals = LC_BEST(lc_measure_loops)->sum_bytes(row, width);
         return;
     }
@@ -116,6 +125,24 @@ static void add_up_packed_row(const lc_packed_rows *rows, int left, int y, int w
             greatest = LC_MAX(greatest, own[i]);
         }
         totals[c] = how < LC_LEAST ? sum : how == LC_LEAST ? least : greatest;
+    }
+}
+
+/* `tile` is whole lines. */
+static void finish_lines(const lc_worker *worker, lc_rect tile)
+{
+    const lc_project *project = worker->params;
+    const lc_target *workspace = &worker->step.extra_output;
+    bool along_x = project->axis == 0;
+    for (int i = 0; i < (along_x ? tile.height : tile.width); i++) {
+        int line = i + (along_x ? tile.y : tile.x);
+        uint8_t *pixel = lc_result_pixel(worker, along_x ? 0 : line, along_x ? line : 0);
+        for (int c = 0; c < worker->channels; c++) {
+            double total = lc_combine_parts(project->how, totals_of(worker, 0, line) + c,
+                                            workspace->height, workspace->pitch / sizeof total);
+            lc_sample_set(pixel, worker->pass->after.type, c,
+                          lc_finish_line(project->how, total, along_x ? tile.width : tile.height));
+        }
     }
 }
 
@@ -138,31 +165,22 @@ static void run_parts(const lc_worker *worker, lc_rect tile)
     } else {
         add_up_columns(worker, tile);
     }
+    if (worker->step.extra_output.height == 1)
+        finish_lines(worker, tile);
 }
 
-/* A tile is many whole lines. */
+/* A tile is many whole lines. If they are finished already, one tile wakes no threads. */
 static lc_tiling choose_line_tiling(const lc_pass *pass)
 {
-    enum { LINES = 2048 };
+    int lines = pass->outputs[1]->shape.height == 1 ? LC_MAX_SIDE : 2048;
     bool along_x = ((const lc_project *)lc_pass_params(pass))->axis == 0;
-    return along_x ? (lc_tiling){LC_MAX_SIDE, LINES} : (lc_tiling){LINES, LC_MAX_SIDE};
+    return along_x ? (lc_tiling){LC_MAX_SIDE, lines} : (lc_tiling){lines, LC_MAX_SIDE};
 }
 
 static void run_lines(const lc_worker *worker, lc_rect tile)
 {
-    const lc_project *project = worker->params;
-    const lc_target *workspace = &worker->step.extra_output;
-    bool along_x = project->axis == 0;
-    for (int i = 0; i < (along_x ? tile.height : tile.width); i++) {
-        int line = i + (along_x ? tile.y : tile.x);
-        uint8_t *pixel = lc_result_pixel(worker, along_x ? 0 : line, along_x ? line : 0);
-        for (int c = 0; c < worker->channels; c++) {
-            double total = lc_combine_parts(project->how, totals_of(worker, 0, line) + c,
-                                            workspace->height, workspace->pitch / sizeof total);
-            lc_sample_set(pixel, worker->pass->after.type, c,
-                          lc_finish_line(project->how, total, along_x ? tile.width : tile.height));
-        }
-    }
+    if (worker->step.extra_output.height > 1)
+        finish_lines(worker, tile);
 }
 
 const lc_cpu_skeleton lc_project_on_cpu[] = {{choose_part_tiling, run_parts},
