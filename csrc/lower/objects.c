@@ -2,28 +2,30 @@
 
 #include "skeletons/list.h"
 
-static lc_task *add_for_forest(const lc_lowering *lowering, const lc_skeleton *skeleton)
+/* The node's definition is the skeleton's params. */
+static lc_task *add_step(const lc_lowering *lowering, const lc_skeleton *skeleton, size_t size)
 {
     const lc_node *node = lowering->node;
     return lc_add_skeleton(lowering, &(lc_skeleton_use){skeleton,
                                                         node->shape,
                                                         {lowering->inputs[0]},
                                                         .params = node->definition,
-                                                        .params_size = sizeof(lc_forest_params)});
+                                                        .params_size = size});
 }
 
 static lc_task *lower_forest(const lc_lowering *lowering)
 {
     const lc_forest_params *params = lowering->node->definition;
-    return add_for_forest(lowering, params->is_numbered ? &lc_skeleton_numbered_forest
-                                                        : &lc_skeleton_seeded_forest);
+    return add_step(lowering,
+                    params->is_numbered ? &lc_skeleton_numbered_forest : &lc_skeleton_seeded_forest,
+                    sizeof *params);
 }
 
 const lc_transform lc_transform_forest = {lower_forest};
 
 static lc_task *lower_paint(const lc_lowering *lowering)
 {
-    return add_for_forest(lowering, &lc_skeleton_paint);
+    return add_step(lowering, &lc_skeleton_paint, sizeof(lc_forest_params));
 }
 
 const lc_transform lc_transform_paint = {lower_paint};
@@ -52,6 +54,13 @@ static lc_task *lower_totals(const lc_lowering *lowering)
 }
 
 const lc_transform lc_transform_totals = {lower_totals};
+
+static lc_task *lower_trim(const lc_lowering *lowering)
+{
+    return add_step(lowering, &lc_skeleton_trim, sizeof(lc_trim_params));
+}
+
+const lc_transform lc_transform_trim = {lower_trim};
 
 /* The tally is only a task, because it may be wider than an image can be. */
 static lc_task *lower_areas(const lc_lowering *lowering)

@@ -15,4 +15,7 @@ extern const lc_transform lc_transform_forest, lc_transform_paint;
  * first the area that its label has in the second. */
 extern const lc_transform lc_transform_totals, lc_transform_areas;
 
+/* Keeps the bytes of each record that an lc_trim_params names. Only for a card. */
+extern const lc_transform lc_transform_trim;
+
 #endif

@@ -51,6 +51,7 @@ extern const lc_skeleton lc_skeleton_numbered_forest; /* finds a mask's objects,
 extern const lc_skeleton lc_skeleton_seeded_forest;   /* likewise, for hysteresis */
 extern const lc_skeleton lc_skeleton_paint;           /* turns either forest into an image */
 extern const lc_skeleton lc_skeleton_totals, lc_skeleton_float_totals; /* for each label */
+extern const lc_skeleton lc_skeleton_trim; /* shortens those for the trip from a card */
 
 /* wavelets */
 extern const lc_skeleton lc_skeleton_dwt;

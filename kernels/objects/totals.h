@@ -36,6 +36,13 @@ typedef struct {
 #define LC_CHANNEL_MAXIMA(parts) ((parts) == LC_FLOAT_PARTS ? 3 : 2)
 #define LC_SUMS(channels, parts) (LC_SUM_SAMPLES + (channels) * (parts))
 #define LC_MAXIMA(channels, parts) (LC_MOST_SAMPLES + (channels)*LC_CHANNEL_MAXIMA(parts))
+#define LC_MOST_SUMS LC_SUMS(4, LC_FLOAT_PARTS)
+#define LC_MOST_MAXIMA LC_MAXIMA(4, LC_FLOAT_PARTS)
+
+/* For trim.cuh. Each byte here says which byte of a record goes to the same place in its result. */
+typedef struct {
+    unsigned offsets[64]; /* a record has fewer than 256 bytes */
+} lc_trim_params;
 
 /* Ranks are unsigned numbers in the order of the samples. */
 LC_INLINE unsigned lc_rank_of_int(int sample)

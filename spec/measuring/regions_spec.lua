@@ -44,6 +44,20 @@ describe("regions", function()
     end)
   end
 
+  -- A card sends back only as many bytes of each total as the size and the type can fill.
+  support.on_each_device("keeps the greatest totals that a size allows", function()
+    for _, size in ipairs { { 128, 1 }, { 1, 129 }, { 256, 1 }, { 2, 257 }, { 17, 1 } } do
+      local w, h = size[1], size[2]
+      for type, value in pairs { u8 = 255, u16 = 65535, i32 = -2 ^ 31 + 65535 } do
+        local regions = lc.new(w, h, 2, "i32"):regions(lc.new(w, h, value, type))
+        assert.same({ area = w * h, x = 0, y = 0, width = w, height = h,
+          centroid = { (w - 1) / 2, (h - 1) / 2 }, sum = { w * h * value }, mean = { value },
+          min = { value }, max = { value } }, regions[2])
+        assert.equal("0 nan nan nan", figures(regions[1]))
+      end
+    end
+  end)
+
   support.on_each_device("sums floats without rounding, at each object's own scale", function()
     local samples = { 2 ^ 100, 2 ^ 70, -2 ^ 100, 2 ^ -149, 2 ^ -126, 1, NAN, 2, INFINITY, -INFINITY,
       INFINITY, NAN }

@@ -7,7 +7,7 @@ local kernels = {}
 -- serve `lc.stack`.
 kernels.unplanned = {
   "lucida_equalizer", "lucida_fill", "lucida_group", "lucida_histogram", "lucida_pack",
-  "lucida_stats", "lucida_forest", "lucida_totals",
+  "lucida_stats", "lucida_forest", "lucida_totals", "lucida_trim",
 }
 
 -- The names of the other kernels that are not keys of `reached`, in order, with spaces between.

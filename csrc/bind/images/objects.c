@@ -53,7 +53,7 @@ static void push_region(lua_State *L, const lc_region_figures *figures, int chan
 static lc_status regions(lua_State *L, lc_call *call)
 {
     size_t table_bytes = call->arg[1].image ? 900 : 350; /* roughly, for each label */
-    lc_regions found;
+    lc_records found;
     LC_TRY(lc_measure_regions(call, &call->arg[0], &call->arg[1], table_bytes, &found));
     lua_createtable(L, found.params.labels, 0);
     for (int number = 1; number <= found.params.labels; number++) {
@@ -83,7 +83,7 @@ const lc_lua_function lc_lua_regions = {
 static lc_status regions_without_tables(lua_State *L, lc_call *call)
 {
     (void)L;
-    return lc_measure_regions(call, &call->arg[0], &call->arg[1], 0, &(lc_regions){0});
+    return lc_measure_regions(call, &call->arg[0], &call->arg[1], 0, &(lc_records){0});
 }
 
 const lc_lua_function lc_lua_regions_without_tables = {

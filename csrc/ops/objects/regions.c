@@ -35,32 +35,21 @@ static lc_status count_labels(lc_call *call, lc_node *labels, size_t bytes_each,
 }
 
 lc_status lc_measure_regions(lc_call *call, const lc_arg *labels, const lc_arg *image,
-                             size_t bytes_each, lc_regions *out)
+                             size_t bytes_each, lc_records *out)
 {
     static const int parts[] = {[LC_U8] = 1, [LC_U16] = 1, [LC_I32] = 2, [LC_F32] = LC_FLOAT_PARTS};
     LC_TRY(check_inputs(call, labels, image->image));
-    lc_node *inputs[] = {lc_materialise(call, labels->image), image->image};
-    if (!inputs[0])
+    lc_node *stored = lc_materialise(call, labels->image);
+    if (!stored)
         return call->err->status;
-    *out = (lc_regions){{.parts = 1}};
+    *out = (lc_records){{.parts = 1}};
     lc_totals_params *p = &out->params;
     if (image->image) {
         p->channels = image->image->shape.channels;
         p->parts = parts[image->image->shape.type];
     }
-    LC_TRY(count_labels(call, inputs[0], bytes_each, &p->labels));
-    if (p->labels == 0)
-        return LC_OK;
-
-    int words = 2 * LC_SUMS(p->channels, p->parts) + LC_MAXIMA(p->channels, p->parts);
-    lc_shape shape = {LC_ROUND_UP(words, 4), p->labels, 1,
-                      LC_I32}; /* so that it moves in one piece */
-    lc_node *records = lc_add_transform(call, &lc_transform_totals, p, sizeof *p, shape, inputs,
-                                        image->image ? 2 : 1);
-    if (!(records = lc_materialise(call, lc_to_device(call, records, call->engine->cpu))))
-        return call->err->status;
-    out->records = lc_node_pixels(records);
-    return LC_OK;
+    LC_TRY(count_labels(call, stored, bytes_each, &p->labels));
+    return p->labels == 0 ? LC_OK : lc_make_records(call, stored, image->image, out);
 }
 
 static double from_rank(unsigned rank, bool is_float)
@@ -73,7 +62,7 @@ static void add_channel(lc_region_figures *figures, int c, int parts, const int6
                         const unsigned *maxima)
 {
     bool is_float = parts == LC_FLOAT_PARTS;
-    bool has_number = maxima[LC_LOWEST_RANK] != 0 || maxima[LC_HIGHEST_RANK] != 0;
+    bool has_number = is_float ? maxima[LC_HIGHEST_RANK] != 0 : figures->area > 0;
     figures->min[c] = has_number ? from_rank(~maxima[LC_LOWEST_RANK], is_float) : NAN;
     figures->max[c] = has_number ? from_rank(maxima[LC_HIGHEST_RANK], is_float) : NAN;
     __int128 whole = 0;
@@ -91,11 +80,12 @@ static void add_channel(lc_region_figures *figures, int c, int parts, const int6
     figures->mean[c] = sum / (double)figures->area;
 }
 
-lc_region_figures lc_figures_of(const lc_regions *regions, int label)
+lc_region_figures lc_figures_of(const lc_records *records, int label)
 {
-    const lc_totals_params *p = &regions->params;
-    const int64_t *sums = (const int64_t *)lc_row(&regions->records, label - 1);
-    const unsigned *maxima = (const unsigned *)(sums + LC_SUMS(p->channels, p->parts));
+    const lc_totals_params *p = &records->params;
+    int64_t sums[LC_MOST_SUMS];
+    unsigned maxima[LC_MOST_MAXIMA];
+    lc_read_record(records, label, sums, maxima);
     lc_region_figures figures = {.area = sums[LC_SUM_AREA], .centroid = {NAN, NAN}};
     if (figures.area > 0) {
         int x = (int)~maxima[LC_MOST_LEFT], y = (int)~maxima[LC_MOST_TOP];

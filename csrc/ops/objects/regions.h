@@ -2,14 +2,7 @@
 #ifndef LC_OPS_OBJECTS_REGIONS_H
 #define LC_OPS_OBJECTS_REGIONS_H
 
-#include "objects/totals.h"
-#include "ops/call.h"
-
-/* The totals of labels 1 to params.labels, on the host. They last as long as the call. */
-typedef struct {
-    lc_totals_params params;
-    lc_pixels records;
-} lc_regions;
+#include "ops/objects/records.h"
 
 /* The figures of one label. If it has no pixels, its box and sums are 0, and the rest NaN. */
 typedef struct {
@@ -22,9 +15,9 @@ typedef struct {
 /* Computes `labels` and measures them. `image` may have been left out. It refuses more labels than
  * the memory limit has room for, if the caller will need `bytes_each` for each. */
 lc_status lc_measure_regions(lc_call *call, const lc_arg *labels, const lc_arg *image,
-                             size_t bytes_each, lc_regions *out);
+                             size_t bytes_each, lc_records *out);
 
-lc_region_figures lc_figures_of(const lc_regions *regions, int label);
+lc_region_figures lc_figures_of(const lc_records *records, int label);
 
 /* Adds the call's result: an image that gives each pixel of `labels` the area that its label has in
  * `counted`. Both have one channel of i32, from 0 to `count`. */

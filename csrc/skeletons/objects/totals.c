@@ -41,8 +41,8 @@ enum { SLOTS = 512 };
 /* A record of totals.h, for one label in one tile. */
 typedef struct __attribute__((may_alias)) {
     int label; /* 0 in a free slot */
-    int64_t sums[LC_SUMS(LC_MAX_CHANNELS, LC_FLOAT_PARTS)];
-    unsigned maxima[LC_MAXIMA(LC_MAX_CHANNELS, LC_FLOAT_PARTS)];
+    int64_t sums[LC_MOST_SUMS];
+    unsigned maxima[LC_MOST_MAXIMA];
 } slot;
 
 static lc_tiling choose_tiling(const lc_pass *pass)
@@ -166,21 +166,37 @@ LC_INLINE void add_run(const lc_worker *worker, int phase, slot *own, const void
     }
 }
 
+/* Lists where each run of equal labels starts, and then `n`. Returns how many runs there are. Only
+ * whole groups of labels are skipped by a branch, which noise would make hard to predict. */
+static int find_runs(const int *labels, int n, int *starts)
+{
+    enum { GROUP = 8 };
+    int count = 1, x = 1;
+    starts[0] = 0;
+    for (; x + GROUP <= n; x += GROUP) {
+        if (memcmp(labels + x - 1, labels + x, GROUP * sizeof *labels) == 0)
+            continue;
+        for (int i = x; i < x + GROUP; i++)
+            starts[count] = i, count += labels[i] != labels[i - 1];
+    }
+    for (; x < n; x++)
+        starts[count] = x, count += labels[x] != labels[x - 1];
+    starts[count] = n;
+    return count;
+}
+
 LC_INLINE void add_tile(const lc_worker *worker, lc_rect tile, int phase)
 {
     const lc_totals_params *p = worker->params;
     const lc_source *stored = worker->step.images;
     slot *slots = lc_plane(worker, 0);
+    int starts[LC_CHUNK + 1];
     for (int y = tile.y; y < tile.y + tile.height; y++) {
         const void *const *planes = lc_interpret(worker->before, tile.x, y, tile.width, NULL);
         const int *labels =
             p->channels ? (const int *)(stored->address + y * stored->pitch) + tile.x : planes[0];
-        for (int first = 0, end = 1; first < tile.width; first = end++) {
-            int label = labels[first];
-            while (end + 4 <= tile.width && memcmp(labels + end - 1, labels + end, 16) == 0)
-                end += 4;
-            while (end < tile.width && labels[end] == label)
-                end++;
+        for (int run = 0, runs = find_runs(labels, tile.width, starts); run < runs; run++) {
+            int first = starts[run], end = starts[run + 1], label = labels[first];
             if (label < 1 || label > p->labels)
                 continue;
             slot *own = slots + label % SLOTS;
