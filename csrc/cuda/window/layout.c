@@ -280,7 +280,8 @@ void lc_window_lay_out(const lc_pass *pass, lc_window_layout *layout)
     }
     int loaded = layout->levels[0].rows * lc_load_registers(p.before, layout->levels[0].pixels);
     layout->loads_ahead = loaded > 0 && loaded <= MOST_LOADED && cost->instructions < HEAVY;
-    /* The estimate is rough, and a spill costs more than the warps that would have avoided it. */
+    /* The estimate is rough, and too low for several levels, whose addresses all stay alive. A
+     * spill costs more than the warps that are given up to avoid it. */
     int needed = layout->registers + (layout->loads_ahead ? loaded : 0);
-    layout->registers = needed <= FEW_REGISTERS ? FEW_REGISTERS : MANY_REGISTERS;
+    layout->registers = last == 1 && needed <= FEW_REGISTERS ? FEW_REGISTERS : MANY_REGISTERS;
 }
