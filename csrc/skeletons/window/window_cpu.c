@@ -5,7 +5,7 @@
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    enum { WIDEST = 2048, LEAST_PIXELS = 1 << 15, ENOUGH_TILES = 128 };
+    enum { WIDEST = 2048, LEAST_PIXELS = 1 << 15, ENOUGH_TILES = 128, MOST_WORK = 1 << 23 };
     const lc_window_program *program = lc_pass_window(pass);
     const lc_stage *whole = lc_pass_work(pass);
     int across = LC_DIV_UP(whole->width, WIDEST);
@@ -14,6 +14,8 @@ static lc_tiling choose_tiling(const lc_pass *pass)
     int reach = program->levels[0].reach_y + 3 * program->levels[1].reach_y;
     int least = LC_MAX(2 * reach, LC_DIV_UP(LEAST_PIXELS, width + LC_BLOCK_BYTES));
     int shared = (int)LC_MIN((int64_t)whole->height * across / ENOUGH_TILES, 64 + 16 * reach);
+    /* The threads wait for the last tile, so a long program gets small ones. */
+    shared = LC_MIN(shared, MOST_WORK / program->count / width);
     return (lc_tiling){width, LC_MAX(least, shared)};
 }
 
