@@ -66,11 +66,13 @@ static lc_status run_with_retry(lua_State *L, const lc_entry *entry, lc_call *ca
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     int top = lua_gettop(L);
     call->argument_nodes = call->scope->nodes.count;
+    call->engine->is_short_of_memory = false;
     lc_status status = attempt(L, entry, call);
     if (status == LC_ERR_MEMORY) {
         lua_settop(L, top);
         lc_scope_unwind(call->scope, call->argument_nodes);
         lc_collect_everything(L, state);
+        call->engine->is_short_of_memory = true;
         status = attempt(L, entry, call);
     }
     for (int i = 0; status == LC_OK && i < call->result_count; i++)

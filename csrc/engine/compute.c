@@ -17,7 +17,7 @@ static bool lower(const lc_engine *engine, const lc_graph *graph, const lc_list 
 
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err)
 {
-    lc_graph graph = {0};
+    lc_graph graph = {.stops_at_kept = plan->is_one_of_many};
     const lc_list *results = &LC_LIST_OF_ONE(node);
     bool has_tasks = lc_graph_list(results, &graph) && lower(engine, &graph, results, &plan->tasks);
     free(graph.nodes.items);

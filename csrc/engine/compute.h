@@ -11,7 +11,7 @@
 lc_status lc_plan_make(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
 
 /* The first half of lc_plan_make, which gives an empty plan its tasks. lc_plan_passes is the
- * second. */
+ * second. A plan that is one of many reads kept nodes, since it is never timed or explained. */
 lc_status lc_plan_lower(const lc_engine *engine, const lc_node *node, lc_plan *plan, lc_error *err);
 
 /* Like lc_plan_make, for several results: see lc_lower. */

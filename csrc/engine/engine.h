@@ -17,6 +17,7 @@ typedef struct {
     struct lc_loan *loans;          /* see loans.h */
     uint64_t calls;
     bool fuse, trace;
+    bool is_short_of_memory; /* a call is being tried again, so nothing is kept: see reuse.h */
 } lc_engine;
 
 /* Starts no thread and touches no GPU, so it is safe before a fork. */

@@ -5,16 +5,10 @@
 #include "engine/reuse.h"
 #include "lower/alias.h"
 
-/* The node that has this one's pixels, or will. */
-static lc_node *owner_of(lc_node *node)
-{
-    return lc_is_lazy_alias(node) ? node->inputs[0] : node;
-}
-
 /* Lists the node's owner, unless that has its pixels. False if out of memory. */
 static bool add_result(lc_list *results, lc_node *node)
 {
-    return owner_of(node)->block || lc_list_add(results, owner_of(node));
+    return lc_pixel_owner(node)->block || lc_list_add(results, lc_pixel_owner(node));
 }
 
 typedef struct {
@@ -24,6 +18,11 @@ typedef struct {
     lc_list results;
     lc_graph graph;
 } job;
+
+static bool is_forced(const lc_launch *launch)
+{
+    return launch && (launch->grid[0] || launch->block[0] || launch->shared);
+}
 
 /* Runs one plan, and gives each of the results its block. They are still lazy. */
 static lc_status make_pixels(const job *j, lc_error *err)
@@ -49,35 +48,25 @@ static lc_status make_pixels(const job *j, lc_error *err)
 /* Makes a node a stored one, if its owner has been given a block. */
 static void store(lc_node *node)
 {
-    lc_node *owner = owner_of(node);
+    lc_node *owner = lc_pixel_owner(node);
     if (owner->block && owner->kind != LC_STORED)
         lc_node_store(owner, owner->block);
     if (owner->block && owner != node)
         lc_node_share(node, owner);
 }
 
-/* Makes the results' pixels, and those of the nodes under them that are worth having. Those are
- * done without if memory is short. */
+/* Makes the results' pixels, and those of the nodes under them that are worth keeping. Those are
+ * done without if memory is short, and under a forced launch, which their passes might refuse. */
 static lc_status make_with_extras(job *j, lc_error *err)
 {
-    lc_list states = {0}, kept = {0};
     int asked = j->results.count;
-    lc_note_reuse(&j->graph, &j->results, &states, &kept);
-    for (int i = 0; i < kept.count; i++)
-        add_result(&j->results, kept.items[i]);
-    for (int i = 0; i < states.count; i++)
-        add_result(&j->results, lc_retain(states.items[i]));
+    if (!j->engine->is_short_of_memory && !is_forced(j->launch))
+        lc_note_reuse(&j->graph, &j->results);
     lc_status status = make_pixels(j, err);
     if (status == LC_ERR_MEMORY && j->results.count > asked) {
         j->results.count = asked;
         status = make_pixels(j, err);
     }
-    for (int i = 0; i < states.count; i++) {
-        store(states.items[i]);
-        lc_release(states.items[i]);
-    }
-    free(states.items);
-    free(kept.items);
     return status;
 }
 
@@ -87,7 +76,7 @@ static lc_status make_on_one_device(job j, lc_node *const *nodes, int count, lc_
     bool has_memory = true;
     for (int i = 0; has_memory && i < count; i++)
         has_memory = nodes[i]->device != nodes[0]->device || add_result(&j.results, nodes[i]);
-    j.graph.stops_at_kept = true;
+    j.graph.stops_at_kept = !is_forced(j.launch);
     lc_status status = has_memory && lc_graph_list(&j.results, &j.graph) ? make_with_extras(&j, err)
                                                                          : lc_fail_memory(err);
     free(j.graph.nodes.items);
@@ -104,7 +93,7 @@ lc_status lc_compute_all(lc_engine *engine, lc_node *const *nodes, int count,
                          const lc_launch *launch, lc_error *err)
 {
     for (int i = 0; i < count; i++) {
-        const lc_node *owner = owner_of(nodes[i]);
+        const lc_node *owner = lc_pixel_owner(nodes[i]);
         if (owner->borrowed)
             LC_TRY(lc_wait_for_stream(owner->device, owner->borrowed->stream, err));
         else if (!owner->block)

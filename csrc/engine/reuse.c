@@ -10,8 +10,10 @@
 #define LAUNCH_BYTES (1.0 * (1 << 20))
 enum { INSTRUCTIONS_PER_BYTE = 16, SLOW_INSTRUCTIONS = 24, LEAST_REUSES = 2 };
 
-/* Nothing is kept if all pixels would then take more than this share of the memory. */
-enum { MEMORY_SHARE = 4 };
+/* A node is not kept if all pixels would then take more than this share of the memory. A state's is
+ * larger, since its chain holds frames that may take a quarter already. */
+#define MEMORY_SHARE 0.25
+#define MEMORY_SHARE_OF_STATES 0.75
 
 /* The most times that a graph is gone over in search of states. */
 enum { MAX_SEARCHES = 128 };
@@ -21,18 +23,21 @@ enum { MAX_REUSED = 8 };
 
 /* What is worked out about one node of the graph. */
 typedef struct {
+    bool is_result;  /* it was asked for, or is to be kept */
     bool is_whole;   /* some reader needs more than a crop of it */
     bool is_reused;  /* by this plan */
     bool is_next;    /* it has just been found to be the next state */
     bool is_beneath; /* the node that is being costed */
+    bool may_change; /* it reads borrowed memory */
     uint64_t path;   /* a hash of all that leads to it from the node last searched from; else 0 */
 } note;
 
 typedef struct {
     const lc_graph *graph;
     note *notes;
-    lc_list *states, *kept;
+    lc_list *results;
     int searches, reused_count;
+    bool has_new_state;
     size_t bytes_added; /* by the nodes that have been chosen */
 } survey;
 
@@ -46,18 +51,30 @@ static note *note_of(const survey *s, const lc_node *node)
     return &s->notes[lc_graph_find(s->graph, node)];
 }
 
-static bool was_computed_and_dropped(const lc_node *node)
+static bool was_computed_and_dropped(lc_node *node)
 {
-    return node->history.was_computed && node->kind != LC_STORED;
+    return node->history.was_computed && !lc_pixel_owner(node)->block;
 }
 
-static void find_reuse(survey *s, const lc_list *results)
+static void find_borrowed(survey *s)
 {
-    for (int i = 0; i < results->count; i++)
-        note_of(s, results->items[i])->is_whole = true;
+    for (int i = s->graph->nodes.count - 1; i >= 0; i--) {
+        const lc_node *node = node_at(s, i);
+        s->notes[i].may_change = node->borrowed != NULL;
+        for (int k = 0; k < lc_graph_input_count(s->graph, node); k++)
+            s->notes[i].may_change |= note_of(s, node->inputs[k])->may_change;
+    }
+}
+
+static void find_reuse(survey *s)
+{
+    for (int i = 0; i < s->results->count; i++) {
+        note *result = note_of(s, s->results->items[i]);
+        result->is_result = result->is_whole = true;
+    }
     for (int i = 0; i < s->graph->nodes.count; i++) {
         const lc_node *node = node_at(s, i);
-        s->reused_count += s->notes[i].is_reused && !node->block;
+        s->reused_count += s->notes[i].is_reused;
         bool crops = node->kind == LC_VIEW && lc_map_is_crop(node->map);
         for (int k = 0; k < lc_graph_input_count(s->graph, node); k++) {
             note *input = note_of(s, node->inputs[k]);
@@ -68,15 +85,26 @@ static void find_reuse(survey *s, const lc_list *results)
     }
 }
 
-static bool reserve_room(survey *s, const lc_node *node)
+/* Makes a node one of the results, if it may be and there is room. */
+static void keep(survey *s, lc_node *node, double share)
 {
+    node = lc_pixel_owner(node);
+    note *own = note_of(s, node);
     const lc_device *device = node->device;
     size_t added = s->bytes_added + lc_padded_size(node->shape);
-    if (device->counters->bytes_live + added >
-        LC_MIN(device->counters->memory_limit, device->memory) / MEMORY_SHARE)
-        return false;
+    double room = share * (double)LC_MIN(device->counters->memory_limit, device->memory);
+    if (node->block || own->is_result || own->may_change ||
+        (double)(device->counters->bytes_live + added) > room)
+        return;
+    own->is_result = lc_list_add(s->results, node);
     s->bytes_added = added;
-    return true;
+}
+
+static void drop(lc_node *node)
+{
+    lc_pool_give(node->block);
+    node->block = NULL;
+    node->history.reuses = 0;
 }
 
 /* States. */
@@ -105,15 +133,41 @@ static bool are_alike(const lc_node *a, const lc_node *b)
     return a->op == b->op && memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
 }
 
-/* A state that only crops read is stored only if it holds on to more than its own size: then it
- * takes in whole images, and would soon be computed whole anyway. */
-static void store_state(survey *s, int index)
+/* A state that only crops read is kept only if it holds on to more than its own size: then it takes
+ * in whole images, and would soon be computed whole anyway. */
+static void keep_state(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
-    double size = (double)lc_padded_size(node->shape);
-    if (s->notes[index].is_whole ? node->cost.bytes >= size || reserve_room(s, node)
-                                 : node->cost.buffers > 1 && node->cost.bytes > size)
-        lc_list_add(s->states, node);
+    if (s->notes[index].is_whole ||
+        (node->cost.buffers > 1 && node->cost.bytes > (double)lc_padded_size(node->shape))) {
+        s->has_new_state = lc_pixel_owner(node)->history.is_state = true;
+        keep(s, node, MEMORY_SHARE_OF_STATES);
+    }
+}
+
+static bool is_kept_state(const lc_node *node)
+{
+    return node->history.is_state && node->block && node->kind != LC_STORED;
+}
+
+/* Drops the states behind those that the plan reads, unless it reads them too. */
+static void drop_old_states(const survey *s)
+{
+    lc_list inputs = {0};
+    lc_graph behind = {.stops_at_kept = true};
+    for (int i = 0; i < s->graph->nodes.count; i++) {
+        const lc_node *node = node_at(s, i);
+        for (int k = 0; is_kept_state(node) && k < node->input_count; k++)
+            lc_list_add(&inputs, node->inputs[k]);
+    }
+    lc_graph_list(&inputs, &behind);
+    for (int i = 0; i < behind.nodes.count; i++) {
+        lc_node *node = behind.nodes.items[i];
+        if (is_kept_state(node) && node_at(s, lc_graph_find(s->graph, node)) != node)
+            drop(node);
+    }
+    free(behind.nodes.items);
+    free(inputs.items);
 }
 
 /* Looks for the node that is one `step` on from the one at `index`, and makes it the state. */
@@ -129,7 +183,7 @@ static bool pass_state_on(survey *s, int index, uint64_t step)
             node->history.step = 0;
             next->history.step = step;
             next->history.is_held = true;
-            store_state(s, i);
+            keep_state(s, i);
             return true;
         }
     }
@@ -138,7 +192,7 @@ static bool pass_state_on(survey *s, int index, uint64_t step)
 
 /* Tries each held node under a reused one as the state before it. If none predicts a node of this
  * graph, the nearest may still predict one of the next. Steps that differ from one frame to the
- * next cannot be predicted, so the third lazy state in a row is stored itself. */
+ * next cannot be predicted, so the third lazy state in a row is kept itself. */
 static void learn_step(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
@@ -147,7 +201,7 @@ static void learn_step(survey *s, int index)
         return;
     node->history.step = 0;
     for (int i = index + 1; !has_next && i < s->graph->nodes.count; i++) {
-        const lc_node *earlier = node_at(s, i);
+        lc_node *earlier = node_at(s, i);
         if (!earlier->history.is_held || !are_alike(earlier, node) || !search_from(s, i) ||
             !s->notes[index].path)
             continue;
@@ -155,15 +209,15 @@ static void learn_step(survey *s, int index)
         if (!node->history.step) {
             node->history.step = step;
             node->history.lazy_states =
-                earlier->kind == LC_STORED ? 0 : LC_MIN(earlier->history.lazy_states + 1, 2);
+                lc_pixel_owner(earlier)->block ? 0 : LC_MIN(earlier->history.lazy_states + 1, 2);
         }
         has_next = pass_state_on(s, index, step);
     }
     if (node->history.lazy_states == 2)
-        store_state(s, index);
+        keep_state(s, index);
 }
 
-/* Kept nodes. */
+/* Other nodes. */
 
 static double work_of(const lc_node *node)
 {
@@ -180,9 +234,8 @@ static double work_of(const lc_node *node)
     return instructions / INSTRUCTIONS_PER_BYTE * node->shape.width * node->shape.height;
 }
 
-/* How much more it costs to compute the node at `index` than to read it. That is 0 if it reads
- * borrowed memory, which may have changed by the next time. No image under the node counts for more
- * pixels than the node has, since a crop may need no more. */
+/* How much more it costs to compute the node at `index` than to read it. No image under the node
+ * counts for more pixels than the node has, since a crop may need no more. */
 static double waste_of(const survey *s, int index)
 {
     lc_shape shape = node_at(s, index)->shape;
@@ -193,8 +246,6 @@ static double waste_of(const survey *s, int index)
         const lc_node *node = node_at(s, i);
         if (!s->notes[i].is_beneath)
             continue;
-        if (node->borrowed)
-            return 0;
         double share = pixels / node->shape.width / node->shape.height;
         work += (s->notes[i].is_whole ? 1 : LC_MIN(share, 1)) *
                 (node->block ? (double)lc_packed_size(node->shape) : work_of(node));
@@ -209,12 +260,11 @@ static double waste_of(const survey *s, int index)
 static bool is_worth_keeping(survey *s, int index)
 {
     lc_node *node = node_at(s, index);
-    if (node->block || !s->notes[index].is_whole || s->reused_count > MAX_REUSED)
+    if (!s->notes[index].is_whole || s->reused_count > MAX_REUSED)
         return false;
     node->history.reuses = LC_MIN(node->history.reuses + 1, LEAST_REUSES);
     node->history.waste += (float)waste_of(s, index);
-    return node->history.reuses == LEAST_REUSES && node->history.waste >= WORTH_KEEPING &&
-           reserve_room(s, node);
+    return node->history.reuses == LEAST_REUSES && node->history.waste >= WORTH_KEEPING;
 }
 
 /* Oldest first, so that of two states that feed each other, both are seen to be held. */
@@ -231,19 +281,22 @@ static void choose(survey *s)
         if (!has_next)
             learn_step(s, i);
         if (is_worth_keeping(s, i))
-            lc_list_add(s->kept, node);
+            keep(s, node, MEMORY_SHARE);
     }
+    if (s->has_new_state)
+        drop_old_states(s);
 }
 
-void lc_note_reuse(const lc_graph *graph, const lc_list *results, lc_list *states, lc_list *kept)
+void lc_note_reuse(const lc_graph *graph, lc_list *results)
 {
     lc_node *const *nodes = (lc_node *const *)graph->nodes.items;
     bool has_history = false;
     for (int i = 0; i < graph->nodes.count; i++)
         has_history |= nodes[i]->history.step || was_computed_and_dropped(nodes[i]);
-    survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, states, kept};
+    survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, results};
     if (s.notes) {
-        find_reuse(&s, results);
+        find_borrowed(&s);
+        find_reuse(&s);
         choose(&s);
         free(s.notes);
     }
@@ -253,11 +306,7 @@ void lc_note_reuse(const lc_graph *graph, const lc_list *results, lc_list *state
 
 void lc_drop_kept(lc_device *device)
 {
-    for (lc_node *node = device->nodes; node; node = node->older) {
-        if (node->kind != LC_STORED && node->block) {
-            lc_pool_give(node->block);
-            node->block = NULL;
-            node->history.reuses = 0;
-        }
-    }
+    for (lc_node *node = device->nodes; node; node = node->older)
+        if (node->kind != LC_STORED && node->block)
+            drop(node);
 }

@@ -54,6 +54,7 @@ typedef struct lc_borrowed {
 typedef struct {
     bool was_computed;   /* as a part of some plan, if not as its result */
     bool is_held;        /* the script has built on it since, or is expected to */
+    bool is_state;       /* of a loop, so it is kept only until later states replace it */
     uint8_t reuses;      /* how many plans have computed it again */
     uint8_t lazy_states; /* how many lazy states in a row come before it */
     float waste;         /* what computing it again has cost, as bytes moved */

@@ -12,4 +12,10 @@ static inline bool lc_is_lazy_alias(const lc_node *node)
     return node->kind == LC_TRANSFORM && node->transform == &lc_transform_alias;
 }
 
+/* The node that has this one's pixels, or will. */
+static inline lc_node *lc_pixel_owner(lc_node *node)
+{
+    return lc_is_lazy_alias(node) ? node->inputs[0] : node;
+}
+
 #endif

@@ -18,6 +18,11 @@ local function passes_of(action)
   return lc.counters().passes - before
 end
 
+-- Whether a lazy image has its pixels. Afterwards it is computed.
+local function was_kept(image)
+  return passes_of(function() image:compute() end) == 0
+end
+
 -- Runs a loop for some frames. `step` takes the states and a frame, and returns the new states and
 -- what is read. Returns all that was read, the last states, and the passes of the last frame.
 local function run(step, frames, computes)
@@ -45,12 +50,16 @@ local function background(bg, _, frame)
 end
 
 describe("a state that feeds back", function()
-  support.on_each_device("is stored by the pass that reads it, with few kernels", function()
+  after_each(function()
+    lc.configure { memory_limit = false, fuse = true }
+  end)
+
+  support.on_each_device("is kept by the pass that reads it, with few kernels", function()
     local expected = run(background, 9, true)
     local compiles = lc.counters().compiles
     local read, states, passes = run(background, 9)
     assert.equal(expected, read)
-    assert.same({ 1, false }, { passes, is_lazy(states[1]) })
+    assert.same({ 1, true }, { passes, was_kept(states[1]) })
     assert.is_true(lc.counters().compiles - compiles <= 4)
   end)
 
@@ -89,6 +98,10 @@ describe("a state that feeds back", function()
       variance = variance * 0.9 + (frame - mean) ^ 2 * 0.1
       return { mean, variance }, { (frame - mean):abs():gt(variance:sqrt()) }
     end,
+    ["with the one before it"] = function(wave, before)
+      local after = wave:box_blur(1) * 2 - before
+      return { after, wave }, { after:cast("u8") }
+    end,
     ["with another that it feeds"] = function(u, v)
       u, v = u:box_blur(1) + v * 0.1, v:box_blur(1) + u * 0.1
       return { u, v }, { u:gt(v) }
@@ -105,34 +118,95 @@ describe("a state that feeds back", function()
         local read, states, passes = run(loop, 10)
         assert.equal(expected, read)
         assert.is_true(passes <= most, passes .. " passes")
-        assert.is_false(is_lazy(states[1]) or not swaps and is_lazy(states[#states]))
+        assert.is_true(was_kept(states[1]) and (swaps or was_kept(states[#states])))
       end)
     end)
   end
 
-  it("stays short when each frame changes it in a different way on cpu", function()
-    local random, longest = support.random(5), 0
+  it("takes few steps when each frame changes it in a different way on cpu", function()
+    local random, most = support.random(5), 0
+    lc.configure { fuse = false }
     support.using("cpu", function()
       run(function(bg, _, frame)
         for _ = 1, random(1, 3) do
           bg = random(0, 1) == 0 and bg + frame or bg * 0.5 + 1
         end
-        local passes = bg:explain().passes
-        longest = math.max(longest, #passes > 1 and math.huge or #passes[1].ops)
-        return { bg }, { bg:cast("u8") }
+        most = math.max(most, passes_of(function() bg:cast("u8"):compute() end))
+        return { bg }, {}
       end, 60)
     end)
-    assert.is_true(longest <= 24, longest .. " operations")
+    assert.is_true(most <= 25, most .. " operations")
   end)
 
-  support.on_each_device("holds no frames, if only its statistics are read", function()
-    local before, bg, expected = held(), 0, 0
-    for i = 1, 8 do
-      bg, expected = lc.new(64, 64, i):compute() + bg * 2, i + expected * 2
+  support.on_each_device("holds two states, if only its statistics are read", function()
+    local frame = lc.new(64, 64, 3):compute()
+    local before, bg, expected = held(), frame, 3
+    for _ = 1, 12 do
+      bg, expected = frame + bg * 2, 3 + expected * 2
       assert.equal(expected, bg:stats()[1].mean)
     end
-    assert.equal(before + 4 * 64 * 64, held())
+    assert.equal(before + 2 * 4 * 64 * 64, held())
+    lc.trim()
+    assert.same({ before, expected }, { held(), bg:pixel(0, 0) })
     bg:free()
+  end)
+
+  -- The states of a loop that adds 1 to an image and reads a pixel of something made from that.
+  local function count_up(image, frames)
+    local states = { [0] = image }
+    for i = 1, frames do
+      states[i] = states[i - 1] + 1
+      states[i]:cast("u8"):pixel(0, 0)
+    end
+    return states
+  end
+
+  support.on_each_device("can still be explained, timed and swept", function()
+    local states = count_up(lc.new(8, 8, 0):compute(), 6)
+    for i = 4, 6 do
+      assert.same({ i, false }, { #states[i]:explain().passes[1].ops, states[i]:ready() })
+      assert.equal(5 * 8 * 8, states[i]:time().bytes)
+    end
+    assert.equal(1, #states[6]:sweep { { block = 32 } })
+    assert.is_true(was_kept(states[6]))
+  end)
+
+  it("is stacked without its earlier steps on cpu", function()
+    support.using("cpu", function()
+      lc.configure { fuse = false }
+      local state, tensor = count_up(lc.new(1, 1, 0), 9)[9], nil
+      assert.equal(1, passes_of(function() tensor = lc.stack({ state + 1 }, { type = "u8" }) end))
+      assert.same({ "\10", "\9" }, { tensor:bytes(), lc.stack({ state }, { type = "u8" }):bytes() })
+    end)
+  end)
+
+  it("shows what borrowed memory holds when it is computed", function()
+    local buffer = lc.from_bytes("\1", 1, 1):to("cpu")
+    local address = buffer:pointer()
+    local states = count_up(lc.from_pointer(address, 1, 1, 1, "u8", { borrow = buffer }), 8)
+    lc.from_bytes("\100", 1, 1):to("cpu"):write_to(address, 1)
+    assert.same({ 108, 107 }, { states[8]:pixel(0, 0), states[7]:pixel(0, 0) })
+  end)
+
+  it("gives its memory to what must be stored on cpu", function()
+    support.using("cpu", function()
+      local first = lc.new(64, 64, 0, "f32"):compute()
+      lc.configure { memory_limit = held() + 2 ^ 17 }
+      local states = count_up(first, 8)
+      lc.new(512, 256, 7):compute():free()
+      assert.equal(8, states[8]:pixel(0, 0))
+    end)
+  end)
+
+  it("is not kept under a forced launch on cpu", function()
+    support.using("cpu", function()
+      local state = lc.new(8, 8, 0)
+      for _ = 1, 8 do
+        state = state + 1
+        state:cast("u8"):compute { block = 32 }
+      end
+      assert.is_false(was_kept(state))
+    end)
   end)
 end)
 
