@@ -5,6 +5,7 @@
 #include "cuda/gpu.h"
 #include "cuda/print.h"
 #include "cuda/tuning.h"
+#include "skeletons/list.h"
 
 enum { MOST_AT_ONCE = 32 }; /* since each compile may take a few hundred megabytes */
 
@@ -66,8 +67,11 @@ void lc_cuda_prepare(lc_device *device, const lc_pass *const *passes, int count,
 {
     batch b = {(lc_gpu *)device};
     lc_error ignored;
-    /* A plan that has run before has all its kernels, so one of them tells. */
-    if (add_order(&b, passes[count / 2], launch) && lc_gpu_enter(b.gpu, &ignored) == LC_OK) {
+    /* A plan that has run before has all its kernels, so one window's tells. */
+    int sample = count / 2;
+    while (sample < count - 1 && lc_pass_skeleton(passes[sample]) != &lc_skeleton_window)
+        sample++;
+    if (add_order(&b, passes[sample], launch) && lc_gpu_enter(b.gpu, &ignored) == LC_OK) {
         for (int i = 0; i < count; i++) {
             add_order(&b, passes[i], launch);
             if (b.count == MOST_AT_ONCE || i == count - 1)

@@ -8,10 +8,10 @@ enum { MOST_ADDED = 8 };
 
 bool lc_builder_begin(lc_builder *builder, lc_window_program *program, int size, lc_arena *arena)
 {
-    unsigned slots = 64, room = 2 * size;
+    unsigned slots = 64, room = LC_MIN(2 * size, UINT16_MAX);
     while (slots < room + room / 2)
         slots *= 2;
-    *builder = (lc_builder){program, .spare = size, .slot_mask = slots - 1,
+    *builder = (lc_builder){program, .spare = (int)room - size, .slot_mask = slots - 1,
                             .slots = lc_arena_take(arena, slots * sizeof *builder->slots)};
     program->code = lc_arena_take(arena, room * sizeof *program->code);
     program->facts = lc_arena_take(arena, room * sizeof *program->facts);

@@ -11,9 +11,9 @@
 #define LC_WINDOW_LOOKUPS (LC_MAX_LOADS - LC_WINDOW_SOURCES)
 /* The most inputs of a point task in a window, its look-up tables included. */
 #define LC_ITEM_INPUTS 4
-/* The most instructions and taps in a draft. Every level may hold a copy of each, and simplifying
- * may double them; an lc_value must be able to name them all. */
-#define LC_WINDOW_SIZE 8000
+/* The most instructions and taps in a draft, times its levels, since every level may hold a copy of
+ * each, and an lc_value must be able to name them all. */
+#define LC_WINDOW_SIZE 64000
 
 typedef enum { LC_ITEM_SOURCE, LC_ITEM_SHIFT, LC_ITEM_POINT } lc_item_kind;
 

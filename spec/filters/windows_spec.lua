@@ -72,6 +72,31 @@ local function non_local_means(image, radius)
   end) / weights
 end
 
+-- Rounds of exchanges between neighbours, so all the taps are alive until near the end.
+local function sorted_median(image, radius)
+  local v = {}
+  over(radius, function(dx, dy)
+    v[#v + 1] = image:at(dx, dy)
+    return 0
+  end)
+  for round = 1, #v do
+    for i = 1 + round % 2, #v - 1, 2 do
+      v[i], v[i + 1] = v[i]:minimum(v[i + 1]), v[i]:maximum(v[i + 1])
+    end
+  end
+  return v[math.ceil(#v / 2)]
+end
+
+-- For each pixel, the distance at which a block of `right` is most like that of `left`.
+local function match_blocks(left, right, first, last)
+  local best, least = 0, math.huge
+  for distance = first, last do
+    local cost = box((left - right:at(-distance, 0, { border = "wrap" })):abs(), 1)
+    best, least = lc.where(cost:lt(least), distance, best), cost:minimum(least)
+  end
+  return best
+end
+
 -- {name, passes, channels, type, chain}
 local CHAINS = {
   { "one shift", 1, 3, "u8", function(a) return (a - a:at(5, 0)):abs() end },
@@ -109,6 +134,12 @@ local CHAINS = {
   { "100 steps of Life", 25, 1, "u8", function(a) return life(a:gt(128), 100) end },
   { "a 31x31 bilateral filter", 4, 1, "u8", function(a) return bilateral(a, 15, 0.001, 0.01) end },
   { "non-local means", 3, 1, "u8", function(a) return non_local_means(a, 3) end },
+  { "blocks matched at far distances", 12 + 2, 1, "u8", function(a)
+    return match_blocks(a, a, 40, 51)
+  end },
+  { "blocks of slopes matched at far distances", 1 + 5 + 1, 1, "u8", function(a)
+    return match_blocks(a, a:at(1, 0) - a:at(-1, 0), 40, 44)
+  end },
   { "twenty images", 3, 1, "u8", function()
     local sum = 0
     for seed = 1, 20 do
@@ -177,6 +208,26 @@ describe("a chain of shifts", function()
     for _, pass in ipairs(passes) do
       assert.is_true(pass.bytes <= (1 + 8 + 8) * 1000 * 1000)
     end
+  end)
+
+  it("frees a window's inputs before it makes those of the next", function()
+    local a, kernels = noise(1, "u8"), {}
+    for i, pass in ipairs(match_blocks(a, a, 40, 51):explain().passes) do
+      kernels[i] = pass.kernel:match("^lucida_(.)")
+    end
+    assert.equal("pppppppwpppppw", table.concat(kernels))
+  end)
+
+  it("is one long kernel if any cut would store too much", function()
+    support.using("cpu", function()
+      local a = noise(1, "u8")
+      for _, radius in ipairs { 4, 6 } do
+        local median = sorted_median(a, radius)
+        assert.equal(1, trial.passes(median))
+        cases.same_bytes(a:median(radius, { border = "replicate" }):cast(median.type):bytes(),
+          median:bytes())
+      end
+    end)
   end)
 
   it("computes only what a crop needs", function()

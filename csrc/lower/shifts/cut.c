@@ -5,6 +5,8 @@
 
 /* What a pass costs besides what it stores, in bytes a pixel. */
 enum { PASS_BYTES = 8 };
+/* A kernel that costs more, as lc_member_cost gives it, takes seconds to compile. */
+enum { USUAL_COST = 8000 };
 
 typedef struct {
     lc_gathering *g;
@@ -12,6 +14,7 @@ typedef struct {
     int count;
     lc_fitting fitting;
     bool *is_needed; /* by place */
+    lc_task *latest; /* among all tasks, the newest of the work before the last cut */
 } cutter;
 
 /* The tasks that one window stores. */
@@ -56,27 +59,40 @@ static void note_alive(const cutter *c, int start, int place, alive *a)
     }
 }
 
+/* Of a cut: what it stores, for the work that it gets done. */
+static double price_of(alive a, int cost)
+{
+    int passes = LC_DIV_UP(a.channels, LC_MAX_CHANNELS);
+    return (double)(a.bytes + PASS_BYTES) * passes / cost;
+}
+
 /* Fits the work from `start` on. If it all fits, sets *problem to NULL. Otherwise says why not, and
- * sets *end to where a cut stores the least for the work that it gets done. False if out of memory.
+ * sets *end to the cut with the least price. False if out of memory.
+ *
+ * Where more is alive than one window can read, as in a sorting network, a cut leaves hundreds of
+ * passes that each do little. So a window may pass the usual cost to reach a fair cut, or the end.
  */
 static bool find_cut(cutter *c, int start, int *end, const char **problem)
 {
+    const double fair = price_of((alive){LC_MAX_OUTPUTS, 4 * LC_MAX_OUTPUTS}, USUAL_COST);
     alive a = {0};
     double least = INFINITY;
+    int most_cost = USUAL_COST;
     *end = start + 1;
     lc_fitting_clear(&c->fitting);
     for (int i = start; i < c->count; i++) {
         if (!lc_fitting_add(&c->fitting, c->work[i]))
             return false;
-        if ((*problem = lc_fitting_problem(&c->fitting)))
+        if ((*problem = lc_fitting_problem(&c->fitting, most_cost)))
             break;
         note_alive(c, start, i, &a);
-        int passes = LC_DIV_UP(a.channels, LC_MAX_CHANNELS);
-        double price = (double)(a.bytes + PASS_BYTES) * passes / c->fitting.cost;
-        if (price <= least) {
+        double price = price_of(a, c->fitting.cost);
+        if (price <= least && (c->fitting.cost <= USUAL_COST || a.channels <= LC_MAX_CHANNELS)) {
             least = price;
             *end = i + 1;
         }
+        if (least > fair)
+            most_cost = LC_MAX(most_cost, c->fitting.cost + USUAL_COST / 2);
     }
     return true;
 }
@@ -99,13 +115,13 @@ static bool add_window(cutter *c, const bundle *b, int start, int end, const cha
         if (c->is_needed[i] && !lc_fitting_add(&c->fitting, c->work[i]))
             return false;
 
-    lc_task *root = c->work[c->count - 1];
+    /* The window goes where its work was, so its inputs are freed before later ones are made. */
     lc_tasks *tasks = c->g->tasks;
     lc_task *newest = tasks->newest;
-    tasks->newest = root->older; /* so that the window goes just before the root */
+    tasks->newest = c->latest->older;
     lc_task *window = lc_add_task(&(lc_lowering){tasks, b->tasks[b->count - 1]->node},
                                   LC_TASK_POINT, b->shape, NULL, 0);
-    root->older = tasks->newest;
+    c->latest->older = tasks->newest;
     tasks->newest = newest;
     if (!window || !lc_fitting_finish(&c->fitting, b->tasks, b->count, window))
         return false;
@@ -136,6 +152,8 @@ static bool try_bundling(bundle *b, lc_task *task)
 static bool store_alive(cutter *c, int start, int end, const char *why)
 {
     bundle b = {0};
+    for (int i = start; i < end; i++)
+        c->latest = c->work[i]->number > c->latest->number ? c->work[i] : c->latest;
     for (int i = start; i < end; i++) {
         if (lc_member_of(c->g, c->work[i])->last_read < end || try_bundling(&b, c->work[i]))
             continue;
@@ -163,7 +181,7 @@ static bool cut(cutter *c)
 
 bool lc_cut_into_windows(lc_gathering *g, lc_task *const *work, int count)
 {
-    cutter c = {g, work, count, {g}, lc_arena_take(&g->tasks->arena, count)};
+    cutter c = {g, work, count, {g}, lc_arena_take(&g->tasks->arena, count), work[0]};
     find_last_reads(&c);
     bool done = c.is_needed && cut(&c);
     free(c.fitting.items);

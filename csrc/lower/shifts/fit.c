@@ -1,11 +1,9 @@
 #include "lower/shifts/fit.h"
 
-#include "geometry/pad.h"
 #include "skeletons/list.h"
 
-/* Computed planes are worked out again in the halo of every tile, and shrink the tiles that fit on
- * a card. Beyond these, a trip through memory costs less. */
-enum { MOST_COMPUTED_REACH = 8, MOST_COMPUTED_PLANES = 16 };
+/* More would shrink the tiles that fit on a card so far that a trip through memory costs less. */
+enum { MOST_COMPUTED_PLANES = 16 };
 /* The most items that one placed task brings with it. */
 enum { MOST_ADDED = 1 + LC_ITEM_INPUTS * (LC_MOST_REPEATED + 1) };
 
@@ -111,8 +109,7 @@ static int add_member(lc_fitting *f, const lc_task *task) /* NOLINT(misc-no-recu
         item.expr = task->expr;
         return add_item(f, task, &item);
     }
-    const lc_margin *margin = task->params;
-    item.offset = (lc_offset){-margin->left, -margin->top};
+    item.offset = lc_offset_of(task);
     item.border = task->border;
     note_shift(f, add_item(f, task, &item));
     return f->item_count - 1;
@@ -170,16 +167,16 @@ static bool is_direct(const lc_fitting *f)
 {
     int reach = LC_MAX(f->steps[1].dx, f->steps[1].dy);
     return can_be_direct(f) &&
-           (!fits_in_tiles(f) || (reach > MOST_COMPUTED_REACH && reach > f->shift_count));
+           (!fits_in_tiles(f) || (reach > LC_MOST_COMPUTED_REACH && reach > f->shift_count));
 }
 
-const char *lc_fitting_problem(const lc_fitting *f)
+const char *lc_fitting_problem(const lc_fitting *f, int most_cost)
 {
     lc_offset inner = computed_reach(f);
     int planes = f->computed_planes;
     for (int i = 0; i < f->source_count; i++)
         planes += f->of_source[i].planes;
-    if (f->cost > LC_WINDOW_SIZE)
+    if (f->cost > most_cost || f->cost * LC_MIN(f->level, LC_WINDOW_LEVELS) > LC_WINDOW_SIZE)
         return "the window has too many instructions for one kernel";
     if (f->source_count > LC_WINDOW_SOURCES || f->source_channels > LC_MAX_OUTPUTS ||
         f->lookup_count > LC_WINDOW_LOOKUPS)
@@ -188,7 +185,7 @@ const char *lc_fitting_problem(const lc_fitting *f)
         return "a window reads it with a border that wraps";
     if (f->level > LC_WINDOW_LEVELS)
         return "too many windows follow one another for one kernel";
-    if (LC_MAX(inner.dx, inner.dy) > MOST_COMPUTED_REACH)
+    if (LC_MAX(inner.dx, inner.dy) > LC_MOST_COMPUTED_REACH)
         return "the next window reaches too far to compute it again around each tile";
     if (f->computed_planes > MOST_COMPUTED_PLANES || planes > LC_WINDOW_PLANES)
         return "the window shifts too many images for one kernel";

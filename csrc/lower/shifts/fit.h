@@ -32,8 +32,8 @@ void lc_fitting_clear(lc_fitting *f);
  * memory. */
 bool lc_fitting_add(lc_fitting *f, const lc_task *task);
 
-/* NULL if it all fits in one kernel, as any one task does; else why not. */
-const char *lc_fitting_problem(const lc_fitting *f);
+/* NULL if it all fits in one kernel and within `most_cost`, as any one task does; else why not. */
+const char *lc_fitting_problem(const lc_fitting *f, int most_cost);
 
 /* Makes `task` the window that gives these `results` of the fitting side by side, in place of what
  * it was. False if out of memory. */

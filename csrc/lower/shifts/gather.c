@@ -101,6 +101,45 @@ static void classify(const lc_gathering *g, const lc_task *task)
     }
 }
 
+static int reach_of(const lc_task *shift)
+{
+    lc_offset offset = lc_offset_of(shift);
+    return LC_MAX(abs(offset.dx), abs(offset.dy));
+}
+
+static void count_far_shifts(const lc_gathering *g, lc_task *task)
+{
+    lc_member *member = lc_member_of(g, task);
+    if (member->is_shift) {
+        member->far_shifts = reach_of(task) > LC_WINDOW_REACH;
+        member->far_shift = task;
+        return;
+    }
+    for (int k = 0; member->depends_on_shift && k < lc_image_count(task); k++) {
+        const lc_member *input = lc_member_of(g, task->inputs[k]);
+        if (input->far_shifts == 0)
+            continue;
+        bool is_another = member->far_shifts > 0 && input->far_shift != member->far_shift;
+        member->far_shifts = is_another ? 2 : LC_MAX(member->far_shifts, input->far_shifts);
+        member->far_shift = input->far_shift;
+    }
+}
+
+/* A small window over work on one far shift needs a pass before it, since no tile reaches so far.
+ * If that pass stores just the shift, one window can read many such and keep its sums in registers,
+ * as when blocks are matched at each of many distances. */
+static void store_far_shift(const lc_gathering *g, const lc_member *member)
+{
+    if (member->far_shifts != 1 || !member->is_shifted ||
+        member->read_reach > LC_MOST_COMPUTED_REACH)
+        return;
+    lc_task *stored[] = {member->far_shift, member->far_shift->inputs[0]};
+    for (int i = 0; i < 2 && lc_member_of(g, stored[i])->depends_on_shift; i++) {
+        lc_member_of(g, stored[i])->is_root = true;
+        stored[i]->why_cut = "the window reaches too far for one kernel's tiles";
+    }
+}
+
 /* Readers are visited before their inputs. */
 static void find_roots(const lc_gathering *g)
 {
@@ -229,11 +268,17 @@ bool lc_gather_shifts(lc_tasks *tasks)
         all[task->number] = task;
         if (is_shift(task))
             move_shift_down(task);
-        if (is_shift(task))
-            lc_member_of(&g, task)->is_shift = lc_member_of(&g, task->inputs[0])->is_shifted = true;
+        if (!is_shift(task))
+            continue;
+        lc_member *input = lc_member_of(&g, task->inputs[0]);
+        lc_member_of(&g, task)->is_shift = input->is_shifted = true;
+        input->read_reach = LC_MAX(input->read_reach, reach_of(task));
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         classify(&g, all[i]);
+        count_far_shifts(&g, all[i]);
+        store_far_shift(&g, &g.members[i]);
+    }
     find_roots(&g);
     for (int i = 0; i < count; i++)
         if (g.members[i].is_root && !gather_root(&g, all[i], all + count))

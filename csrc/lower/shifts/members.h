@@ -2,11 +2,15 @@
 #ifndef LC_LOWER_SHIFTS_MEMBERS_H
 #define LC_LOWER_SHIFTS_MEMBERS_H
 
+#include "geometry/pad.h"
 #include "lower/shifts/shifts.h"
 #include "window/draft.h"
 
 /* The most that a repeated task may cost, with the repeated tasks that it reads. */
 #define LC_MOST_REPEATED 160
+/* Computed planes are worked out again in the halo of every tile. If they reach further than this,
+ * a trip through memory costs less. */
+#define LC_MOST_COMPUTED_REACH 8
 
 typedef enum {
     LC_OUTSIDE, /* a window that needs it gets it from the stage before */
@@ -24,6 +28,11 @@ typedef struct {
     bool is_root;    /* it is stored for its readers, so other roots' windows take it as an input */
     int cost;        /* of all the work that computing it again would take; this saturates */
     const lc_task *base; /* of a repeated point task: the one image that it comes from, or NULL */
+
+    int read_reach; /* the furthest offset of the shifts that read it */
+    /* How many shifts too far for a tile it is, or is point work on, up to 2; and one of them. */
+    int far_shifts;
+    lc_task *far_shift;
 
     const lc_task *owner;   /* the root that needs it, or the task itself if several do */
     const lc_task *seen_by; /* the last root whose work was found to include it */
@@ -49,6 +58,12 @@ static inline lc_member *lc_member_of(const lc_gathering *g, const lc_task *task
 static inline int lc_image_count(const lc_task *task)
 {
     return task->input_count - task->lookup_count;
+}
+
+static inline lc_offset lc_offset_of(const lc_task *shift)
+{
+    const lc_margin *margin = shift->params;
+    return (lc_offset){-margin->left, -margin->top};
 }
 
 /* The placed task that input k of `task` is, or is a shift of; NULL if it is neither, or is another
