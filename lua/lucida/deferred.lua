@@ -3,7 +3,7 @@
 -- the files themselves. A module that is not a file of text beside this one is required at once.
 local deferred = {}
 
-local loaded, rawget, globals = package.loaded, rawget, _G
+local loaded, assert, rawget, globals = package.loaded, assert, rawget, _G
 local compile = rawget(_G, "loadstring") or load
 local folder = debug.getinfo(1, "S").source:match("^@(.*)lucida[/\\]deferred%.lua$")
 

@@ -1,4 +1,5 @@
 -- How the result of `img:explain()` prints, and its method.
+local check = require "lucida.check"
 local jobs = require "lucida.launch.job"
 local text = require "lucida.text"
 
@@ -80,10 +81,12 @@ end
 ---@return string
 function plans.source(plan, number)
   if type(plan) ~= "table" or not plan.passes then
-    error("source: call it on a plan, as in img:explain():source(1)", 2)
+    check.fail("source", "call it on a plan, as in img:explain():source(1)")
+  elseif number ~= nil and #plan.passes == 0 then
+    check.fail("source", "the plan has no passes: the image is already computed")
   elseif number ~= nil and not plan.passes[number] then
-    error(("source: pass must be a whole number from 1 to %d, got %s")
-      :format(#plan.passes, type(number) == "number" and number or "a " .. type(number)), 2)
+    check.fail("source", "pass must be a whole number from 1 to %d, got %s", #plan.passes,
+      check.show(number))
   end
   local parts = {}
   for i = number or 1, number or #plan.passes do

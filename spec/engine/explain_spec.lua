@@ -78,6 +78,8 @@ describe("explain", function()
     assert.equal("// pass 2: lucida_point\n" .. plan.passes[2].source, plan:source(2))
     assert.equal(plan:source(1) .. "\n" .. plan:source(2), plan:source())
     support.fails(function() plan:source(3) end, "pass must be a whole number from 1 to 2, got 3")
+    support.fails(function() plan:source(0 / 0) end, "from 1 to 2, got nan")
+    support.fails(function() lc.new(1, 1):compute():explain():source(1) end, "has no passes")
     support.fails(function() plan.source(1) end, "call it on a plan")
   end)
 
