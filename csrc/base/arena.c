@@ -21,7 +21,9 @@ void *lc_arena_take(lc_arena *arena, size_t size)
         if (!fresh)
             return NULL;
         fresh->older = arena->chunks;
-        *arena = (lc_arena){fresh, fresh->bytes, capacity};
+        arena->chunks = fresh;
+        arena->next = fresh->bytes;
+        arena->left = capacity;
     }
     char *taken = memset(arena->next, 0, size);
     arena->next += size;

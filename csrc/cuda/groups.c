@@ -109,8 +109,10 @@ static lc_status upload_records(lc_gpu *gpu, const lc_list *groups, lc_block **o
     for (int i = 0; i < groups->count; i++)
         size += records_size(groups->items[i]);
     LC_TRY(lc_pool_take(&gpu->device, size, out, err));
-    lc_pixels all = {{(int)size, 1, 1, LC_U8}, malloc(size), size};
-    if (!all.data)
+    lc_pixels all = {{(int)size, 1, 1, LC_U8}, ((group *)groups->items[0])->records, size};
+    if (groups->count == 1)
+        return lc_staging_upload(gpu, &all, (*out)->address, size, err);
+    if (!(all.data = malloc(size)))
         return lc_fail_memory(err);
     uint8_t *next = all.data;
     for (int i = 0; i < groups->count; i++) {

@@ -157,7 +157,9 @@ struct lc_device {
     lc_limits limits;
     lc_pool pool;
     lc_tables tables;
-    struct lc_node *nodes;      /* all that are alive, newest first */
+    struct lc_node *nodes;       /* all that are alive, newest first */
+    struct lc_node *spare_nodes; /* dead ones, kept for reuse */
+    int spare_count;
     uint64_t clock;             /* counts up; each new node or queued work takes a stamp from it */
     uint64_t finished;          /* all work up to this stamp is known to be done */
     double copy_gbps;           /* 0 until measured */

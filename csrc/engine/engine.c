@@ -36,6 +36,7 @@ void lc_engine_trim(lc_engine *engine)
         lc_drop_kept(device);
         lc_tables_trim(device);
         lc_pool_trim(device);
+        lc_nodes_trim(device);
         if (device->backend->trim_jpeg)
             device->backend->trim_jpeg(device);
     }

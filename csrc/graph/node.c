@@ -30,16 +30,48 @@ static void unlink_node(const lc_node *node)
     node->device->counters->nodes--;
 }
 
+/* Scripts make and drop nodes by the thousand, and malloc is slow to sort so many back into its
+ * bins. So a device keeps some for reuse. Each has room after it for a few inputs and extra bytes.
+ */
+enum { INLINE_BYTES = 160, MOST_SPARE_NODES = 8192 };
+
+static lc_node *take_node(lc_device *device)
+{
+    lc_node *node = device->spare_nodes;
+    if (!node)
+        return malloc(sizeof *node + INLINE_BYTES);
+    device->spare_nodes = node->older;
+    device->spare_count--;
+    __builtin_prefetch(node->older, 1);
+    return node;
+}
+
+static void give_node(lc_node *node)
+{
+    lc_device *device = node->device;
+    if (device->spare_count == MOST_SPARE_NODES) {
+        free(node);
+        return;
+    }
+    node->older = device->spare_nodes;
+    device->spare_nodes = node;
+    device->spare_count++;
+}
+
+void lc_nodes_trim(lc_device *device)
+{
+    while (device->spare_nodes)
+        free(take_node(device));
+}
+
 lc_node *lc_node_new(lc_device *device, lc_kind kind, lc_shape shape, lc_node *const *inputs,
                      int input_count, size_t extra)
 {
-    /* Storing the node frees its inputs' memory, unless that is too little to be worth a malloc. */
-    enum { MOST_INLINE = 256 };
     size_t size = input_count * sizeof(void *) + extra;
-    lc_node *node = malloc(sizeof *node + (size <= MOST_INLINE ? size + 1 : 1));
-    lc_node **own_inputs = !node                 ? NULL
-                           : size <= MOST_INLINE ? (lc_node **)(node + 1)
-                                                 : malloc(size);
+    lc_node *node = take_node(device);
+    if (!node)
+        return NULL;
+    lc_node **own_inputs = size <= INLINE_BYTES ? (lc_node **)(node + 1) : malloc(size);
     if (!own_inputs) {
         free(node);
         return NULL;
@@ -123,7 +155,7 @@ static void free_nodes(lc_node *dead)
         lc_pool_give(node->host_copy);
         lc_attributes_release(node->attributes);
         unlink_node(node);
-        free(node);
+        give_node(node);
     }
 }
 

@@ -131,6 +131,9 @@ static inline lc_node *lc_retain(lc_node *node)
 /* NULL is harmless. */
 void lc_release(lc_node *node);
 
+/* Frees the memory that a device keeps for new nodes. */
+void lc_nodes_trim(lc_device *device);
+
 /* Frees every node of a device, whoever still refers to it. */
 void lc_release_all(lc_device *device);
 

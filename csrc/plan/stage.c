@@ -138,12 +138,16 @@ static bool keep(const lc_expr *expr, lc_arena *arena, lc_expr *out)
 }
 
 /* Likewise for a program that makes the stage's pixels, less the instructions it does not need. */
-static bool keep_needed(lc_expr *expr, const lc_region_request *request, lc_arena *arena,
-                        lc_expr *out)
+static bool keep_needed(lc_expr *expr, bool is_pruned, const lc_region_request *request,
+                        lc_arena *arena, lc_expr *out)
 {
-    for (int c = 0; request->output && c < expr->output_count; c++)
-        expr->outputs[c] = before_rounding(expr, expr->outputs[c], type_of_output(request, c));
-    lc_expr_prune(expr);
+    for (int c = 0; request->output && c < expr->output_count; c++) {
+        lc_value value = before_rounding(expr, expr->outputs[c], type_of_output(request, c));
+        is_pruned &= value == expr->outputs[c];
+        expr->outputs[c] = value;
+    }
+    if (!is_pruned)
+        lc_expr_prune(expr);
     return keep(expr, arena, out);
 }
 
@@ -152,7 +156,7 @@ static bool add_programs(const lc_region *region, const lc_region_request *reque
                          lc_expr *whole, lc_stage *stage)
 {
     if (region->shares_kernel && lc_is_small(stage->width, stage->height)) {
-        bool is_kept = keep_needed(whole, request, arena, &stage->expr);
+        bool is_kept = keep_needed(whole, true, request, arena, &stage->expr);
         stage->without_curves = stage->expr;
         stage->curves = (lc_expr){.code = stage->expr.code, .params = stage->expr.params};
         return is_kept;
@@ -164,11 +168,11 @@ static bool add_programs(const lc_region *region, const lc_region_request *reque
         is_level[whole->outputs[c]] |= type_of_output(request, c) == LC_U8;
     lc_draft curves, rest;
     bool has_curves = lc_extract_curves(whole, is_level, &curves, &rest);
-    if (!keep_needed(whole, request, arena, &stage->without_curves) ||
+    if (!keep_needed(whole, true, request, arena, &stage->without_curves) ||
         !keep(&curves.expr, arena, &stage->curves))
         return false;
     stage->expr = stage->without_curves;
-    return !has_curves || keep_needed(&rest.expr, request, arena, &stage->expr);
+    return !has_curves || keep_needed(&rest.expr, false, request, arena, &stage->expr);
 }
 
 bool lc_region_write(lc_region *region, const lc_region_request *request, lc_arena *arena,
