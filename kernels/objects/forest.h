@@ -129,7 +129,8 @@ LC_INLINE unsigned lc_contacts(unsigned bits, unsigned above, int diagonal)
 /* ---- Trees, which many threads may change at once ----
  *
  * Only a root is given a new parent by a union, and that with a compare-and-swap. Any other run may
- * be pointed at any of its ancestors, so a stale read is harmless, and no thread waits. */
+ * be pointed at any of its ancestors, so a stale read is harmless, and no thread waits.
+ * compute-sanitizer's racecheck reports these reads and writes, which race by design. */
 
 LC_INLINE unsigned *lc_parent_of(lc_parents parents, unsigned id)
 {

@@ -105,9 +105,16 @@ describe("distance", function()
     end
   end)
 
+  it("keeps the mask's white, and drops its profile", function()
+    local mask = lc.noise(4, 4):to_profile(require("spec.colour.profiles").grey)
+    assert.equal("Grey 1.8", mask:metadata().profile)
+    assert.is_nil(mask:distance():metadata().profile)
+    assert.equal(255, mask:distance().white)
+  end)
+
   it("refuses more than one channel", function()
     support.fails(function()
       lc.noise(4, 4, 3):distance()
-    end, "distance", "the mask must have one channel, and has 3")
+    end, "distance", "the mask must have one channel; got 3")
   end)
 end)

@@ -1,15 +1,15 @@
 #include "lower/distance.h"
+#include "ops/objects/label.h"
 #include "ops/transform.h"
 
 static lc_status distance(lc_call *call)
 {
+    LC_TRY(lc_check_one_channel(call, &call->arg[0]));
     lc_node *mask = call->arg[0].image;
     lc_shape shape = mask->shape;
-    if (shape.channels != 1)
-        return lc_refuse(call, "the mask must have one channel, and has %d", shape.channels);
     shape.type = LC_F32;
-    return lc_add_result(call,
-                         lc_add_transform(call, &lc_transform_distance, NULL, 0, shape, &mask, 1));
+    lc_node *distances = lc_add_transform(call, &lc_transform_distance, NULL, 0, shape, &mask, 1);
+    return lc_add_result(call, lc_set_profile(call, distances, NULL));
 }
 
 const lc_op lc_op_distance = {
