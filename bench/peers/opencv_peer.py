@@ -1,5 +1,7 @@
 """The benchmark's jobs in OpenCV on the CPU, with a thread for each core."""
 import os
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy
@@ -7,7 +9,8 @@ import numpy
 import peer
 from peer import SIDE
 
-cv2.setNumThreads(len(os.sched_getaffinity(0)))
+CORES = len(os.sched_getaffinity(0))
+cv2.setNumThreads(CORES)
 cv2.ocl.setUseOpenCL(False)
 REPLICATE = {"borderType": cv2.BORDER_REPLICATE}
 LEVELS = numpy.arange(256) / 255
@@ -20,6 +23,13 @@ class Reusing:
 
     def __init__(self):
         self.results, self.calls = {}, 0
+
+    def array(self, shape, dtype):
+        """For a result that is not a function's `dst`."""
+        self.calls += 1
+        if self.calls not in self.results:
+            self.results[self.calls] = numpy.zeros(shape, dtype)
+        return self.results[self.calls]
 
     def __getattr__(self, name):
         def call(*arguments, **options):
@@ -46,6 +56,36 @@ def job(channels, chain, dtype=numpy.uint8):
         return chain(cv, image)
 
     return lambda: (Reusing(), noise(channels, dtype)), work
+
+
+def job_in_bands(chain, reach, dtype=numpy.uint8):
+    """For a filter of grey images that OpenCV runs on one thread, or through whole images between
+    its steps. Each core takes a share of the rows, in bands that stay in its cache.
+
+    `chain(cv, band, kept, out)` is given `reach` more rows on each side than `kept` selects.
+    """
+    pool, rows = ThreadPoolExecutor(CORES), 64
+
+    def make():
+        image = noise(1, dtype)
+        return image, numpy.zeros_like(image), [defaultdict(Reusing) for _ in range(CORES)]
+
+    def work(made):
+        image, result, by_height = made
+
+        def share(core):
+            first, end = SIDE * core // CORES, SIDE * (core + 1) // CORES
+            for y in range(first, end, rows):
+                top, bottom = max(y - reach, 0), min(y + rows, end)
+                band = image[top : bottom + reach]
+                cv = by_height[core][len(band)]
+                cv.calls = 0
+                chain(cv, band, slice(y - top, bottom - top), result[y:bottom])
+
+        list(pool.map(share, range(CORES)))
+        return result
+
+    return make, work
 
 
 def grey_darken(cv, image):
@@ -133,9 +173,17 @@ def convolve(size):
     return lambda cv, image: cv.filter2D(image, -1, matrix, **REPLICATE)
 
 
-def sobel(cv, image):
-    x, y = (cv.Sobel(image, cv2.CV_32F, dx, 1 - dx, **REPLICATE) for dx in (1, 0))
-    return cv.convertScaleAbs(cv2.magnitude(x, y, x))
+def sobel_of_band(cv, band, kept, out):
+    slopes = cv.array((2, *band.shape), numpy.int16)
+    floats = cv.array(slopes.shape, numpy.float32)
+    cv2.spatialGradient(band, *slopes, **REPLICATE)
+    numpy.copyto(floats, slopes)
+    x, y = floats[:, kept]
+    cv2.convertScaleAbs(cv2.magnitude(x, y, x), out)
+
+
+def harris_of_band(cv, band, kept, out):
+    out[:] = cv.cornerHarris(band, 3, 3, 0.04, **REPLICATE)[kept]
 
 
 def morph(operation, radius):
@@ -254,7 +302,7 @@ JOBS = {
     "convolve_3": job(3, convolve(3)),
     "convolve_7": job(3, convolve(7)),
     "convolve_31": job(1, convolve(31)),
-    "sobel": job(1, sobel),
+    "sobel": job_in_bands(sobel_of_band, 1),
     "erode_1": job(1, morph(cv2.MORPH_ERODE, 1)),
     "erode_5": job(1, morph(cv2.MORPH_ERODE, 5)),
     "erode_50": job(1, morph(cv2.MORPH_ERODE, 50)),
@@ -266,6 +314,7 @@ JOBS = {
     "blur_4_by_1": job(3, blur_by_axis(4, 1)),
     "blur_0_by_4": job(3, blur_by_axis(0, 4)),
     "bilateral5": job(1, bilateral(2)),
+    "bilateral7": job(1, bilateral(3)),
     "bilateral9": job(1, bilateral(4)),
     "bilateral9_rgb": job(3, bilateral(4)),
     "demosaic": job(1, demosaic),
@@ -278,7 +327,7 @@ JOBS = {
     "median_15": job(1, median(15)),
     "median_2_u16": job(1, median(2), numpy.uint16),
     "difference_of_gaussians": job(1, lambda cv, x: cv.absdiff(blur(1)(cv, x), blur(2)(cv, x))),
-    "harris": job(1, lambda cv, x: cv.cornerHarris(x, 3, 3, 0.04, **REPLICATE), numpy.float32),
+    "harris": job_in_bands(harris_of_band, 2, numpy.float32),
     "equalize": job(3, equalize),
     # OpenCV gives Otsu's level only with a thresholded image, so this is just the histogram.
     "otsu": (lambda: noise(1), histogram),
