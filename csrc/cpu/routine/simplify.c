@@ -32,7 +32,7 @@ static void skip_mask(const lc_term *terms, lc_term *choice)
         return;
     const lc_term *mask = &terms[test->arg[0]];
     bool swaps = true;
- int condition = mask->is_int ? test->arg[0] : mask->arg[0];
+    int condition = mask->is_int ? test->arg[0] : mask->arg[0];
     if (mask->opcode == LC_SELECT) {
         const lc_term *yes = &terms[mask->arg[1]], *no = &terms[mask->arg[2]];
         swaps = is_zero(no);
