@@ -15,6 +15,7 @@
 lc_status lc_cuda_open_mailbox(lc_device *device, size_t size, uintptr_t *address, lc_error *err)
 {
     lc_gpu *gpu = (lc_gpu *)device;
+    LC_TRY(lc_driver_usable(err)); /* a forked child has its parent's pinned pages, or none */
     if (!gpu->mailbox) {
         LC_TRY(lc_gpu_enter(gpu, err));
         CUresult result = lc_cu.allocate_pinned((void **)&gpu->mailbox, LC_MAILBOX_BYTES);

@@ -287,6 +287,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     all = merge_grid(of_block);
     if (c < C && in_squad < 32)
         find_pixels(before, width, c, all.stats);
-    if (c < C && in_squad == 0)
-        ((Figures *)target.address)[c] = all;
+        /* The host may be watching the words, so the compiler must not store one in halves. */
+#pragma unroll
+    for (int k = 0; k < WORDS; k++)
+        if (c < C && in_squad == 0)
+            ((volatile u64 *)target.address)[c * WORDS + k] = all.word[k];
 }

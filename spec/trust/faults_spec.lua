@@ -138,8 +138,10 @@ describe("a forked child", function()
   end)
 
   support.on_gpu("is told that its parent used the card, and can use the CPU", function(gpu)
-    forked(gpu, "work() local kept = lc.from_bytes('a', 1, 1)", [[
-      for _, action in ipairs { work, lc.sync, function() return kept:bytes() end } do
+    forked(gpu, "work() local kept = lc.from_bytes('a', 1, 1) kept:stats()", [[
+      for _, action in ipairs {
+        work, lc.sync, function() return kept:bytes() end, function() return kept:stats() end,
+      } do
         local ok, message = pcall(action)
         assert(not ok and message:find("forked after its parent used it"), message)
       end
