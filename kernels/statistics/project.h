@@ -4,8 +4,8 @@
  * Both back ends must round sums alike, so the order within a part is fixed too:
  *
  *     along x   Runs of LC_PROJECT_RUN pixels are dealt in turn to 32 lanes, each of which adds its
- *               own in order. Then neighbouring lanes are added, then neighbouring pairs, and so
- * on. along y   Rows are dealt in turn to LC_PROJECT_WARPS totals, which are then added in order.
+ *               own in order. Then neighbouring lanes are added, then pairs, and so on.
+ *     along y   Rows are dealt in turn to LC_PROJECT_WARPS totals, which are then added in order.
  *
  * Only f32 needs that: the parts are so short that sums of integers are exact, and those of a lane
  * fit in a float for u8 and u16. */

@@ -58,10 +58,12 @@ static bool choose_prefixes(lc_counting *counting, const search *searches, int c
 {
     bool has_any = false;
     for (int c = 0; c < channels; c++) {
-        for (int i = 0, used = 0; i < count && used<LC_PREFIXES; i++, has_any |= used> 0) {
+        for (int i = 0, used = 0; i < count && used < LC_PREFIXES; i++) {
             const search *s = &searches[c * count + i];
-            if (s->bits == known_bits && slot_of(counting->prefixes[c], s->prefix) == LC_PREFIXES)
+            if (s->bits == known_bits && slot_of(counting->prefixes[c], s->prefix) == LC_PREFIXES) {
                 counting->prefixes[c][used++] = s->prefix;
+                has_any = true;
+            }
         }
     }
     return has_any;
