@@ -26,6 +26,9 @@ typedef struct {
      * first is at `place`, which comes after all that `stats` has taken. */
     void (*take_ranks)(lc_raw_stats *stats, const lc_word *samples, const lc_word *mask,
                        lc_type type, int n, uint64_t place);
+    /* Likewise for up to 65536 bytes as they lie in memory. */
+    void (*take_bytes)(lc_raw_stats *stats, const uint8_t *samples, const uint8_t *mask, int n,
+                       uint64_t place);
     /* Adds each `run` of samples to the count and the sums of the next lane. */
     void (*take_reals)(lc_raw_stats *lanes, const float *samples, const float *mask, int run,
                        int n);

@@ -57,6 +57,19 @@ LC_INLINE void lc_merge_extreme(lc_raw_stats *a, int which, unsigned extreme,
     }
 }
 
+/* Adds b's sums of floats to a's, before their counts are added. */
+LC_INLINE void lc_merge_reals(lc_raw_stats *a, const lc_raw_stats *b)
+{
+    if (b->count == 0)
+        return;
+    a->real.pivot = a->count != 0 ? a->real.pivot : b->real.pivot;
+    double step = b->real.pivot - a->real.pivot;
+    double offsets = b->real.offsets + (double)b->count * step;
+    a->real.sum += b->real.sum;
+    a->real.offsets += offsets;
+    a->real.squares += b->real.squares + step * (b->real.offsets + offsets);
+}
+
 /* Adds b to a, which is the earlier of the two. */
 LC_INLINE void lc_merge_stats(lc_raw_stats *a, const lc_raw_stats *b, int is_float)
 {
@@ -65,13 +78,8 @@ LC_INLINE void lc_merge_stats(lc_raw_stats *a, const lc_raw_stats *b, int is_flo
     if (!is_float) {
         lc_add_wide(a->whole.sum, b->whole.sum[0], b->whole.sum[1]);
         lc_add_wide(a->whole.squares, b->whole.squares[0], b->whole.squares[1]);
-    } else if (b->count != 0) {
-        a->real.pivot = a->count != 0 ? a->real.pivot : b->real.pivot;
-        double step = b->real.pivot - a->real.pivot;
-        double offsets = b->real.offsets + (double)b->count * step;
-        a->real.sum += b->real.sum;
-        a->real.offsets += offsets;
-        a->real.squares += b->real.squares + step * (b->real.offsets + offsets);
+    } else {
+        lc_merge_reals(a, b);
     }
     a->count += b->count;
 }

@@ -76,6 +76,23 @@ describe("stats", function()
     check(picture, mask_for(picture, reference.types[layout[1]]))
   end)
 
+  trial.on_cpu("reads stored grey bytes, whole or through a view", function()
+    local picture = coarse(333, 130, 1, "u8")
+    local mask = mask_for(picture, "u8")
+    check(picture, mask)
+    local image, marked = reference.image(picture):compute(), reference.image(mask):compute()
+    for _, view in ipairs {
+      function(whole) return whole:crop(5, 7, 301, 99) end,
+      function(whole) return whole:flip("vertical") end,
+      function(whole) return whole:flip("horizontal") end,
+    } do
+      assert.same(view(image):cast("u16"):stats { mask = view(marked) },
+        view(image):stats { mask = view(marked) })
+    end
+    local white = lc.new(70001, 2, 255):compute():stats()[1]
+    assert.same({ 255, 0, { 0, 0 } }, { white.mean, white.stddev, white.min_at })
+  end)
+
   trial.each("finds lone extremes far into an image", reference.types, 2, function(type)
     local x, y = lc.coords(1500, 900)
     local function spot(at_x, at_y) return lc.minimum(x:eq(at_x), y:eq(at_y)) / 255 end

@@ -77,23 +77,115 @@ static void take_ranks(lc_raw_stats *stats, const lc_word *samples, const lc_wor
         take_ranks_by_type(stats, samples, NULL, type, n, place);
 }
 
+/* 255 if byte i counts, and otherwise 0. */
+LC_INLINE uint8_t counted_byte(const uint8_t *mask, int i)
+{
+    return !mask || mask[i] != 0 ? 255 : 0;
+}
+
+/* The first byte that counts and is `wanted`. There must be one. */
+LC_INLINE int find_byte(const uint8_t *samples, const uint8_t *mask, int n, uint8_t wanted)
+{
+    enum { BLOCK = 64 };
+    int first = 0;
+    for (; first + BLOCK < n; first += BLOCK) {
+        uint8_t found = 0;
+        for (int i = 0; i < BLOCK; i++)
+            found |= (samples[first + i] == wanted) & counted_byte(mask, first + i);
+        if (found)
+            break;
+    }
+    while (samples[first] != wanted || !counted_byte(mask, first))
+        first++;
+    return first;
+}
+
+LC_INLINE void take_bytes_of(lc_raw_stats *stats, const uint8_t *samples, const uint8_t *mask,
+                             int n, uint64_t place)
+{
+    uint8_t least = 255, greatest = 0;
+    unsigned count = 0, sum = 0, squares = 0;
+    int i = 0;
+#ifdef LC_BUILD_V3
+    typedef uint8_t bytes __attribute__((vector_size(32)));
+    const __m256i zero = {0};
+    __m256i low = ~zero, high = zero, hidden_sums = zero, sums = zero, pairs = zero;
+    for (; i + 32 <= n; i += 32) {
+        __m256i own = _mm256_loadu_si256((const __m256i *)(samples + i)), hidden = zero;
+        if (mask)
+            hidden = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(mask + i)), zero);
+        low = _mm256_min_epu8(low, own | hidden);
+        own &= ~hidden;
+        high = _mm256_max_epu8(high, own);
+        hidden_sums += _mm256_sad_epu8(hidden, zero);
+        sums += _mm256_sad_epu8(own, zero);
+        __m256i even = own & _mm256_set1_epi16(255), odd = _mm256_srli_epi16(own, 8);
+        pairs += _mm256_madd_epi16(even, even) + _mm256_madd_epi16(odd, odd); /* none carries */
+    }
+    count = i;
+    for (int k = 0; k < 4; k++) {
+        count -= (unsigned)hidden_sums[k] / 255;
+        sum += sums[k];
+        squares += pairs[k] + (pairs[k] >> 32);
+    }
+    for (int k = 0; k < 32; k++) {
+        least = LC_MIN(least, ((bytes)low)[k]);
+        greatest = LC_MAX(greatest, ((bytes)high)[k]);
+    }
+#endif
+    for (; i < n; i++) {
+        uint8_t kept = counted_byte(mask, i), or_zero = samples[i] & kept;
+        least = LC_MIN(least, (uint8_t)(samples[i] | ~kept));
+        greatest = LC_MAX(greatest, or_zero);
+        count += kept & 1;
+        sum += or_zero;
+        squares += or_zero * or_zero;
+    }
+    for (int which = 0; count > 0 && which < 2; which++) {
+        unsigned extreme = which ? greatest : ~(unsigned)least;
+        if (!stats->place[which] || extreme > stats->extreme[which])
+            lc_merge_extreme(stats, which, extreme,
+                             place + find_byte(samples, mask, n, which ? greatest : least));
+    }
+    stats->count += count;
+    lc_add_wide(stats->whole.sum, sum, 0);
+    lc_add_wide(stats->whole.squares, squares, 0);
+}
+
+static void take_bytes(lc_raw_stats *stats, const uint8_t *samples, const uint8_t *mask, int n,
+                       uint64_t place)
+{
+    if (mask)
+        take_bytes_of(stats, samples, mask, n, place);
+    else
+        take_bytes_of(stats, samples, NULL, n, place);
+}
+
+LC_INLINE void take_run(lc_raw_stats *to, const float *samples, const float *mask, int n)
+{
+    lc_raw_stats lane = {.count = to->count, .real = to->real};
+    for (int i = n - 1; lane.count == 0 && i >= 0; i--)
+        if (!mask || mask[i] != 0)
+            lane.real.pivot = samples[i];
+    for (int i = 0; i < n; i++) {
+        if (!mask || mask[i] != 0) {
+            lc_add_real(&lane, samples[i]);
+            lane.count++;
+        }
+    }
+    to->count = lane.count;
+    to->real = lane.real;
+}
+
 static void take_reals(lc_raw_stats *lanes, const float *samples, const float *mask, int run, int n)
 {
-    for (int first = 0; first < n; first += run, lanes++) {
-        int end = LC_MIN(first + run, n);
-        lc_raw_stats lane = {.count = lanes->count, .real = lanes->real};
-        for (int i = end - 1; lane.count == 0 && i >= first; i--)
-            if (!mask || mask[i] != 0)
-                lane.real.pivot = samples[i];
-        for (int i = first; i < end; i++) {
-            if (!mask || mask[i] != 0) {
-                lc_add_real(&lane, samples[i]);
-                lane.count++;
-            }
-        }
-        lanes->count = lane.count;
-        lanes->real = lane.real;
-    }
+    int first = 0;
+    for (; !mask && run == LC_FLOAT_RUN(1) && first + run <= n; first += run)
+        take_run(lanes++, samples + first, NULL, LC_FLOAT_RUN(1));
+    for (; !mask && run == LC_FLOAT_RUN(2) && first + run <= n; first += run)
+        take_run(lanes++, samples + first, NULL, LC_FLOAT_RUN(2));
+    for (; first < n; first += run)
+        take_run(lanes++, samples + first, mask ? mask + first : NULL, LC_MIN(run, n - first));
 }
 
 LC_INLINE void pick_by(unsigned *restrict out, const lc_word *samples, lc_counting counting,
@@ -279,6 +371,6 @@ static void blend_curves(float *restrict out, const float *samples, const lc_cur
                                   across[i], down);
 }
 
-const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {take_ranks, take_reals,  pick_counters,
-                                                             add_along,  add_each,    add_packed,
-                                                             sum_bytes,  blend_curves};
+const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {
+    take_ranks, take_bytes, take_reals, pick_counters, add_along,
+    add_each,   add_packed, sum_bytes,  blend_curves};
