@@ -148,18 +148,50 @@ lc_block *lc_plan_take_result(const lc_plan *plan)
     return block;
 }
 
+enum { MOST_LAZY = 1 << 10, MOST_LAZY_WITH_SHIFT = 1 << 16 };
+
 /* Whether a node's cost is over `margin` times the limits. Computing a node saves memory only if
  * the images that it keeps alive are larger than its own. A few inputs are never too many, however
  * large: a script that blends three big images expects one pass. */
 static bool is_too_costly(const lc_engine *engine, const lc_node *node, double margin)
 {
-    const double max_lazy_nodes = node->cost.has_shift ? 1 << 16 : 1 << 10;
+    const double max_lazy_nodes = node->cost.has_shift ? MOST_LAZY_WITH_SHIFT : MOST_LAZY;
     const double max_buffers = 12, max_bytes = 128 << 20;
     double bytes = LC_MIN(max_bytes, (double)engine->counters.memory_limit / 8);
     bytes = LC_MAX(bytes, (double)lc_padded_size(node->shape));
     const lc_graph_cost *cost = &node->cost;
     return cost->lazy_nodes > margin * max_lazy_nodes ||
            (cost->buffers > max_buffers && cost->bytes > margin * bytes);
+}
+
+static lc_status count_exactly(lc_node *node, lc_error *err)
+{
+    lc_graph_cost exact;
+    if (!lc_graph_exact_cost(node, &exact))
+        return lc_fail_memory(err);
+    exact.has_shift = node->cost.has_shift;
+    if (exact.has_shift)
+        exact.next_count = node->serial + (uint64_t)LC_MIN(exact.lazy_nodes / 2, 4096);
+    node->cost = exact;
+    return LC_OK;
+}
+
+/* A loop over windows may have several images for its state, and the node is as a rule none of
+ * them. Storing only the node would leave the others' chains as long as before. */
+static lc_status compute_early(lc_engine *engine, lc_node *node, lc_error *err)
+{
+    lc_node *waist[16];
+    bool is_long = node->cost.lazy_nodes > MOST_LAZY_WITH_SHIFT;
+    int count = is_long ? lc_graph_waist(node, waist, LC_COUNT(waist)) : 0;
+    /* A much larger image may be read only through crops, and may not fit in memory. */
+    double most_pixels = 2.0 * node->shape.width * node->shape.height;
+    for (int i = 0; i < count; i++)
+        count = (double)waist[i]->shape.width * waist[i]->shape.height > most_pixels ? 0 : count;
+    if (count > 0) {
+        LC_TRY(lc_compute_all(engine, waist, count, NULL, err));
+        LC_TRY(count_exactly(node, err));
+    }
+    return is_too_costly(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
 }
 
 /* node->cost counts a shared input once for each path to it, so it can be far too high. It only
@@ -171,12 +203,6 @@ lc_status lc_compute_if_large(lc_engine *engine, lc_node *node, lc_error *err)
     if (node->kind == LC_STORED || node->serial < node->cost.next_count ||
         !is_too_costly(engine, node, 2))
         return LC_OK;
-    lc_graph_cost exact;
-    if (!lc_graph_exact_cost(node, &exact))
-        return lc_fail_memory(err);
-    exact.has_shift = node->cost.has_shift;
-    if (exact.has_shift)
-        exact.next_count = node->serial + (uint64_t)LC_MIN(exact.lazy_nodes / 2, 4096);
-    node->cost = exact;
-    return is_too_costly(engine, node, 1) ? lc_compute(engine, node, NULL, err) : LC_OK;
+    LC_TRY(count_exactly(node, err));
+    return is_too_costly(engine, node, 1) ? compute_early(engine, node, err) : LC_OK;
 }

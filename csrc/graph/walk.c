@@ -83,3 +83,42 @@ bool lc_graph_exact_cost(const lc_node *root, lc_graph_cost *out)
     free(nodes.items);
     return listed;
 }
+
+/* The index before which to cut a listed graph so that the fewest lazy nodes are read across the
+ * cut. It leaves out the newest nodes, which other chains of the same loop may not share. Sets each
+ * lazy node's entry in `first_reader` to 1 + the index of its newest reader, if that is near enough
+ * to matter. */
+static int find_narrowest(const lc_graph *graph, int *first_reader)
+{
+    int count = graph->nodes.count, width = 0, least = INT32_MAX, best = 0;
+    for (int i = 0; i < count / 2; i++) {
+        const lc_node *node = graph->nodes.items[i];
+        width -= first_reader[i] != 0;
+        for (int k = 0; k < lc_graph_input_count(graph, node); k++) {
+            int *reader = &first_reader[lc_graph_find(graph, node->inputs[k])];
+            if (*reader == 0 && node->inputs[k]->kind != LC_STORED) {
+                *reader = i + 1;
+                width++;
+            }
+        }
+        if (i >= count / 8 && width < least) {
+            least = width;
+            best = i + 1;
+        }
+    }
+    return best;
+}
+
+int lc_graph_waist(const lc_node *root, lc_node **waist, int most)
+{
+    lc_graph graph = {0};
+    bool listed = lc_graph_list(&LC_LIST_OF_ONE(root), &graph);
+    int *first_reader = listed ? calloc(graph.nodes.count, sizeof *first_reader) : NULL;
+    int cut = first_reader ? find_narrowest(&graph, first_reader) : 0, count = 0;
+    for (int i = cut; cut > 0 && i < graph.nodes.count; i++)
+        if (first_reader[i] != 0 && first_reader[i] <= cut && count++ < most)
+            waist[count - 1] = graph.nodes.items[i];
+    free(first_reader);
+    free(graph.nodes.items);
+    return count <= most ? count : 0;
+}

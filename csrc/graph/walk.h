@@ -29,4 +29,9 @@ int lc_graph_find(const lc_graph *graph, const lc_node *node);
 /* The cost of a graph with each shared input counted once. False if out of memory. */
 bool lc_graph_exact_cost(const lc_node *root, lc_graph_cost *out);
 
+/* A long graph's waist: a few lazy nodes through which all of its older part is read. In a loop
+ * they are the state between two steps. Returns how many there are, or 0 if there would be more
+ * than `most`, or memory has run out. */
+int lc_graph_waist(const lc_node *root, lc_node **waist, int most);
+
 #endif

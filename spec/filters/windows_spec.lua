@@ -230,6 +230,27 @@ describe("a chain of shifts", function()
     end)
   end)
 
+  it("does each step once when it is computed early, if its state is two images", function()
+    local function run(steps, settle)
+      local u = noise(1, "u8") / 255
+      local v, before = 1 - u, lc.counters().passes
+      for step = 1, steps do
+        local reaction = u * v * v
+        u, v = u + (box(u, 1) - 9 * u) * 0.02 - reaction, v + (box(v, 1) - 9 * v) * 0.01 + reaction
+        if step % settle == 0 then
+          u, v = lc.compute { u, v }
+        end
+      end
+      return (u - v):bytes(), lc.counters().passes - before
+    end
+    support.using("cpu", function()
+      local expected, fewest = run(3000, 200)
+      local bytes, passes = run(3000, math.huge)
+      cases.same_bytes(expected, bytes)
+      assert.is_true(passes < 1.5 * fewest, passes .. " passes against " .. fewest)
+    end)
+  end)
+
   it("computes only what a crop needs", function()
     local part = harris(lc.new(900, 900, 9):compute()):crop(400, 300, 10, 20)
     assert.equal(14 * 24 + 10 * 20 * 4, part:explain().passes[1].bytes)
