@@ -21,6 +21,10 @@ enum { MAX_SEARCHES = 128 };
 /* A plan that reuses more nodes keeps none: reading them all would break up its passes. */
 enum { MAX_REUSED = 8 };
 
+/* A chain with an `at` may grow far longer than others before it is computed early, in case it is
+ * one window. A state's is not, so it is ended at about the usual length. */
+enum { MAX_CHAIN_OF_WINDOWS = 1024 };
+
 /* What is worked out about one node of the graph. */
 typedef struct {
     bool is_result;  /* it was asked for, or is to be kept */
@@ -37,6 +41,7 @@ typedef struct {
     note *notes;
     lc_list *results;
     int searches, reused_count;
+    int longest_chain; /* of the kept states that the plan reads */
     bool has_new_state;
     size_t bytes_added; /* by the nodes that have been chosen */
 } survey;
@@ -140,7 +145,10 @@ static void keep_state(survey *s, int index)
     lc_node *node = node_at(s, index);
     if (s->notes[index].is_whole ||
         (node->cost.buffers > 1 && node->cost.bytes > (double)lc_padded_size(node->shape))) {
-        s->has_new_state = lc_pixel_owner(node)->history.is_state = true;
+        lc_history *history = &lc_pixel_owner(node)->history;
+        history->is_state = true;
+        history->chain_length = s->longest_chain + s->graph->nodes.count;
+        s->has_new_state = true;
         keep(s, node, MEMORY_SHARE_OF_STATES);
     }
 }
@@ -148,6 +156,19 @@ static void keep_state(survey *s, int index)
 static bool is_kept_state(const lc_node *node)
 {
     return node->history.is_state && node->block && node->kind != LC_STORED;
+}
+
+static void end_long_chains(survey *s)
+{
+    for (int i = 0; i < s->graph->nodes.count; i++) {
+        lc_node *node = node_at(s, i);
+        if (!is_kept_state(node) || !node->cost.has_shift)
+            continue;
+        if (node->history.chain_length > MAX_CHAIN_OF_WINDOWS)
+            lc_node_store(node, node->block);
+        else
+            s->longest_chain = LC_MAX(s->longest_chain, node->history.chain_length);
+    }
 }
 
 /* Drops the states behind those that the plan reads, unless it reads them too. */
@@ -295,6 +316,7 @@ void lc_note_reuse(const lc_graph *graph, lc_list *results)
         has_history |= nodes[i]->history.step || was_computed_and_dropped(nodes[i]);
     survey s = {graph, has_history ? calloc(graph->nodes.count, sizeof(note)) : NULL, results};
     if (s.notes) {
+        end_long_chains(&s);
         find_borrowed(&s);
         find_reuse(&s);
         choose(&s);

@@ -57,6 +57,7 @@ typedef struct {
     bool is_state;       /* of a loop, so it is kept only until later states replace it */
     uint8_t reuses;      /* how many plans have computed it again */
     uint8_t lazy_states; /* how many lazy states in a row come before it */
+    int chain_length;    /* of a state made with `at`: about how many nodes it holds */
     float waste;         /* what computing it again has cost, as bytes moved */
     uint64_t step;       /* of a state: a hash of the operations that make the next; else 0 */
 } lc_history;

@@ -171,6 +171,21 @@ describe("a state that feeds back", function()
     assert.is_true(was_kept(states[6]))
   end)
 
+  it("holds about a thousand steps at most, though it is made with at, on cpu", function()
+    support.using("cpu", function()
+      local state, steps = lc.new(2, 2, 0), 0
+      for _ = 1, 1500 do
+        state = state:at(1, 0) + 1
+        state:cast("u8"):compute()
+      end
+      for _, pass in ipairs(state:explain().passes) do
+        steps = steps + #pass.ops
+      end
+      assert.is_true(steps > 0 and steps <= 1100, steps .. " steps")
+      assert.equal(1500, state:pixel(0, 0))
+    end)
+  end)
+
   it("is stacked without its earlier steps on cpu", function()
     support.using("cpu", function()
       lc.configure { fuse = false }
