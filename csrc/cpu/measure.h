@@ -4,22 +4,11 @@
 #define LC_CPU_MEASURE_H
 
 #include "cpu/loops.h"
-#include "stage/layout.h"
-#include "statistics/clahe.h"
 #include "statistics/histogram.h"
 #include "statistics/project.h"
 #include "statistics/stats.h"
 
 #define LC_PACKED_RUNS 8
-
-/* Where some pixels of row y lie among the tiles: see kernels/statistics/clahe.h. */
-typedef struct {
-    const lc_clahe *clahe;
-    lc_source curves;
-    int y;
-    const int *cells;
-    const float *weights;
-} lc_curve_row;
 
 typedef struct {
     /* Adds the samples to the extremes; and unless they are floats, to the count and the sums. The
@@ -44,7 +33,6 @@ typedef struct {
     void (*add_packed)(uint32_t *totals, const uint8_t *const *runs, int count, lc_type type,
                        int how, int n);
     uint32_t (*sum_bytes)(const uint8_t *bytes, int n);
-    void (*blend_curves)(float *out, const float *samples, const lc_curve_row *row, int c, int n);
 } lc_measure_loops_table;
 
 LC_VARIANTS(lc_measure_loops_table, lc_measure_loops);

@@ -81,7 +81,8 @@ LC_INLINE float lc_blend_corners(const float *corner, float across, float down)
 LC_INLINE unsigned lc_curve_entry(const lc_clahe *clahe, int levels, int v, unsigned kept,
                                   unsigned excess)
 {
-    unsigned rest = excess % levels, spaced = rest ? v / (levels / rest) + 1 : 0;
+    int rest = (int)(excess % levels), spacing = levels / (rest + !rest);
+    int spaced = (int)(((float)v + 0.5f) * (1 / (float)spacing)) + 1; /* v / spacing + 1, exactly */
     unsigned so_far = kept + excess / levels * (v + 1) + (spaced < rest ? spaced : rest);
     return lc_bits(lc_biased((float)so_far * clahe->scale, (float)(levels - 1))) & 0xffff;
 }

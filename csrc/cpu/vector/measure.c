@@ -332,45 +332,5 @@ static uint32_t sum_bytes(const uint8_t *bytes, int n)
     return sum;
 }
 
-static void blend_curves(float *restrict out, const float *samples, const lc_curve_row *row, int c,
-                         int n)
-{
-    const lc_clahe *clahe = row->clahe;
-    const float *across = row->weights;
-    const int *cells = row->cells;
-    float down;
-    int cell_y = lc_cell_of(clahe, 1, row->y, &down), index[LC_CHUNK];
-    if (clahe->levels == 256) {
-        int pitch = (int)row->curves.pitch / 4;
-        const uint32_t *table =
-            (const uint32_t *)row->curves.address +
-            ((ptrdiff_t)cell_y * (clahe->tiles[0] + 1) * pitch + (ptrdiff_t)c * 256);
-        for (int i = 0; i < n; i++)
-            index[i] = cells[i] * pitch + (int)samples[i];
-        unsigned weights = lc_byte_weights(down);
-        for (int i = 0; i < n; i++)
-            out[i] = lc_blend_bytes(table[index[i]], weights, across[i]);
-        return;
-    }
-    uint16_t corner[4][LC_CHUNK];
-    for (int i = 0; i < n; i++)
-        index[i] = c * 65536 + (int)samples[i];
-    for (int first = 0, end; first < n; first = end) {
-        for (end = first + 1; end < n && cells[end] == cells[first];)
-            end++;
-        for (int k = 0; k < 4; k++) {
-            int tile = lc_corner_tile(clahe, cells[first], cell_y, k);
-            const uint16_t *table =
-                (const uint16_t *)(row->curves.address + tile * row->curves.pitch);
-            for (int i = first; i < end; i++)
-                corner[k][i] = table[index[i]];
-        }
-    }
-    for (int i = 0; i < n; i++)
-        out[i] = lc_blend_corners((float[]){corner[0][i], corner[1][i], corner[2][i], corner[3][i]},
-                                  across[i], down);
-}
-
 const lc_measure_loops_table LC_VARIANT(lc_measure_loops) = {
-    take_ranks, take_bytes, take_reals, pick_counters, add_along,
-    add_each,   add_packed, sum_bytes,  blend_curves};
+    take_ranks, take_bytes, take_reals, pick_counters, add_along, add_each, add_packed, sum_bytes};

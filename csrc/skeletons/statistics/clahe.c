@@ -1,5 +1,5 @@
 /* The three skeletons of kernels/statistics/clahe.h. */
-#include "cpu/measure.h"
+#include "cpu/clahe.h"
 #include "skeletons/statistics/reduce.h"
 
 static int tile_count(const lc_clahe *clahe)
@@ -40,13 +40,13 @@ static lc_tiling choose_count_tiling(const lc_pass *pass)
     return lc_job_tiling(pass, lc_level_counters(pass) * sizeof(uint32_t));
 }
 
-static void count_row(const lc_worker *worker, int left, int right, int y)
+static void count_row(const lc_worker *worker, int left, int right, int y, uint32_t *counts)
 {
     const lc_border *image = &worker->step.border;
     y = lc_border_index(LC_MIRROR, y, image->height);
     for (int x = left, n; x < right; x += n) {
         n = x < image->width ? LC_MIN(LC_MIN(right, image->width) - x, LC_CHUNK) : 1;
-        lc_count_levels(worker, lc_border_index(LC_MIRROR, x, image->width), y, n, worker->scratch);
+        lc_count_levels(worker, lc_border_index(LC_MIRROR, x, image->width), y, n, counts);
     }
 }
 
@@ -61,9 +61,13 @@ static void run_counts(const lc_worker *worker, lc_rect share)
          job++) {
         int tile = (int)(job / bands), band = (int)(job % bands);
         int left = tile % clahe->tiles[0] * size[0], top = tile / clahe->tiles[0] * size[1];
-        for (int y = band * rows; y < LC_MIN((band + 1) * rows, size[1]); y++)
-            count_row(worker, left, left + size[0], top + y);
         uint32_t *totals = (uint32_t *)lc_result_pixel(worker, 0, tile);
+        bool is_in_place = bands == 1 && counters == results;
+        for (int y = band * rows; y < LC_MIN((band + 1) * rows, size[1]); y++)
+            count_row(worker, left, left + size[0], top + y,
+                      is_in_place ? totals : worker->scratch);
+        if (is_in_place)
+            continue;
         for (const lc_word *copy = worker->scratch; copy < worker->scratch + counters;
              copy += results) {
             for (int i = 0; i < results; i++) {
@@ -104,34 +108,14 @@ static lc_tiling choose_curve_tiling(const lc_pass *pass)
     return (lc_tiling){width, LC_DIV_UP(8192, width)};
 }
 
-LC_INLINE void make_curve(const lc_worker *worker, int levels, int tile, int c)
-{
-    /* Copies, which the stores cannot change, so that divisions are done outside the loop. */
-    const lc_clahe params = *(const lc_clahe *)worker->params, *clahe = &params;
-    const lc_target curves = worker->target;
-    lc_source source = lc_load_source(worker->input->loads);
-    const uint32_t *counts =
-        (const uint32_t *)(source.address + tile * source.pitch) + (ptrdiff_t)c * levels;
-    unsigned excess = (unsigned)clahe->tile_size[0] * clahe->tile_size[1], kept = 0;
-    for (int v = 0; v < levels; v++)
-        excess -= LC_MIN(counts[v], clahe->ceiling);
-    for (int v = 0; v < levels; v++) {
-        kept += LC_MIN(counts[v], clahe->ceiling);
-        lc_store_curve_entry(clahe, levels, curves.address, curves.pitch, tile, c * levels + v,
-                             lc_curve_entry(clahe, levels, v, kept, excess));
-    }
-}
-
 static void run_curves(const lc_worker *worker, lc_rect rows)
 {
     const lc_clahe *clahe = worker->params;
+    lc_source source = lc_load_source(worker->input->loads);
     for (int tile = rows.y; tile < rows.y + rows.height; tile++) {
-        for (int c = 0; c < clahe->colours; c++) {
-            if (clahe->levels == 256)
-                make_curve(worker, 256, tile, c);
-            else
-                make_curve(worker, 65536, tile, c);
-        }
+        const uint32_t *counts = (const uint32_t *)(source.address + tile * source.pitch);
+        for (int c = 0; c < clahe->colours; c++)
+            LC_BEST(lc_clahe_loops)->make_curve(*clahe, counts, worker->target, tile, c);
     }
 }
 
@@ -169,10 +153,10 @@ static lc_status configure_blend(const lc_pass *pass, const lc_card *card, lc_co
  * narrow so that few curves are in use at a time. */
 static lc_tiling choose_blend_tiling(const lc_pass *pass)
 {
-    enum { WIDTH = 4 * LC_CHUNK };
-    int width = LC_MIN(pass->after.width, WIDTH);
-    return (lc_tiling){width, LC_DIV_UP(64 * WIDTH, width + 64), lc_measured_channels(pass) + 2,
-                       width};
+    enum { PIXELS = 256 * LC_CHUNK };
+    const lc_clahe *clahe = lc_pass_params(pass);
+    int width = LC_MIN(pass->after.width, clahe->levels == 256 ? 4 * LC_CHUNK : LC_CHUNK / 2);
+    return (lc_tiling){width, LC_DIV_UP(PIXELS, width + 64), lc_measured_channels(pass) + 2, width};
 }
 
 static void run_blend(const lc_worker *worker, lc_rect tile)
@@ -191,7 +175,7 @@ static void run_blend(const lc_worker *worker, lc_rect tile)
                 result[c] = c < clahe->colours ? lc_plane(worker, c) : input[c];
             lc_curve_row row = {clahe, worker->step.images[0], y, cells + x, weights + x};
             for (int c = 0; c < clahe->colours; c++)
-                LC_BEST(lc_measure_loops)->blend_curves(lc_plane(worker, c), input[c], &row, c, n);
+                LC_BEST(lc_clahe_loops)->blend_curves(lc_plane(worker, c), input[c], &row, c, n);
             lc_store_result(worker, tile.x + x, y, n, result);
         }
     }
