@@ -3,8 +3,18 @@
 #include "cpu/packed_rows.h"
 #include "skeletons/statistics/reduce.h"
 
-/* The columns of a tile that collapses y, and those into which a row of u8 or u16 is folded. */
-enum { STRIP = 16 * LC_CHUNK, FOLD = 256 };
+/* The columns into which a row of u8 or u16 is folded. */
+enum { FOLD = 256 };
+
+/* The columns of a tile that collapses y. Long runs are read faster, but there must be tiles for
+ * many threads. */
+static int strip_width(const lc_stage *input)
+{
+    enum { TILES = 64 };
+    int strips = LC_DIV_UP(TILES, LC_DIV_UP(input->height, LC_PART_LENGTH(1)));
+    int width = LC_ROUND_UP(LC_DIV_UP(input->width, strips), 64);
+    return lc_iclamp(width, LC_CHUNK, 16 * LC_CHUNK);
+}
 
 /* A tile is one part of some lines. Each channel has a plane with room for its totals, which are
  * doubles or words, and for the runs of u8 or u16 that are not read in place. */
@@ -12,7 +22,7 @@ static lc_tiling choose_part_tiling(const lc_pass *pass)
 {
     const lc_stage *input = lc_pass_before(pass);
     bool along_x = ((const lc_project *)lc_pass_params(pass))->axis == 0;
-    int width = LC_MIN(input->width, along_x ? LC_PART_LENGTH(0) : STRIP);
+    int width = LC_MIN(input->width, along_x ? LC_PART_LENGTH(0) : strip_width(input));
     int columns = along_x ? LC_MIN(width, FOLD) : width;
     int height = along_x ? LC_DIV_UP(1 << 18, width + 64) : LC_PART_LENGTH(1);
     return (lc_tiling){width, height, input->expr.output_count, columns * (1 + LC_PACKED_RUNS / 2)};
