@@ -56,6 +56,16 @@ describe("erode and dilate", function()
       stored(dots):compute():dilate(radius, { shape = shape }):bytes())
   end)
 
+  trial.on_cpu("are exact for every small shape of 32-bit samples", function()
+    for rx = 1, 3 do
+      for ry = 1, 3 do
+        check(noise(2, "f32"), "erode", { rx, ry }, { shape = "disk", border = "wrap" })
+        check(noise(3, "i32"), "dilate", { rx, ry }, { shape = "disk" })
+        check(noise(1, "f32"), "dilate", { rx, ry }, { shape = "cross", border = 0.5 })
+      end
+    end
+  end)
+
   local borders = { "replicate", "mirror", "wrap", 0, 200 }
   trial.each("keep the border's rule through a large disk", borders, 0, function(border)
     local picture = reference.noise(45, 4, 1, "u8")

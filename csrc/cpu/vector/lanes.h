@@ -28,8 +28,13 @@ LC_INLINE void lc_add_weighted(lc_floats *total, float weight, const lc_floats *
 /* Keeps the lesser of each pair, or else the greater. */
 LC_INLINE void lc_keep_extreme(lc_ints *total, int lesser, const lc_ints *values)
 {
+#ifdef LC_BUILD_V3 /* the compiler would compare and blend */
+    __m256i a = (__m256i)*total, b = (__m256i)*values;
+    *total = (lc_ints)(lesser ? _mm256_min_epi32(a, b) : _mm256_max_epi32(a, b));
+#else
     lc_ints take = lesser ? *values < *total : *values > *total;
     *total = (*values & take) | (*total & ~take);
+#endif
 }
 
 /* Transposes a square of LC_LANES x LC_LANES floats. */

@@ -94,7 +94,7 @@ static void combine_along(const lc_stencil *stencil, int c, void *out, const lc_
     LC_BEST(lc_filters)->combine[stencil->window.combine](out, taps, weights, count, true, n);
 }
 
-static void dense(const lc_stencil *stencil, int c, void *out, const void *const *rows, int n)
+static void dense_sum(const lc_stencil *stencil, int c, void *out, const void *const *rows, int n)
 {
     int across = 2 * stencil->window.x_radius + 1, down = 2 * stencil->window.y_radius + 1;
     int x_inset = lc_x_inset(stencil->insets, c), y_inset = lc_y_inset(stencil->insets, c);
@@ -104,11 +104,42 @@ static void dense(const lc_stencil *stencil, int c, void *out, const void *const
     for (int j = y_inset; j < down - y_inset; j++) {
         for (int i = x_inset; i < across - x_inset; i++) {
             taps[count] = (const lc_word *)rows[j] + i;
-            weights[count] = weights_of(stencil, c)[j * across + i];
-            count += stencil->window.combine == LC_SUM || weights[count] != 0;
+            weights[count++] = weights_of(stencil, c)[j * across + i];
         }
     }
-    LC_BEST(lc_filters)->combine[stencil->window.combine](out, taps, weights, count, true, n);
+    LC_BEST(lc_filters)->combine[LC_SUM](out, taps, weights, count, true, n);
+}
+
+/* The extreme of a disk or a cross. Its columns get no shorter towards the centre, so the extremes
+ * down each pair of them grow from those of the pair before. */
+static void shaped_extreme(const step_state *step, int c, void *out, const void *const *rows)
+{
+    _Static_assert(LC_DENSE_RADIUS <= LC_SUMS_AT_ONCE, "each height needs a plane");
+    const lc_worker *worker = step->lines.worker;
+    const lc_stencil *stencil = worker->params;
+    lc_combine_loop *extreme = LC_BEST(lc_filters)->combine[stencil->window.combine];
+    int rx = stencil->window.x_radius, ry = stencil->window.y_radius, across = 2 * rx + 1;
+    const void *down[2 * LC_DENSE_RADIUS + 1] = {rows[ry]}, *taps[4 * LC_DENSE_RADIUS + 1];
+    lc_word *plane = column_sums(step, c);
+    int dy = 0, pending = 1, count = 0;
+    for (int i = 0; i <= rx; i++) {
+        for (; dy < ry && stencil->weights[(ry + dy + 1) * across + i] != 0; dy++) {
+            down[pending++] = rows[ry - dy - 1];
+            down[pending++] = rows[ry + dy + 1];
+        }
+        if (i == rx)
+            break;
+        if (pending > 1) {
+            extreme(plane, down, NULL, pending, true, step->lines.n);
+            down[0] = plane, pending = 1;
+            plane += worker->stride;
+        }
+        taps[count++] = (const lc_word *)down[0] + i;
+        taps[count++] = (const lc_word *)down[0] + 2 * rx - i;
+    }
+    for (int j = 0; j < pending; j++) /* the centre column is read only once */
+        taps[count++] = (const lc_word *)down[j] + rx;
+    extreme(out, taps, NULL, count, true, step->n);
 }
 
 /* Makes channel c of a result row, for any filter but a separable sum. */
@@ -126,8 +157,10 @@ static void filter_channel(const step_state *step, int c, void *out)
         loops->combine[stencil->window.combine](columns, rows, stencil->weights, side, true,
                                                 step->lines.n);
         combine_along(stencil, c, out, columns, n);
+    } else if (stencil->form == LC_DENSE && stencil->window.combine == LC_SUM) {
+        dense_sum(stencil, c, out, rows, n);
     } else if (stencil->form == LC_DENSE) {
-        dense(stencil, c, out, rows, n);
+        shaped_extreme(step, c, out, rows);
     } else {
         (stencil->form == LC_MEDIAN_OF_NINE ? loops->median_of_nine : loops->sobel)(out, rows, n);
     }
