@@ -21,6 +21,12 @@ local function assert_maps(from, to, tolerance)
 end
 
 describe("homography", function()
+  it("gives no negative zeros", function()
+    for i, row in ipairs(lc.homography(SQUARE, { { 0, 0 }, { 2, 0 }, { 2, 2 }, { 0, 2 } })) do
+      assert.equal(math.huge, 1 / row[i % 3 + 1])
+    end
+  end)
+
   it("finds the matrix that made the points", function()
     local known = { { 0.9, -0.3, 80 }, { 0.2, 1.1, -60 }, { 2e-4, 1e-4, 1 } }
     local from, to = { { 10, 20 }, { 900, 40 }, { 870, 700 }, { 30, 650 } }, {}

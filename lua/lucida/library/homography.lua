@@ -87,7 +87,7 @@ function bodies.homography(from, to)
   local scale = math.abs(last[3]) > FLAT * math.abs(at_point) and last[3] or at_point
   for _, row in ipairs(matrix) do
     for j = 1, 3 do
-      row[j] = row[j] / scale
+      row[j] = row[j] / scale + 0.0 -- the sum turns -0 into 0
       if row[j] - row[j] ~= 0 then
         error("the points are too far apart, or too close together, to work out a matrix", 0)
       end
