@@ -52,13 +52,15 @@ function filters.harris(img)
 end
 
 ---@param radius integer
+---@param is_round? boolean leaves out the taps beyond the radius, as OpenCV does
 ---@return fun(img: lucida.Image): lucida.Image
-function filters.bilateral(radius)
+function filters.bilateral(radius, is_round)
   local sigma_space, sigma_value = radius / 2, 25
   return function(img)
     local total, weights = 0, 0
     for dy = -radius, radius do
-      for dx = -radius, radius do
+      local reach = is_round and math.floor(math.sqrt(radius * radius - dy * dy)) or radius
+      for dx = -reach, reach do
         local other = img:at(dx, dy)
         local difference = other - img
         local weight = (difference * difference * (-0.5 / sigma_value ^ 2)):exp()

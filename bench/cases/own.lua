@@ -38,6 +38,11 @@ return function(side, on_cpu)
     { name = "Kuwahara 5x5", chain = filters.kuwahara(2) },
     { name = "Kuwahara 7x7", chain = filters.kuwahara(3), targets = targets() },
   }
+  for _, radius in ipairs(on_cpu and { 2, 4 } or {}) do -- the same taps as OpenCV's
+    local across = 2 * radius + 1
+    topic[#topic + 1] = { name = ("bilateral %dx%d, round"):format(across, across),
+      chain = filters.bilateral(radius, true), job = "bilateral" .. across, targets = {} }
+  end
   for _, case in ipairs(topic) do
     case.channels = case.channels or 1
     if on_cpu then -- each may take 1.5 times as long as OpenCV's built-in

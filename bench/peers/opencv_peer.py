@@ -60,11 +60,12 @@ def job(channels, chain, dtype=numpy.uint8):
 
 def job_in_bands(chain, reach, dtype=numpy.uint8):
     """For a filter of grey images that OpenCV runs on one thread, or through whole images between
-    its steps. Each core takes a share of the rows, in bands that stay in its cache.
+    its steps. Each core takes a share of the rows, in bands. Thinner bands would suit the
+    caches better, but then the threads queue for Python's lock.
 
     `chain(cv, band, kept, out)` is given `reach` more rows on each side than `kept` selects.
     """
-    pool, rows = ThreadPoolExecutor(CORES), 64
+    pool, rows = ThreadPoolExecutor(CORES), 128
 
     def make():
         image = noise(1, dtype)
