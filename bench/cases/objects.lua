@@ -96,12 +96,10 @@ return function(side, on_cpu)
   add { name = "distance, odd width", width = side - 1, chain = lc.distance }
   add { name = "distance, 1920x1080", width = 1920, height = 1080, chain = lc.distance }
 
-  add { name = "fill_holes", chain = lc.fill_holes }
-  add { name = "remove_small", chain = work.method("remove_small", 400) }
-  add { name = "remove_small, noise of 41%", chain = work.method("remove_small", 400),
-    prepare = MASKS[4][2] }
-  add { name = "canny", job = "canny", chain = work.method("canny", 50, 150),
-    targets = against(1, "npp") }
+  add_for_masks({ name = "fill_holes", chain = lc.fill_holes }, as_it_is)
+  add_for_masks({ name = "remove_small", chain = work.method("remove_small", 400) }, as_it_is)
+  add_for_masks({ name = "canny", job = "canny", chain = work.method("canny", 50, 150),
+    targets = against(1, "npp") }, as_it_is)
   add { name = "canny of noise", job = "canny_noise", prepare = lc.compute,
     chain = work.method("canny", 200, 600) }
   return topic
