@@ -20,12 +20,18 @@ local function usual_launches(image)
   return launches
 end
 
+local LONGEST_TITLE = 160 -- as for one pass's summary; a chart is as wide as its title
+
 local function title(passes)
-  local parts = {}
+  local parts, operations = {}, 0
   for i, pass in ipairs(passes) do
-    parts[i] = table.concat(pass.ops, " > ")
+    parts[i], operations = pass.summary, operations + #pass.ops
   end
-  return table.concat(parts, " | ")
+  local line = table.concat(parts, " | ")
+  if #line > LONGEST_TITLE then
+    return ("%d operations in %d passes"):format(operations, #passes)
+  end
+  return line
 end
 
 ---Times and explains a lazy chain under each launch, and compares its pixels with the first's. The

@@ -123,4 +123,40 @@ describe("a window on a GPU", function()
     end
     support.fails(function() tiled:explain { block = 96 } end, "window", "128x1")
   end)
+
+  support.on_gpu("gives each image of a stack its own numbers, tables and offsets", function()
+    local function with_tables(img, i)
+      local across, down = img:at(1, 0) - img, img:at(0, 1, { border = i }) - img
+      return (across * across * (-0.001 * i)):exp() + (down * down * -0.001):exp()
+    end
+    local function far(img, i)
+      return img:at(40 + i, 0, { border = "wrap" }) * i - img:at(0, -70, { border = i })
+    end
+    for _, filter in ipairs { with_tables, far } do
+      local images, expected = {}, {}
+      for i = 1, 3 do
+        local input = noise(100 + 30 * i, 80 + i, 1, "u8")
+        images[i] = filter(input:to(support.gpu), i):crop(i, i, 70, 75)
+        expected[i] = filter(input, i):crop(i, i, 70, 75):bytes()
+      end
+      assert.is_true(lc.stack(images):bytes() == table.concat(expected))
+    end
+  end)
+end)
+
+describe("a sweep of windows", function()
+  local function title(image)
+    return tostring(image:sweep { {} }):match "[^\n]*"
+  end
+
+  it("counts the operations in its title, if they are too many to list", function()
+    local input = noise(8, 8, 1, "f32")
+    assert.equal("at > at > sub", title(input:at(1, 0) - input:at(0, 1)))
+    assert.equal("91 operations: 39 at, 30 add, 11 mul, 8 sub, 3 div", title(filters.harris(input)))
+    local state = input
+    for _ = 1, 20 do
+      state = state:at(1, 0, { border = "wrap" }) - state:at(0, 1)
+    end
+    assert.matches("^60 operations in %d+ passes$", title(state))
+  end)
 end)
