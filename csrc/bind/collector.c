@@ -64,7 +64,9 @@ static void charge_for_nodes(lua_State *L, lc_state *state)
 
 /* Chains that were kept for a while, as for `lc.stack`, are old to a generational collector, which
  * then leaves their nodes until Lua's own heap has doubled. By then they take tens of megabytes,
- * and freeing them from outside the caches costs as much as making them did. */
+ * and freeing them from outside the caches costs as much as making them did. A collection waits for
+ * several new nodes to each KiB of the heap, so its cost for each node does not grow with the heap.
+ * Lua before 5.4 has no generations, and 5.1 would not show that its collector is stopped. */
 static void collect_old_nodes(lua_State *L, lc_state *state)
 {
     enum { LEAST_NODES = 4096, NODES_PER_KIB = 2 };
@@ -87,7 +89,8 @@ static size_t worth_collecting(const lc_state *state, size_t heap)
 void lc_collect_if_needed(lua_State *L, lc_state *state)
 {
     charge_for_nodes(L, state);
-    collect_old_nodes(L, state);
+    if (LUA_VERSION_NUM >= 504)
+        collect_old_nodes(L, state);
     size_t live = state->engine.counters.bytes_live;
     state->low_water = LC_MIN(state->low_water, live);
     if (live <= (state->page_files ? MIN_LIVE_BYTES_OF_PAGES : MIN_LIVE_BYTES) ||

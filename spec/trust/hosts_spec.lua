@@ -80,6 +80,17 @@ describe("a host", function()
     end)
   end
 
+  it("finds its stopped collector still stopped after many images", function()
+    assert.equal("table\n", (support.child([[
+      collectgarbage("stop")
+      local weak, image = setmetatable({ {} }, { __mode = "v" }), lc.new(1, 1, 1)
+      for _ = 1, 20000 do
+        image:invert()
+      end
+      print(type(weak[1]))
+    ]], { LUCIDA_DEVICE = "cpu" })))
+  end)
+
   support.on_each_device("may have a stack of 128 KiB", function(device)
     assert.equal(usual, all_scripts(device, "", "1, 128 * 1024"))
   end)
