@@ -33,7 +33,12 @@ static void unlink_node(const lc_node *node)
 /* Scripts make and drop nodes by the thousand, and malloc is slow to sort so many back into its
  * bins. So a device keeps some for reuse. Each has room after it for a few inputs and extra bytes.
  */
-enum { INLINE_BYTES = 160, MOST_SPARE_NODES = 8192 };
+enum { INLINE_BYTES = 160 };
+#ifdef __SANITIZE_ADDRESS__
+enum { MOST_SPARE_NODES = 0 }; /* reuse would hide a use of a dead node */
+#else
+enum { MOST_SPARE_NODES = 8192 };
+#endif
 
 static lc_node *take_node(lc_device *device)
 {

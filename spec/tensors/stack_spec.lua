@@ -136,6 +136,30 @@ describe("stack", function()
     check_against_alone(list)
   end)
 
+  for name, chain in pairs {
+    curves = function(grey, i)
+      return grey:gamma(0.5 + i / 3)
+    end,
+    ["curves, under a resize of a large image"] = function(_, i)
+      local large = lc.noise(1100, 1000, 1, "u8", i):compute()
+      return large:gamma(0.5 + i / 3):resize(24, 20, { filter = "box" })
+    end,
+    ["the tables of windows"] = function(grey, i)
+      return grey:bilateral(1, 10 * i)
+    end,
+    workspaces = function(grey, i)
+      return grey:clahe { tiles = { i, 2 } }:threshold(40 * i):distance()
+    end,
+  } do
+    support.on_each_device("gives each image its own " .. name, function()
+      local list = {}
+      for i = 1, 3 do
+        list[i] = chain(lc.noise(30 + i, 20 + i, 1, "u8", i):compute(), i):crop(0, 0, 24, 20)
+      end
+      check_against_alone(list)
+    end)
+  end
+
   it("gives the same bytes on the CPU for every kind of table, and for large images", function()
     support.using("cpu", function()
       local list = {}
