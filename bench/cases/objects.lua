@@ -40,6 +40,10 @@ local function with_labels(make_mask)
   return function(img) return { make_mask(img):label():compute(), img:compute() } end
 end
 
+local function as_bytes(make_mask)
+  return function(img) return make_mask(img):cast("u8"):compute() end
+end
+
 local function measure(input)
   core.regions_without_tables(input[1], input[2])
 end
@@ -99,7 +103,7 @@ return function(side, on_cpu)
   add_for_masks({ name = "fill_holes", chain = lc.fill_holes }, as_it_is)
   add_for_masks({ name = "remove_small", chain = work.method("remove_small", 400) }, as_it_is)
   add_for_masks({ name = "canny", job = "canny", chain = work.method("canny", 50, 150),
-    targets = against(1, "npp") }, as_it_is)
+    targets = against(1, "npp") }, as_bytes)
   add { name = "canny of noise", job = "canny_noise", prepare = lc.compute,
     chain = work.method("canny", 200, 600) }
   return topic
