@@ -1,7 +1,7 @@
 -- lucida: GPU image pipelines. This module gathers the functions written in C (lucida.core) and
 -- those written in Lua into one table.
 local core = require "lucida.core"
-local deferred = require "lucida.deferred"
+local plans = require "lucida.plan"
 
 ---@class lucida: lucida.Functions
 local lc = {}
@@ -17,22 +17,19 @@ for _, family in ipairs { "filters", "homography", "objects", "similarity" } do
   end
 end
 
-core.plan_metatable.__tostring = deferred.call("lucida.plan", "show")
-core.plan_metatable.__index = { source = deferred.call("lucida.plan", "source") }
+core.plan_metatable.__tostring = plans.show
+core.plan_metatable.__index = { source = plans.source }
 lc.batch = require "lucida.batch"
 lc.each = require "lucida.batch.each"
 lc.pages = require "lucida.pages"
 lc.save_pages = require "lucida.pages.save"
 lc.launch = require "lucida.launch"
----@module "lucida.kernel"
-lc.kernel = deferred.call("lucida.kernel")
+lc.kernel = require "lucida.kernel"
 lc.output = require("lucida.kernel.output").new
 lc.buffer = require("lucida.kernel.buffer").new
-lc.null = require "lucida.kernel.null"
----@module "lucida.sweep"
-lc.sweep = deferred.call("lucida.sweep")
----@module "lucida.tune"
-lc.tune = deferred.call("lucida.tune")
+lc.null = require("lucida.kernel.arguments").null
+lc.sweep = require "lucida.sweep"
+lc.tune = require "lucida.tune"
 core.methods.sweep, core.methods.tune = lc.sweep, lc.tune
 
 ---@class lucida.Image

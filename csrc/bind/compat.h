@@ -21,6 +21,16 @@ static inline void lc_push_float(lua_State *L, double value)
     lua_pushnumber(L, isnan(value) ? NAN : value);
 }
 
+/* Likewise, a list of them. */
+static inline void lc_push_floats(lua_State *L, const double *values, int count)
+{
+    lua_createtable(L, count, 0);
+    for (int i = 0; i < count; i++) {
+        lc_push_float(L, values[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+}
+
 /* The stream of the Lua file at `index`, or NULL if that is closed. Raises for any other value. */
 static inline FILE *lc_check_file(lua_State *L, int index)
 {

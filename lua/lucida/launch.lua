@@ -1,10 +1,7 @@
 -- `lc.launch`: suggests and explains launch configurations, with or without a GPU.
-local deferred = require "lucida.deferred"
-
-local card_names = deferred.call("lucida.launch.cards", "names")
-local compare = deferred.call("lucida.launch.compare")
-local explain = deferred.call("lucida.launch.model", "explain")
-local suggest = deferred.call("lucida.launch.model", "suggest")
+local cards = require "lucida.launch.cards"
+local compare = require "lucida.launch.compare"
+local model = require "lucida.launch.model"
 
 local launch = {}
 
@@ -14,7 +11,7 @@ local launch = {}
 ---@return lucida.Report? report on that launch, with `report = true`
 ---@nodiscard
 function launch.suggest(options)
-  return suggest("suggest", options)
+  return model.suggest("suggest", options)
 end
 
 ---What a launch does to a card, and what to change. An illegal launch is a finding, not an error.
@@ -22,7 +19,7 @@ end
 ---@return lucida.Report report `tostring` prints it
 ---@nodiscard
 function launch.explain(options)
-  return explain("explain", options)
+  return model.explain("explain", options)
 end
 
 ---Which of several launches should be the fastest, by about how much, and why; or that they tie.
@@ -37,7 +34,7 @@ end
 ---@return string[]
 ---@nodiscard
 function launch.gpus()
-  return card_names()
+  return cards.names()
 end
 
 return launch

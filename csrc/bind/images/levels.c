@@ -9,15 +9,6 @@ static lc_measured measured(const lc_call *call)
     return (lc_measured){call->arg[0].image, call->opt[MASK].image};
 }
 
-static void push_reals(lua_State *L, const double *values, int count)
-{
-    lua_createtable(L, count, 0);
-    for (int i = 0; i < count; i++) {
-        lc_push_float(L, values[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
-}
-
 static void push_counts(lua_State *L, const uint64_t *counts, int channels, int each)
 {
     lua_createtable(L, channels, 0);
@@ -55,7 +46,7 @@ static lc_status histogram(lua_State *L, lc_call *call)
         LC_TRY(read_range(call, range));
         LC_TRY(lc_count_bins(call, measured(call), bins, range, &counts));
         push_counts(L, counts, shape.channels, bins);
-        push_reals(L, range, 2);
+        lc_push_floats(L, range, 2);
         return LC_OK;
     }
     if (call->opt[RANGE].kind)
@@ -117,7 +108,7 @@ static lc_status percentile(lua_State *L, lc_call *call)
                           count, found));
     lua_createtable(L, channels, 0);
     for (int c = 0; c < channels; c++, found += count) {
-        push_reals(L, found, count);
+        lc_push_floats(L, found, count);
         lua_rawseti(L, -2, c + 1);
     }
     return LC_OK;

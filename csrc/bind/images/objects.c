@@ -25,11 +25,7 @@ const lc_lua_function lc_lua_label = {
 
 static void set_list(lua_State *L, const char *name, const double *values, int count)
 {
-    lua_createtable(L, count, 0);
-    for (int i = 0; i < count; i++) {
-        lc_push_float(L, values[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
+    lc_push_floats(L, values, count);
     lua_setfield(L, -2, name);
 }
 

@@ -1,7 +1,6 @@
 -- Checks a call's arguments against a kernel's parameters, and converts them for the C module.
 local buffers = require "lucida.kernel.buffer"
 local check = require "lucida.check"
-local null = require "lucida.kernel.null"
 local numbers = require "lucida.kernel.numbers"
 local output = require "lucida.kernel.output"
 local text = require "lucida.text"
@@ -9,6 +8,13 @@ local text = require "lucida.text"
 local arguments = { value_bytes = numbers.value }
 
 local SAMPLE_BYTES = { u8 = 1, u16 = 2, i32 = 4, f32 = 4 }
+
+---The argument for a pointer that points to nothing.
+---@class lucida.Null
+arguments.null = setmetatable({}, {
+  __tostring = function() return "lc.null" end,
+  __newindex = function() check.fail("null", "lc.null cannot be changed") end,
+})
 
 ---One argument. The launch model reads the first six fields.
 ---@class lucida.Argument
@@ -69,7 +75,7 @@ local function convert(value, parameter)
   if parameter.access == "=" then
     local bytes, wanted = numbers.value(value, parameter)
     return bytes and { bytes = bytes, role = "v" }, wanted
-  elseif rawequal(value, null) then
+  elseif rawequal(value, arguments.null) then
     return { size = 0, null = true, role = "v" }
   elseif parameter.kind == "*" then
     return nil, "lc.null: no data can go to a pointer to pointers"
@@ -86,7 +92,7 @@ end
 
 local function show(value)
   local is_ours = output.is(value) or check.is_image(value) or buffers.is(value)
-  return (is_ours or rawequal(value, null)) and tostring(value) or check.show(value)
+  return (is_ours or rawequal(value, arguments.null)) and tostring(value) or check.show(value)
 end
 
 -- Makes an image the work that a launch should cover, if it has the most pixels so far. An element

@@ -1,8 +1,8 @@
 -- `k:sweep` and `k:tune`: times a user's kernel under many launches and macros.
+local arguments = require "lucida.kernel.arguments"
 local check = require "lucida.check"
 local floats = require "lucida.sweep.floats"
 local jobs = require "lucida.launch.job"
-local null = require "lucida.kernel.null"
 local output = require "lucida.kernel.output"
 local prepare = require "lucida.kernel.call"
 local progress = require "lucida.progress"
@@ -112,7 +112,7 @@ function Trials:compared()
   end
   for i, parameter in ipairs(self.kernel.parameters) do
     local argument = self.arguments[i]
-    if parameter.access == "w" and argument ~= null then
+    if parameter.access == "w" and argument ~= arguments.null then
       place = place + 1
       compared[place] = not (has_output and check.is_image(argument)) and parameter or nil
     end

@@ -1,11 +1,7 @@
 local support = require "spec.support"
 
-describe("modules that are compiled on first use", function()
-  it("are not compiled by require", function()
-    assert.equal("nil", (support.child [[io.write(tostring(package.loaded["lucida.trace"]))]]))
-  end)
-
-  it("need no files, paths or loaders by then", function()
+describe("once it is loaded, lucida", function()
+  it("needs no files, paths or loaders", function()
     local copy = support.tmpdir()
     assert.equal(0, select(2, support.shell("cp -r lua " .. support.quote(copy))))
     support.write(copy .. "/script.lua", [[
