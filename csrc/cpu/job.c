@@ -148,12 +148,24 @@ static bool run_phase(lc_workers *workers, const lc_pass *pass, const lc_cpu_ske
     return !j.failed;
 }
 
+enum { CLEARED_PIECE = 1 << 20 };
+
+static void clear_piece(void *context, size_t piece, int thread)
+{
+    (void)thread;
+    const lc_target *target = context;
+    size_t first = piece * CLEARED_PIECE;
+    memset((uint8_t *)target->address + first, 0,
+           LC_MIN(lc_target_size(target) - first, (size_t)CLEARED_PIECE));
+}
+
 bool lc_cpu_run(lc_workers *workers, const lc_pass *pass)
 {
     const lc_skeleton *skeleton = lc_pass_skeleton(pass);
     if (skeleton->accumulates) {
         lc_target target = lc_pass_target(pass);
-        memset((void *)target.address, 0, lc_target_size(&target));
+        lc_workers_run(workers, LC_DIV_UP(lc_target_size(&target), CLEARED_PIECE), clear_piece,
+                       &target);
     }
     for (int phase = 0; phase <= skeleton->extra_phases && skeleton->cpu[phase].run; phase++)
         if (!run_phase(workers, pass, &skeleton->cpu[phase]))

@@ -44,6 +44,21 @@ describe("regions", function()
     end)
   end
 
+  -- The CPU adds these up by columns, and goes back to rows at the stripes.
+  support.on_each_device("measures short runs between rows of long ones", function()
+    local random = support.random(7)
+    local labels = define.rows(600, 135, function(x, y)
+      if y % 50 > 45 then return y end
+      return (x + y) % 2 == 0 and 1 + math.floor(x / 7) + 512 * math.floor(y / 60) or random(-1, 0)
+    end)
+    local image = define.map(labels, function() return { random(0, 65535), random(0, 9) } end)
+    local expected = define.regions(labels, image)
+    local regions = lc.from_table(labels, "i32"):regions(lc.from_table(image, "u16"))
+    for label, region in ipairs(regions) do
+      if region.area > 0 or expected[label] then assert.same(expected[label], region) end
+    end
+  end)
+
   -- A card sends back only as many bytes of each total as the size and the type can fill.
   support.on_each_device("keeps the greatest totals that a size allows", function()
     for _, size in ipairs { { 128, 1 }, { 1, 129 }, { 256, 1 }, { 2, 257 }, { 17, 1 } } do

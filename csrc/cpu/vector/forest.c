@@ -18,6 +18,12 @@ LC_INLINE unsigned bits_above(const uint8_t *samples, int level)
 #endif
 }
 
+/* Whether a word has enough runs for a special case to repay its branch. */
+LC_INLINE bool has_many_runs(unsigned bits)
+{
+    return lc_count_bits(lc_run_starts(bits)) > 3;
+}
+
 /* Does what lc_plant_runs and lc_unite_down do. One thread has the whole band, so a run can start
  * with its neighbour's parent, and most other contacts then turn out to need no union. */
 LC_INLINE void join_above(lc_parents parents, unsigned word, const lc_forest_params *p,
@@ -26,6 +32,11 @@ LC_INLINE void join_above(lc_parents parents, unsigned word, const lc_forest_par
     unsigned *own = parents.planes + word;
     unsigned contacts = lc_contacts(bits, above, p->diagonal), id = 16 * word;
     const unsigned *over = above ? own - p->across : own;
+    if (has_many_runs(bits) && bits == above && !strong) { /* each run touches only its twin */
+        for (int slot = 0; slot < lc_count_bits(lc_run_starts(bits)); slot++)
+            own[slot * parents.stride] = over[slot * parents.stride];
+        return;
+    }
     for (unsigned starts = lc_run_starts(bits), *link = own; starts != 0; link += parents.stride) {
         unsigned span = lc_first_span(starts), touching = contacts & span;
         unsigned slot = touching ? lc_slot_at(above, touching) : 0;
@@ -86,10 +97,16 @@ LC_INLINE void keep_pixels(unsigned *pixels, unsigned bits)
             pixels[first + i] &= -(unsigned)((bits & eight_bits[i]) != 0);
 }
 
-LC_INLINE void fill_word(unsigned *pixels, unsigned value)
+LC_INLINE void fill(unsigned *pixels, int n, unsigned value)
 {
-    for (int i = 0; i < 32; i++)
+    for (int i = 0; i < n; i++)
         pixels[i] = value;
+}
+
+LC_INLINE bool has_run_of_8(unsigned bits)
+{
+    bits &= bits >> 1, bits &= bits >> 2;
+    return (bits & bits >> 4) != 0;
 }
 
 /* Each label is written from its run's start onwards, whatever the run's length, which needs no
@@ -97,14 +114,21 @@ LC_INLINE void fill_word(unsigned *pixels, unsigned value)
 static void paint_labels(const lc_forest *whole, unsigned first, int count, void *out)
 {
     const lc_forest forest = *whole;
-    unsigned *labels = out, last_parent = LC_SEED, number = 0;
+    unsigned *labels = out, last = LC_SEED, number = 0;
     for (int i = 0; i < count; i++) {
         const unsigned *link = forest.parents.planes + first + i;
-        for (unsigned starts = lc_run_starts(forest.bits[first + i]); starts != 0;
-             starts &= starts - 1, link += forest.parents.stride) {
-            if (*link != last_parent)
-                number = lc_number_of(forest, lc_root_of(forest, last_parent = *link));
-            fill_word(labels + 32 * i + __builtin_ctz(starts), number);
+        unsigned bits = forest.bits[first + i], starts = lc_run_starts(bits);
+        bool are_short = has_many_runs(bits) && !has_run_of_8(bits);
+        for (; are_short && starts != 0; starts &= starts - 1, link += forest.parents.stride) {
+            unsigned grandparent = *lc_parent_of(forest.parents, *link); /* nearly always a root */
+            if (grandparent != last)
+                number = lc_number_of(forest, lc_root_of(forest, last = grandparent));
+            fill(labels + 32 * i + __builtin_ctz(starts), 8, number);
+        }
+        for (; starts != 0; starts &= starts - 1, link += forest.parents.stride) {
+            if (*link != last)
+                number = lc_number_of(forest, lc_root_of(forest, last = *link));
+            fill(labels + 32 * i + __builtin_ctz(starts), 32, number);
         }
     }
     for (int i = 0; i < count; i++)
@@ -127,7 +151,7 @@ static void paint_bytes(const lc_forest *forest, unsigned first, int count, void
 static void paint_floats(const lc_forest *forest, unsigned first, int count, void *out)
 {
     for (int i = 0; i < count; i++) {
-        fill_word((unsigned *)out + 32 * i, lc_bits(255));
+        fill((unsigned *)out + 32 * i, 32, lc_bits(255));
         keep_pixels((unsigned *)out + 32 * i, lc_seeded_bits(*forest, first + i));
     }
 }

@@ -1,8 +1,11 @@
 /* The skeletons of kernels/objects/totals.cuh. A CPU thread takes the runs of equal labels along
- * each row. Like a GPU's block, it gathers their totals in a small table, which it adds to the
- * result with atomics after each tile. */
+ * each row, or where those are short, goes down the columns (cpu/columns.h). Like a GPU's block, it
+ * gathers the totals in a small table, which it adds to the result after each tile. */
 #include "objects/totals.h"
+#include "cpu/columns.h"
 #include "skeletons/objects/objects.h"
+
+#include <sched.h>
 
 enum { THREADS = 256, PIXELS = 4, ROWS = 16 };
 
@@ -37,6 +40,7 @@ static lc_status configure_second(const lc_pass *pass, const lc_card *card, lc_c
 }
 
 enum { SLOTS = 512 };
+enum { LOCKED = -1 }; /* a record's area, while a thread adds to it */
 
 /* A record of totals.h, for one label in one tile. */
 typedef struct __attribute__((may_alias)) {
@@ -47,8 +51,8 @@ typedef struct __attribute__((may_alias)) {
 
 static lc_tiling choose_tiling(const lc_pass *pass)
 {
-    return (lc_tiling){LC_CHUNK, LC_MAX(128, 65536 / lc_pass_work(pass)->width), 1,
-                       SLOTS * sizeof(slot) / sizeof(lc_word)};
+    return (lc_tiling){LC_CHUNK, LC_MAX(128, LC_MOST_COLUMN_ROWS / lc_pass_work(pass)->width), 1,
+                       (SLOTS * sizeof(slot) + sizeof(lc_columns)) / sizeof(lc_word)};
 }
 
 static int64_t *sums_of(const lc_worker *worker, int label)
@@ -62,7 +66,7 @@ static unsigned *maxima_of(const lc_worker *worker, int label)
     return (unsigned *)(sums_of(worker, label) + LC_SUMS(p->channels, p->parts));
 }
 
-/* Adds a slot to the result, and frees it. */
+/* Adds a slot to the result, and frees it. One lock costs less than an atomic for each total. */
 static void pass_on(const lc_worker *worker, slot *own)
 {
     const lc_totals_params *p = worker->params;
@@ -73,15 +77,28 @@ static void pass_on(const lc_worker *worker, slot *own)
         own->label = 0, own->sums[LC_SUM_AREA] = 0;
         return;
     }
-    for (int i = 0; i < LC_SUMS(p->channels, p->parts); i++)
-        if (own->sums[i] != 0)
-            __atomic_fetch_add(sums_of(worker, own->label) + i, own->sums[i], __ATOMIC_RELAXED);
-    for (int i = 0; i < LC_MAXIMA(p->channels, p->parts); i++) {
-        unsigned *maximum = maxima_of(worker, own->label) + i;
-        for (unsigned seen = __atomic_load_n(maximum, __ATOMIC_RELAXED); seen < own->maxima[i];)
-            seen = __sync_val_compare_and_swap(maximum, seen, own->maxima[i]);
-    }
+    int64_t *sums = sums_of(worker, own->label), area;
+    unsigned *maxima = maxima_of(worker, own->label);
+    int sum_count = LC_SUMS(p->channels, p->parts),
+        maximum_count = LC_MAXIMA(p->channels, p->parts);
+    while ((area = __atomic_exchange_n(sums + LC_SUM_AREA, LOCKED, __ATOMIC_ACQUIRE)) == LOCKED)
+        sched_yield();
+    for (int i = LC_SUM_AREA + 1; i < sum_count; i++)
+        sums[i] += own->sums[i];
+    if (own->sums[LC_SUM_AREA] != 0) /* the second phase adds no area, and only reads the maxima */
+        for (int i = 0; i < maximum_count; i++)
+            maxima[i] = LC_MAX(maxima[i], own->maxima[i]);
+    __atomic_store_n(sums + LC_SUM_AREA, area + own->sums[LC_SUM_AREA], __ATOMIC_RELEASE);
     *own = (slot){0};
+}
+
+LC_INLINE slot *slot_for(const lc_worker *worker, slot *slots, int label)
+{
+    slot *own = slots + (unsigned)label % SLOTS;
+    if (own->label != label && own->label != 0)
+        pass_on(worker, own);
+    own->label = label;
+    return own;
 }
 
 static inline void keep_greater(unsigned *maximum, unsigned value)
@@ -185,27 +202,70 @@ static int find_runs(const int *labels, int n, int *starts)
     return count;
 }
 
+/* Moves the totals of column `i` of a tile to their slot, and starts it on `label` at `row`. */
+LC_INLINE void restart_column(const lc_worker *worker, slot *slots, lc_columns *columns,
+                              lc_rect tile, int i, int label, int row)
+{
+    const lc_totals_params *p = worker->params;
+    int channels = p->channels, x = tile.x + i;
+    if (columns->label[i] != 0 && columns->label[i] <= p->labels) {
+        slot *own = slot_for(worker, slots, columns->label[i]);
+        int64_t area = columns->area[i];
+        own->sums[LC_SUM_AREA] += area;
+        own->sums[LC_SUM_X] += area * x;
+        own->sums[LC_SUM_Y] += area * tile.y + columns->row_sum[i];
+        keep_greater(own->maxima + LC_MOST_LEFT, ~x);
+        keep_greater(own->maxima + LC_MOST_TOP, ~(tile.y + columns->top[i]));
+        keep_greater(own->maxima + LC_MOST_RIGHT, x);
+        keep_greater(own->maxima + LC_MOST_BOTTOM, tile.y + columns->bottom[i]);
+        for (int c = 0; c < channels; c++) {
+            const lc_column_samples *samples = &columns->channels[c];
+            unsigned *maxima = own->maxima + LC_MOST_SAMPLES + c * LC_CHANNEL_MAXIMA(1);
+            own->sums[LC_SUM_SAMPLES + c] += samples->sum[i];
+            keep_greater(maxima + LC_LOWEST_RANK, ~lc_rank_of_int(samples->least[i]));
+            keep_greater(maxima + LC_HIGHEST_RANK, lc_rank_of_int(samples->greatest[i]));
+        }
+    }
+    columns->label[i] = label, columns->top[i] = row;
+    columns->area[i] = columns->row_sum[i] = columns->bottom[i] = 0;
+    for (lc_column_samples *c = columns->channels; c < columns->channels + channels; c++)
+        c->sum[i] = 0, c->least[i] = INT32_MAX, c->greatest[i] = 0;
+}
+
+/* After a row of many runs, rows go by columns, until one changes the label of too many. */
 LC_INLINE void add_tile(const lc_worker *worker, lc_rect tile, int phase)
 {
     const lc_totals_params *p = worker->params;
+    const lc_column_loops *loops = LC_BEST(lc_column_loops);
     const lc_source *stored = worker->step.images;
     slot *slots = lc_plane(worker, 0);
-    int starts[LC_CHUNK + 1];
-    for (int y = tile.y; y < tile.y + tile.height; y++) {
+    lc_columns *columns = (lc_columns *)(slots + SLOTS);
+    int places[LC_CHUNK + 1], runs = 0;
+    bool has_columns = false;
+    for (int row = 0, y = tile.y; row < tile.height; row++, y++) {
         const void *const *planes = lc_interpret(worker->before, tile.x, y, tile.width, NULL);
         const int *labels =
             p->channels ? (const int *)(stored->address + y * stored->pitch) + tile.x : planes[0];
-        for (int run = 0, runs = find_runs(labels, tile.width, starts); run < runs; run++) {
-            int first = starts[run], end = starts[run + 1], label = labels[first];
-            if (label < 1 || label > p->labels)
+        if (p->parts == 1 && runs > 16 + tile.width / 8) {
+            int changes = loops->find_changes(columns, labels, tile.width, places);
+            if (changes < runs) {
+                for (const int *i = places; i < places + changes; i++)
+                    restart_column(worker, slots, columns, tile, *i, labels[*i], row);
+                loops->add_row(columns, labels, tile.width, row, planes, p->channels);
+                has_columns = true;
                 continue;
-            slot *own = slots + label % SLOTS;
-            if (own->label != label && own->label != 0)
-                pass_on(worker, own);
-            own->label = label;
-            add_run(worker, phase, own, planes, first, tile.x + first, y, end - first);
+            }
+        }
+        runs = find_runs(labels, tile.width, places);
+        for (int run = 0; run < runs; run++) {
+            int first = places[run], n = places[run + 1] - first, label = labels[first];
+            if (label >= 1 && label <= p->labels)
+                add_run(worker, phase, slot_for(worker, slots, label), planes, first,
+                        tile.x + first, y, n);
         }
     }
+    for (int i = 0; has_columns && i < tile.width; i++)
+        restart_column(worker, slots, columns, tile, i, 0, 0);
     for (slot *own = slots; own < slots + SLOTS; own++)
         if (own->label != 0)
             pass_on(worker, own);
