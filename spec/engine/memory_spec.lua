@@ -7,11 +7,7 @@ local support = require "spec.support"
 local MIB = 2 ^ 20
 
 -- The bytes of pixels that something still refers to.
-local function held()
-  collectgarbage()
-  collectgarbage()
-  return lc.counters().bytes_live
-end
+local held = support.live_bytes
 
 local function mebibyte()
   return lc.new(1024, 1024, 7)

@@ -174,9 +174,7 @@ describe("several results:", function()
   it("stores nothing if they do not all fit in memory", function()
     local noise = lc.noise(1024, 1024, 3)
     local channels = { noise:split_channels() }
-    collectgarbage()
-    collectgarbage()
-    local before = lc.counters().bytes_live
+    local before = support.live_bytes()
     lc.configure { memory_limit = before + 2.5 * 2 ^ 20 }
     support.fails(function() lc.compute(channels) end, "compute: out of memory")
     assert.equal(before, lc.counters().bytes_live)

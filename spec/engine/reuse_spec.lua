@@ -2,11 +2,7 @@
 local lc = require "lucida"
 local support = require "spec.support"
 
-local function held()
-  collectgarbage()
-  collectgarbage()
-  return lc.counters().bytes_live
-end
+local held = support.live_bytes
 
 local function is_lazy(image)
   return #image:explain().passes > 0

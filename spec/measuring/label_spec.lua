@@ -78,7 +78,7 @@ describe("label", function()
     support.fails(function() lc.new(2, 2, { 1, 2, 3 }):label() end, "mask", "one channel", "3")
     support.fails(function() lc.new(2, 2):label { connectivity = 6 } end, "4 or 8", "6")
     support.fails(function() lc.new(2 ^ 17, 2 ^ 16):label() end, "131072x65536", "2^33")
-    lc.configure { memory_limit = lc.counters().bytes_live + 1e6 }
+    lc.configure { memory_limit = support.live_bytes() + 1e6 }
     local ok, message = pcall(lc.label, lc.new(4000, 4000, 1))
     lc.configure { memory_limit = false }
     assert.is_false(ok)

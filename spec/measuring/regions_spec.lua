@@ -107,7 +107,7 @@ describe("regions", function()
     support.fails(function() lc.new(2, 2):regions(lc.new(3, 2)) end, "3x2", "2x2")
     support.fails(function() lc.new(1, 1, 2 ^ 31 - 1, "i32"):regions() end, "2147483647",
       "16777216")
-    lc.configure { memory_limit = lc.counters().bytes_live + 1e7 }
+    lc.configure { memory_limit = support.live_bytes() + 1e7 }
     local ok, message = pcall(lc.regions, lc.new(1, 1, 1e5, "i32"))
     lc.configure { memory_limit = false }
     assert.is_false(ok)

@@ -69,6 +69,14 @@ function support.fails(action, ...)
   return message
 end
 
+-- The bytes of pixels that are live, with no garbage among them. What a finaliser lets go of takes
+-- a second collection.
+function support.live_bytes()
+  collectgarbage()
+  collectgarbage()
+  return require("lucida").counters().bytes_live
+end
+
 -- Lua source as a function.
 function support.compile(source)
   return assert((rawget(_G, "loadstring") or load)(source))

@@ -22,9 +22,8 @@ describe("dlpack", function()
   end
 
   local function live_bytes()
-    collectgarbage()
     lc.trim()
-    return lc.counters().bytes_live
+    return support.live_bytes()
   end
 
   support.on_each_device("keeps the memory until each export is deleted", function(device)

@@ -203,8 +203,8 @@ describe("stack", function()
   support.on_each_device("needs little memory besides the tensor, and frees it all", function()
     local crops = random_crops(photos(12), 1)
     local expected = lc.stack(crops, { layout = "nhwc" }):bytes()
-    collectgarbage()
-    local before = lc.counters().bytes_live
+    lc.trim()
+    local before = support.live_bytes()
     finally(function()
       lc.configure { memory_limit = math.huge }
     end)
