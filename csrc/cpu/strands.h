@@ -77,6 +77,10 @@ typedef enum {
      */
     LC_DO_WEIGH,
     LC_DO_WEIGH_DIFFERENCE,
+    /* These store a in narrower memory, as an lc_convert_loop would: floats as either type, or i16
+     * as bytes. */
+    LC_DO_STORE_U8,
+    LC_DO_STORE_U16,
     LC_VERB_COUNT
 } lc_verb;
 

@@ -153,7 +153,8 @@ static void link_verb(linker *l, int index)
         point_at(l, add_link(l, LC_ACTION(LC_DO_LOAD, 0, 0), 0), move->arg[0]);
     held = held < move->arity ? held : 0;
 
-    if (move->kind != LC_MOVE_COPY) {
+    bool narrows = move->kind == LC_DO_STORE_U8 || move->kind == LC_DO_STORE_U16;
+    if (move->kind != LC_MOVE_COPY && !narrows) {
         lc_link *link = add_link(l, LC_ACTION(move->kind, move->form, held), move->number);
         for (int k = 0, others = 0; k < move->arity; k++)
             if (k != held || loads_itself)
@@ -170,8 +171,9 @@ static void link_verb(linker *l, int index)
         }
     }
     l->held = index;
+    int store = narrows ? LC_ACTION(move->kind, move->form, 0) : LC_ACTION(LC_DO_STORE, 0, 0);
     if (move->output != LC_NO_MOVE)
-        point_at(l, add_link(l, LC_ACTION(LC_DO_STORE, 0, 0), 0), index);
+        point_at(l, add_link(l, store, 0), index);
 }
 
 /* A call is a link for its result, and three for its arguments and settings. */

@@ -264,8 +264,14 @@ static void add_output(chooser *c, int number)
     /* Converting a float saturates it anyway. */
     bool saturates = !term->in_integers && ((term->opcode == LC_SATURATE_U8 && form == LC_AS_U8) ||
                                             (term->opcode == LC_SATURATE_U16 && form == LC_AS_U16));
-    int move = saturates ? convert(c, fetch(c, term->arg[0], LC_AS_F32), LC_AS_F32, form, 0)
-                         : fetch(c, index, form);
+    lc_verb narrow = form == LC_AS_U8 ? LC_DO_STORE_U8 : LC_DO_STORE_U16;
+    int move;
+    if (saturates)
+        move = unary(c, narrow, LC_AS_F32, 0, fetch(c, term->arg[0], LC_AS_F32));
+    else if (form == LC_AS_U8 && term->in_integers && lc_form_size(term->holding.form) == 2)
+        move = unary(c, narrow, LC_AS_I16, 0, fetch(c, index, LC_AS_I16));
+    else
+        move = fetch(c, index, form);
     const lc_routine_move *made = &c->t->moves[move];
     /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): `move` has been added */
     if (made->arity == 0 || made->output != LC_NO_MOVE)

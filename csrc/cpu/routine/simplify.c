@@ -59,6 +59,22 @@ static void avoid_division(lc_translation *t, lc_term *term)
     }
 }
 
+/* A window's centre is a tap like any other, so filters subtract a pixel from itself. */
+static bool cancels(const lc_translation *t, const lc_term *term)
+{
+    return term->opcode == LC_SUB && term->arg[0] == term->arg[1] &&
+           t->source->facts[t->terms[term->arg[0]].origin].is_whole;
+}
+
+static uint32_t table_entry(const lc_translation *t, const lc_term *curve)
+{
+    const lc_routine_source *source = t->source;
+    const lc_term *index = &t->terms[curve->arg[0]];
+    uint32_t start = source->params[source->code[curve->origin].arg[1]];
+    uint32_t at = start + lc_number_in_form(index->bits, index->is_int, LC_AS_I32, 0);
+    return source->table[LC_MIN(at, (uint32_t)source->table_words - 1)];
+}
+
 static int simplified(lc_translation *t, lc_term term)
 {
     const lc_opcode_info *info = &lc_opcodes[term.opcode];
@@ -70,6 +86,10 @@ static int simplified(lc_translation *t, lc_term term)
     }
     if (is_uniform)
         return add_number(t, lc_evaluate(term.opcode, bits), term.is_int);
+    if (cancels(t, &term))
+        return add_number(t, 0, false);
+    if (term.opcode == LC_CURVE && is_number(&t->terms[term.arg[0]]))
+        return add_number(t, table_entry(t, &term), term.is_int);
     if (term.opcode == LC_SELECT || term.opcode == LC_ISELECT)
         skip_mask(t->terms, &term);
     if (term.opcode == LC_DIV)

@@ -38,6 +38,22 @@ LC_INLINE void *memory_at(const lc_link *link, ptrdiff_t at)
     CASE(verb, T, 1, 2, DO_##verb(T, firsts[k], own, seconds[k]))                                  \
     CASE(verb, T, 2, 2, DO_##verb(T, firsts[k], seconds[k], own))
 
+/* A case that stores the accumulator in samples 2^shift times as narrow. `result` is made from as
+ * many vectors at `own`. */
+#define NARROWING(verb, T, shift, result)                                                          \
+    case LC_ACTION(LC_DO_##verb, LC_AS_##T, 0): {                                                  \
+        bits *into = memory_at(link, at >> shift);                                                 \
+        _Pragma("GCC unroll 4") for (int k = 0; k < VECTORS >> shift; k++)                         \
+        {                                                                                          \
+            const bits *own = block + (k << shift);                                                \
+            into[k] = result;                                                                      \
+        }                                                                                          \
+        prefetch_some(&wanted[1]);                                                                 \
+        link++;                                                                                    \
+        continue;                                                                                  \
+    }
+#define PACK_F32(two, top) PACK_I32(TO_PACK((two)[0], top), TO_PACK((two)[1], top))
+
 /* clang-format off */
 #define IN_ANY_FORM(T) \
     BINARY(ADD, T) BINARY(SUB, T) BINARY(MIN, T) BINARY(MAX, T) BINARY(LT, T) BINARY(LE, T) \
@@ -55,7 +71,10 @@ LC_INLINE void *memory_at(const lc_link *link, ptrdiff_t at)
     BINARY(MAX_NUMBER, F32) UNARY(SATURATE, F32) UNARY(TO_INT, F32) UNARY(TO_FLOAT, I32) \
     TERNARY(ADD_PRODUCT, F32) CASE(GATHER, I32, 0, 2, look_up(link, own)) \
     CASE(WIDEN, I16, 0, 1, WIDEN_I16(((const half_bits *)memory_at(link, at >> 1))[k])) \
-    CASE(WIDEN, U16, 0, 1, WIDEN_U16(((const half_bits *)memory_at(link, at >> 1))[k]))
+    CASE(WIDEN, U16, 0, 1, WIDEN_U16(((const half_bits *)memory_at(link, at >> 1))[k])) \
+    NARROWING(STORE_U8, I16, 1, PACK_I16(own[0], own[1])) \
+    NARROWING(STORE_U8, F32, 2, PACK_I16(PACK_F32(own, 255.0f), PACK_F32(own + 2, 255.0f))) \
+    NARROWING(STORE_U16, F32, 1, PACK_F32(own, 65535.0f))
 /* clang-format on */
 
 enum { VECTORS = 8 };
@@ -110,11 +129,12 @@ LC_INLINE void permute_words(bits *four, const uint8_t *table)
             table);
 }
 
-LC_INLINE void permute_distance(bits *four, bits a, bits b, const uint8_t *table)
+/* |a - b|, in the order that makes `permute` give its results in theirs. */
+LC_INLINE bits distances(bits a, bits b)
 {
     const I32 transposed = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
     __m512i distance = _mm512_subs_epu8(a, b) | _mm512_subs_epu8(b, a);
-    permute(four, _mm512_permutexvar_epi32((bits)transposed, distance), table);
+    return _mm512_permutexvar_epi32((bits)transposed, distance);
 }
 
 /* Returns the link after the verb's. */
@@ -124,18 +144,16 @@ LC_INLINE const lc_link *weigh(bits *totals, const lc_link *link, ptrdiff_t at, 
     const F32 *b = memory_at(link, at), *e = memory_at(link + 3, at), *f = memory_at(link + 4, at);
     const uint8_t *table = link[4 + subtracts].address;
     F32 *sums = memory_at(link + 5 + subtracts, at);
-#pragma GCC unroll 2
-    for (int half = 0; half < 2; half++) {
-        bits weights[4];
-        permute_distance(weights, c[half], d[half], table);
-#pragma GCC unroll 4
-        for (int k = 4 * half; k < 4 * half + 4; k++) {
-            F32 value = e[k];
-            if (subtracts)
-                value -= f[k];
-            totals[k] = (bits)DO_ADD_PRODUCT(F32, totals[k], weights[k % 4], value);
-            sums[k] = b[k] + (F32)weights[k % 4];
-        }
+    bits weights[VECTORS];
+    permute(weights, distances(c[0], d[0]), table);
+    permute(weights + 4, distances(c[1], d[1]), table);
+#pragma GCC unroll 8
+    for (int k = 0; k < VECTORS; k++) {
+        F32 value = e[k];
+        if (subtracts)
+            value -= f[k];
+        totals[k] = (bits)DO_ADD_PRODUCT(F32, totals[k], weights[k], value);
+        sums[k] = b[k] + (F32)weights[k];
     }
     return link + 6 + subtracts;
 }
@@ -181,8 +199,8 @@ static const lc_link *run(const lc_link *strand, ptrdiff_t at, ptrdiff_t to, lc_
             continue;
         case LC_ACTION(LC_DO_PERMUTE_DISTANCE, LC_AS_U8, 0): {
             const bits *a = memory_at(link, at >> 2), *b = memory_at(link + 1, at >> 2);
-            permute_distance(block, a[0], b[0], link[2].address);
-            permute_distance(block + 4, a[1], b[1], link[2].address);
+            permute(block, distances(a[0], b[0]), link[2].address);
+            permute(block + 4, distances(a[1], b[1]), link[2].address);
             link += 3;
             continue;
         }

@@ -25,6 +25,7 @@ typedef float F32 VECTOR;
 typedef long long bits VECTOR;
 
 #define HALF_VECTOR __attribute__((vector_size(VECTOR_BYTES / 2), aligned(1), may_alias))
+typedef uint8_t HALF_U8 HALF_VECTOR;
 typedef int16_t HALF_I16 HALF_VECTOR;
 typedef uint16_t HALF_U16 HALF_VECTOR;
 typedef long long half_bits HALF_VECTOR;
@@ -66,10 +67,16 @@ LC_INLINE bits blend(bits mask, bits yes, bits no)
 #ifdef LC_BUILD_AVX512
 #define TO_WHOLE(a, mode, function) _mm512_roundscale_ps((F32)(a), (mode) | _MM_FROUND_NO_EXC)
 #define GATHER(table, index) _mm512_i32gather_epi32(index, table, 4)
+#define IN_ORDER(a) _mm512_permutexvar_epi64((bits){0, 2, 4, 6, 1, 3, 5, 7}, a)
 #else
+#define IN_ORDER(a) _mm256_permute4x64_epi64(a, 0xd8)
 #define TO_WHOLE(a, mode, function) _mm256_round_ps((F32)(a), (mode) | _MM_FROUND_NO_EXC)
 #define GATHER(table, index) _mm256_i32gather_epi32(table, index, 4)
 #endif
+/* Packing works within each 16 bytes. It also takes what is negative, as NaN has become, to 0. */
+#define PACK_I32(a, b) IN_ORDER(NATIVE(packus_epi32)(a, b))
+#define PACK_I16(a, b) IN_ORDER(NATIVE(packus_epi16)(a, b))
+#define TO_PACK(a, top) NATIVE(cvtps_epi32)(NATIVE(min_ps)(NATIVE(set1_ps)(top), (F32)(a)))
 #define LESSER_U32(a, b) NATIVE(min_epu32)(a, b)
 #define WIDEN_I16(a) NATIVE(cvtepi16_epi32)(a)
 #define WIDEN_U16(a) NATIVE(cvtepu16_epi32)(a)
@@ -88,6 +95,11 @@ LC_INLINE bits blend(bits mask, bits yes, bits no)
 #define DO_TO_INT(T, a) __builtin_convertvector((F32)(a), I32)
 #define TO_WHOLE(a, mode, function) EACH_LANE(F32, LANE_OF, function, a)
 #define GATHER(table, index) EACH_LANE(I32, LANE_ENTRY, table, index)
+#define HALVED(T, Half, a) (long long)__builtin_convertvector((T)(a), Half)
+#define PACK_I32(a, b) ((bits){HALVED(I32, HALF_U16, a), HALVED(I32, HALF_U16, b)})
+#define PACK_I16(a, b) ((bits){HALVED(I16, HALF_U8, a), HALVED(I16, HALF_U8, b)})
+#define TO_PACK(a, top)                                                                            \
+    ((bits)((F32)DO_MIN(F32, DO_MAX(F32, a, (bits){0}), (bits)((F32){0} + (top))) + 0x1p23f))
 #define LESSER_U32(a, b) DO_MIN(U32, a, b)
 #define WIDEN_I16(a) __builtin_convertvector((HALF_I16)(a), I32)
 #define WIDEN_U16(a) __builtin_convertvector((HALF_U16)(a), I32)
