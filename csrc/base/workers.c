@@ -2,12 +2,17 @@
 
 #include <fenv.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/process.h"
 #include "base/shape.h"
+
+/* How long a thread looks for the next job, or for the end of this one, before it sleeps. Waking it
+ * would take about as long. */
+static const double POLL_SECONDS = 50e-6;
 
 struct lc_workers {
     int count, started;
@@ -17,9 +22,12 @@ struct lc_workers {
     pthread_mutex_t lock;
     pthread_cond_t wake, done;
     int arrived; /* threads that have finished starting */
-    int wanted;  /* how many more threads may join the job; each takes this as its worker number */
-    int busy;    /* threads that are running the job's items */
+    int asleep;  /* threads that wait on `wake` */
     bool stopping;
+
+    atomic_int wanted; /* how many more threads may join the job; each takes this as its number */
+    atomic_int busy;   /* threads that are in the job, or trying to join it */
+    atomic_bool caller_sleeps;
 
     lc_work_function *work;
     void *context;
@@ -33,6 +41,35 @@ static void run_items(lc_workers *workers, int worker)
         workers->work(workers->context, item, worker);
 }
 
+/* False if no place was left. A thread is busy before it takes a place, so that a caller who has
+ * closed the job and sees none busy knows that none is in it. */
+static bool join_job(lc_workers *workers)
+{
+    workers->busy++;
+    int worker = workers->wanted--;
+    if (worker > 0)
+        run_items(workers, worker);
+    if (--workers->busy == 0 && workers->caller_sleeps) {
+        pthread_mutex_lock(&workers->lock);
+        pthread_cond_signal(&workers->done);
+        pthread_mutex_unlock(&workers->lock);
+    }
+    return worker > 0;
+}
+
+/* Joins jobs for as long as they follow each other closely. In between, any other thread that wants
+ * the core gets it. */
+static void join_jobs(lc_workers *workers)
+{
+    double end = 0;
+    do {
+        if (workers->wanted > 0 && join_job(workers))
+            end = lc_now() + POLL_SECONDS;
+        else
+            sched_yield();
+    } while (lc_now() < end);
+}
+
 static void *worker_thread(void *pool)
 {
     lc_workers *workers = pool;
@@ -40,17 +77,15 @@ static void *worker_thread(void *pool)
     workers->arrived++;
     pthread_cond_signal(&workers->done);
     while (!workers->stopping) {
-        if (workers->wanted == 0) {
+        if (workers->wanted > 0) {
+            pthread_mutex_unlock(&workers->lock);
+            join_jobs(workers);
+            pthread_mutex_lock(&workers->lock);
+        } else {
+            workers->asleep++;
             pthread_cond_wait(&workers->wake, &workers->lock);
-            continue;
+            workers->asleep--;
         }
-        int worker = workers->wanted--;
-        workers->busy++;
-        pthread_mutex_unlock(&workers->lock);
-        run_items(workers, worker);
-        pthread_mutex_lock(&workers->lock);
-        if (--workers->busy == 0)
-            pthread_cond_signal(&workers->done);
     }
     pthread_mutex_unlock(&workers->lock);
     return NULL;
@@ -99,23 +134,34 @@ int lc_workers_count(const lc_workers *workers)
     return workers->count;
 }
 
-static void run_with_helpers(lc_workers *workers, int helpers)
+/* Wakes only as many threads as are needed beside those that are awake. */
+static void open_job(lc_workers *workers, int helpers)
 {
     if (workers->started < helpers)
         workers->started += lc_start_threads(workers->threads + workers->started,
                                              helpers - workers->started, worker_thread, workers);
     pthread_mutex_lock(&workers->lock);
     workers->wanted = helpers;
-    pthread_cond_broadcast(&workers->wake);
+    int needed = helpers - (workers->started - workers->asleep);
     pthread_mutex_unlock(&workers->lock);
+    if (helpers >= workers->started)
+        pthread_cond_broadcast(&workers->wake);
+    else
+        for (int i = 0; i < needed; i++)
+            pthread_cond_signal(&workers->wake);
+}
 
-    run_items(workers, 0);
-
-    pthread_mutex_lock(&workers->lock);
+static void close_job(lc_workers *workers)
+{
     workers->wanted = 0;
+    for (double end = lc_now() + POLL_SECONDS; workers->busy > 0 && lc_now() < end;)
+        continue;
+    pthread_mutex_lock(&workers->lock);
+    workers->caller_sleeps = true;
     /* A thread that is still starting may hold an allocator's lock, which a fork would copy. */
     while (workers->busy > 0 || workers->arrived < workers->started)
         pthread_cond_wait(&workers->done, &workers->lock);
+    workers->caller_sleeps = false;
     pthread_mutex_unlock(&workers->lock);
 }
 
@@ -133,8 +179,9 @@ void lc_workers_run(lc_workers *workers, size_t count, lc_work_function *work, v
     atomic_store(&workers->next, 0);
     int threads = (int)LC_MIN(count, (size_t)workers->count);
     if (threads > 1)
-        run_with_helpers(workers, threads - 1);
-    else
-        run_items(workers, 0);
+        open_job(workers, threads - 1);
+    run_items(workers, 0);
+    if (threads > 1)
+        close_job(workers);
     fesetenv(&callers);
 }

@@ -74,6 +74,27 @@ describe("configure", function()
     end)
   end)
 
+  it("finishes every pass of a quick series, whatever number of threads each needs", function()
+    support.using("cpu", function()
+      lc.configure { threads = 7 }
+      for round = 1, 300 do
+        local level, height = round % 256, 100 * (round % 9 + 1)
+        local stats = lc.new(512, height, level):compute():stats()[1]
+        assert.same({ level, level }, { stats.min, stats.max })
+      end
+    end)
+  end)
+
+  it("lets its threads sleep when there is no work", function()
+    assert.equal("true", (support.child([[
+      lc.configure { threads = 8 }
+      lc.noise(1000, 1000):compute()
+      local before = os.clock()
+      os.execute("sleep 0.3")
+      io.write(tostring(os.clock() - before < 0.05))
+    ]], { LUCIDA_DEVICE = "cpu" })))
+  end)
+
   it("refuses bad settings, and then changes none", function()
     cases.refused {
       ["lc.configure{threads = -1, fuse = false}"] = "threads must be a whole number from 0",

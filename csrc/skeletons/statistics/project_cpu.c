@@ -10,7 +10,7 @@ enum { FOLD = 256 };
  * many threads. */
 static int strip_width(const lc_stage *input)
 {
-    enum { TILES = 64 };
+    enum { TILES = 32 };
     int strips = LC_DIV_UP(TILES, LC_DIV_UP(input->height, LC_PART_LENGTH(1)));
     int width = LC_ROUND_UP(LC_DIV_UP(input->width, strips), 64);
     return lc_iclamp(width, LC_CHUNK, 16 * LC_CHUNK);
@@ -182,7 +182,7 @@ static void run_parts(const lc_worker *worker, lc_rect tile)
 /* A tile is many whole lines. If they are finished already, one tile wakes no threads. */
 static lc_tiling choose_line_tiling(const lc_pass *pass)
 {
-    int lines = pass->outputs[1]->shape.height == 1 ? LC_MAX_SIDE : 2048;
+    int lines = pass->outputs[1]->shape.height == 1 ? LC_MAX_SIDE : 512;
     bool along_x = ((const lc_project *)lc_pass_params(pass))->axis == 0;
     return along_x ? (lc_tiling){LC_MAX_SIDE, lines} : (lc_tiling){lines, LC_MAX_SIDE};
 }
