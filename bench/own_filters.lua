@@ -57,6 +57,7 @@ end
 function filters.bilateral(radius, is_round)
   local sigma_space, sigma_value = radius / 2, 25
   return function(img)
+    ---@type lucida.Image|number, lucida.Image|number
     local total, weights = 0, 0
     for dy = -radius, radius do
       local reach = is_round and math.floor(math.sqrt(radius * radius - dy * dy)) or radius
@@ -83,7 +84,7 @@ function filters.kuwahara(radius)
       local x, y = corner[1], corner[2]
       local mean = sum(img, x, y, x + radius, y + radius) / count
       local variance = sum(squares, x, y, x + radius, y + radius) / count - mean * mean
-      best = best and lc.where(variance:lt(least), mean, best) or mean
+      best = best and least and lc.where(variance:lt(least), mean, best) or mean
       least = least and least:minimum(variance) or variance
     end
     return best:cast(img.type)

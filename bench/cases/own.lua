@@ -15,6 +15,7 @@ return function(side, on_cpu)
   local function targets(...)
     return { one_pass, quick_start, ... }
   end
+  ---@type bench.Topic
   local topic = {
     title = ("Filters written with `at`%s, at %d×%d"):format(on_cpu and ", on the CPU" or "", side,
       side),

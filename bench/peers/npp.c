@@ -240,7 +240,9 @@ static const Npp8u *blobs(int n)
     if (mask)
         return mask;
     Npp8u *host = malloc((size_t)n * n);
-    peer_check(host ? cudaMalloc(&mask, (size_t)n * n) : cudaErrorMemoryAllocation);
+    if (!host)
+        abort();
+    peer_check(cudaMalloc(&mask, (size_t)n * n));
     for (int y = 0; y < n; y++)
         for (int x = 0; x < n; x++) {
             double wave = sin(0.11 * x + 2 * sin(0.031 * y)) * sin(0.13 * y + 2 * sin(0.023 * x));

@@ -202,7 +202,7 @@ static bool print_key(FILE *out, const lc_kernel_key *key)
     fputs("#include \"stage/stage.cuh\"\n\n", out);
     for (int i = 0; i < head->setting_count; i++)
         fprintf(out, "constexpr int %s = %d;\n", settings[i].name, settings[i].value);
-    named_stage stages[LC_KEY_STAGES];
+    named_stage stages[LC_KEY_STAGES] = {0};
     const void *next = settings + head->setting_count;
     for (int i = 0; i < head->stage_count; i++) {
         stages[i] = read_stage(next, i, head->stage_count);

@@ -47,8 +47,8 @@ static lc_status launch_fill(lc_gpu *gpu, const lc_table_recipe *recipe, CUdevic
         return lc_groups_add(groups, &kernel, &launch, arguments, sizes, LC_COUNT(sizes), err);
     lc_function *function = lc_kernels_find(gpu, kernel.hash, recipe, KEY_SIZE);
     if (!function)
-        LC_TRY(lc_kernels_build(gpu, recipe, KEY_SIZE, print_fill(recipe, KEY_SIZE),
-                                "lucida_fill", &function, err));
+        LC_TRY(lc_kernels_build(gpu, recipe, KEY_SIZE, print_fill(recipe, KEY_SIZE), "lucida_fill",
+                                &function, err));
     return lc_function_launch(gpu, function, &launch, arguments, err);
 }
 

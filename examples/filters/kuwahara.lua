@@ -14,6 +14,7 @@ end
 
 local function kuwahara(img, radius)
   local grey, side = img:greyscale(), radius + 1
+  ---@type lucida.Image, lucida.Image|number, lucida.Image|number
   local squares, best, least = grey * grey, 0, math.huge
   for top = -radius, 0, radius do
     for left = -radius, 0, radius do
