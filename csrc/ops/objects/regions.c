@@ -3,6 +3,7 @@
 #include "lower/objects.h"
 #include "ops/objects/label.h"
 #include "ops/statistics/statistics.h"
+#include "ops/statistics/totals.h"
 #include "ops/transform.h"
 
 static lc_status check_inputs(lc_call *call, const lc_arg *labels, const lc_node *image)
@@ -52,19 +53,14 @@ lc_status lc_measure_regions(lc_call *call, const lc_arg *labels, const lc_arg *
     return p->labels == 0 ? LC_OK : lc_make_records(call, stored, image->image, out);
 }
 
-static double from_rank(unsigned rank, bool is_float)
-{
-    int sample = (int)(rank ^ 0x80000000u);
-    return is_float ? (double)lc_from_rank(sample) : sample;
-}
-
 static void add_channel(lc_region_figures *figures, int c, int parts, const int64_t *sums,
                         const unsigned *maxima)
 {
     bool is_float = parts == LC_FLOAT_PARTS;
     bool has_number = is_float ? maxima[LC_HIGHEST_RANK] != 0 : figures->area > 0;
-    figures->min[c] = has_number ? from_rank(~maxima[LC_LOWEST_RANK], is_float) : NAN;
-    figures->max[c] = has_number ? from_rank(maxima[LC_HIGHEST_RANK], is_float) : NAN;
+    lc_type ranked_as = is_float ? LC_F32 : LC_I32;
+    figures->min[c] = has_number ? lc_sample_of_rank(~maxima[LC_LOWEST_RANK], ranked_as) : NAN;
+    figures->max[c] = has_number ? lc_sample_of_rank(maxima[LC_HIGHEST_RANK], ranked_as) : NAN;
     __int128 whole = 0;
     for (int k = parts - 1; k >= 0; k--)
         whole = whole * 65536 + sums[k];
