@@ -1,5 +1,6 @@
 #include "cpu/mover.h"
 
+#include "expr/evaluate.h"
 #include "plan/addresses.h"
 
 /* Works out what can be known of a program before any pixel is read. same_as[i] becomes the value
@@ -22,9 +23,8 @@ static void settle_choices(const lc_expr *expr, const lc_word *skeleton_result, 
         else if (lc_is_uniform(instruction))
             bits[i] = lc_uniform_bits(expr, instruction);
         else if (info->function && is_known[i])
-            LC_BEST(lc_instruction_loops)
-                ->of[instruction.opcode](&bits[i], &bits[arg[0]], &bits[arg[1]], &bits[arg[2]], 0,
-                                         1);
+            bits[i] = lc_evaluate(instruction.opcode,
+                                  (uint32_t[]){bits[arg[0]], bits[arg[1]], bits[arg[2]]});
         else
             is_known[i] = false;
     }

@@ -123,7 +123,7 @@ lc_value lc_int_param(lc_expr *expr, int32_t value)
 
 static lc_value constant(lc_expr *expr, uint32_t bits, bool is_int)
 {
-    return lc_append(expr, (lc_instruction){LC_CONST, is_int, {bits & 0xffff, bits >> 16}});
+    return lc_append(expr, lc_const_instruction(bits, is_int));
 }
 
 lc_value lc_const(lc_expr *expr, float value)

@@ -104,6 +104,11 @@ static inline bool lc_is_uniform(lc_instruction instruction)
 /* Whether an opcode is a look-up in an image, or a function of dozens of instructions. */
 bool lc_is_slow(lc_opcode opcode);
 
+static inline lc_instruction lc_const_instruction(uint32_t bits, bool is_int)
+{
+    return (lc_instruction){LC_CONST, is_int, {bits & 0xffff, bits >> 16}};
+}
+
 static inline uint32_t lc_const_bits(lc_instruction instruction)
 {
     return (uint32_t)instruction.arg[1] << 16 | instruction.arg[0];

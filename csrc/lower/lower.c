@@ -77,6 +77,17 @@ lc_task *lc_add_skeleton(const lc_lowering *lowering, const lc_skeleton_use *use
     return task;
 }
 
+lc_task *lc_add_with_definition(const lc_lowering *lowering, const lc_skeleton *skeleton,
+                                size_t size, lc_shape shape, lc_task *input, lc_task *second)
+{
+    lc_skeleton_use use = {skeleton,
+                           shape,
+                           {input, second},
+                           .params = lowering->node->definition,
+                           .params_size = size};
+    return lc_add_skeleton(lowering, &use);
+}
+
 lc_task *lc_end_transform(lc_task *task)
 {
     if (task)

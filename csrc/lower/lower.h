@@ -55,6 +55,11 @@ typedef struct {
 /* If the skeleton has a `workspace_shape`, this adds the workspace too. */
 lc_task *lc_add_skeleton(const lc_lowering *lowering, const lc_skeleton_use *use);
 
+/* Likewise for a skeleton whose params are the node's definition, of `size` bytes. `second` is
+ * another input, or NULL. */
+lc_task *lc_add_with_definition(const lc_lowering *lowering, const lc_skeleton *skeleton,
+                                size_t size, lc_shape shape, lc_task *input, lc_task *second);
+
 /* Sets a point task's `ends_transform`, and returns it. */
 lc_task *lc_end_transform(lc_task *task);
 

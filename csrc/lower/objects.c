@@ -2,15 +2,11 @@
 
 #include "skeletons/list.h"
 
-/* The node's definition is the skeleton's params. */
+/* Runs a skeleton that makes the node from its one input. */
 static lc_task *add_step(const lc_lowering *lowering, const lc_skeleton *skeleton, size_t size)
 {
-    const lc_node *node = lowering->node;
-    return lc_add_skeleton(lowering, &(lc_skeleton_use){skeleton,
-                                                        node->shape,
-                                                        {lowering->inputs[0]},
-                                                        .params = node->definition,
-                                                        .params_size = size});
+    return lc_add_with_definition(lowering, skeleton, size, lowering->node->shape,
+                                  lowering->inputs[0], NULL);
 }
 
 static lc_task *lower_forest(const lc_lowering *lowering)
@@ -37,13 +33,10 @@ static lc_task *add_totals(const lc_lowering *lowering, lc_shape shape, lc_task 
     const lc_totals_params *params = lowering->node->definition;
     if (labels->shape.type != LC_I32 && !(labels = lc_add_cast(lowering, labels, LC_I32)))
         return NULL;
-    return lc_add_skeleton(
-        lowering, &(lc_skeleton_use){params->parts == LC_FLOAT_PARTS ? &lc_skeleton_float_totals
-                                                                     : &lc_skeleton_totals,
-                                     shape,
-                                     {image ? image : labels, image ? labels : NULL},
-                                     .params = params,
-                                     .params_size = sizeof *params});
+    const lc_skeleton *skeleton =
+        params->parts == LC_FLOAT_PARTS ? &lc_skeleton_float_totals : &lc_skeleton_totals;
+    return lc_add_with_definition(lowering, skeleton, sizeof *params, shape, image ? image : labels,
+                                  image ? labels : NULL);
 }
 
 static lc_task *lower_totals(const lc_lowering *lowering)

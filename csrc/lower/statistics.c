@@ -28,11 +28,8 @@ static lc_task *add_up(const lc_lowering *lowering, const lc_skeleton *skeleton,
     if (node->input_count > 1 &&
         !(mask = add_mask(lowering, lowering->inputs[1], image->shape.type)))
         return NULL;
-    lc_task *task = lc_add_skeleton(lowering, &(lc_skeleton_use){skeleton,
-                                                                 node->shape,
-                                                                 {image, mask},
-                                                                 .params = node->definition,
-                                                                 .params_size = params_size});
+    lc_task *task =
+        lc_add_with_definition(lowering, skeleton, params_size, node->shape, image, mask);
     if (task)
         task->joins_inputs = mask != NULL;
     return task;
@@ -69,11 +66,7 @@ const lc_transform lc_transform_project = {lower_project};
 static lc_task *add_clahe_step(const lc_lowering *lowering, const lc_skeleton *skeleton,
                                lc_shape shape, lc_task *input, lc_task *curves)
 {
-    return lc_add_skeleton(lowering, &(lc_skeleton_use){skeleton,
-                                                        shape,
-                                                        {input, curves},
-                                                        .params = lowering->node->definition,
-                                                        .params_size = sizeof(lc_clahe)});
+    return lc_add_with_definition(lowering, skeleton, sizeof(lc_clahe), shape, input, curves);
 }
 
 /* kernels/statistics/clahe.h has the layouts. */

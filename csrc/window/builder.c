@@ -19,13 +19,6 @@ bool lc_builder_begin(lc_builder *builder, lc_window_program *program, int size,
     return builder->slots && program->code && program->facts && program->params;
 }
 
-static lc_value append(lc_window_program *program, lc_instruction instruction, lc_facts facts)
-{
-    program->code[program->count] = instruction;
-    program->facts[program->count] = facts;
-    return program->count++;
-}
-
 lc_value lc_build_read(lc_builder *builder, lc_instruction instruction, lc_facts facts)
 {
     uint64_t bits;
@@ -35,7 +28,7 @@ lc_value lc_build_read(lc_builder *builder, lc_instruction instruction, lc_facts
     for (;; at++) {
         uint16_t *slot = &builder->slots[at & builder->slot_mask];
         if (*slot <= builder->level_start)
-            *slot = append(builder->program, instruction, facts) + 1;
+            *slot = lc_window_append(builder->program, instruction, facts) + 1;
         if (memcmp(&builder->program->code[*slot - 1], &instruction, sizeof instruction) == 0)
             return *slot - 1;
     }
@@ -46,7 +39,7 @@ lc_value lc_build_param(lc_builder *builder, uint32_t bits, bool is_int)
     lc_window_program *program = builder->program;
     lc_instruction param = {LC_PARAM, is_int, {program->param_count}};
     program->params[program->param_count++] = bits;
-    return append(program, param, lc_facts_of(param, NULL));
+    return lc_window_append(program, param, lc_facts_of(param, NULL));
 }
 
 static lc_value add(lc_builder *builder, lc_instruction instruction)
@@ -56,7 +49,7 @@ static lc_value add(lc_builder *builder, lc_instruction instruction)
 
 static lc_value constant(lc_builder *builder, uint32_t bits, bool is_int)
 {
-    return add(builder, (lc_instruction){LC_CONST, is_int, {bits & 0xffff, bits >> 16}});
+    return add(builder, lc_const_instruction(bits, is_int));
 }
 
 /* Whether a value is a whole number from `low` to `high`, and never -0. */

@@ -94,6 +94,15 @@ typedef struct {
     int table_words;    /* in the step's table; if 0, there is none */
 } lc_window_program;
 
+/* Adds a value to a program that has room for it. */
+static inline lc_value lc_window_append(lc_window_program *program, lc_instruction instruction,
+                                        lc_facts facts)
+{
+    program->code[program->count] = instruction;
+    program->facts[program->count] = facts;
+    return program->count++;
+}
+
 /* A tap's arg[1] and arg[2] are its dx and dy; but in a direct program, arg[1] is the number of its
  * offset. */
 static inline lc_offset lc_tap_offset(const lc_window_program *program, lc_instruction tap)

@@ -114,8 +114,7 @@ static bool copy_code(const lc_window_program *program, notes *all, int end, rec
         }
         if (instruction.opcode == LC_PARAM) {
             uint32_t bits = program->params[instruction.arg[0]];
-            instruction =
-                (lc_instruction){LC_CONST, instruction.is_int, {bits & 0xffff, bits >> 16}};
+            instruction = lc_const_instruction(bits, instruction.is_int);
         }
         all[i].copied_for = end + 1;
         all[i].copy = r->head.code_count;
@@ -169,13 +168,6 @@ static int find_entries(lc_window_program *program, const recipe *r, lc_table_so
     return start;
 }
 
-static lc_value append(lc_window_program *program, lc_instruction instruction, lc_facts facts)
-{
-    program->code[program->count] = instruction;
-    program->facts[program->count] = facts;
-    return program->count++;
-}
-
 /* Adds to `to` a look-up of the value `end` of `from`, whose code is in the recipe. A value that is
  * the same for both signs of its index needs only half the entries. False if out of memory. */
 static bool add_look_up(const lc_window_program *from, notes *all, int end, recipe *r,
@@ -184,14 +176,14 @@ static bool add_look_up(const lc_window_program *from, notes *all, int end, reci
     lc_value index = all[all[end].index].renamed;
     if (all[end].symmetry == STAYS && to->facts[index].low < 0 && to->facts[index].high > 0) {
         lc_instruction magnitude = {LC_ABS, false, {index}};
-        index = append(to, magnitude, lc_facts_of(magnitude, to->facts));
+        index = lc_window_append(to, magnitude, lc_facts_of(magnitude, to->facts));
     }
     r->head.first = to->facts[index].low;
     r->head.entries = to->facts[index].high - r->head.first + 1;
     int start = find_entries(to, r, source);
     lc_instruction curve = {LC_CURVE, from->code[end].is_int, {index, to->param_count}};
     to->params[to->param_count++] = (uint32_t)(start - r->head.first);
-    all[end].renamed = append(to, curve, from->facts[end]);
+    all[end].renamed = lc_window_append(to, curve, from->facts[end]);
     return start >= 0;
 }
 
@@ -225,7 +217,7 @@ static bool rewrite(const lc_window_program *from, notes *all, lc_window_program
             }
             for (int k = 0; k < lc_opcodes[instruction.opcode].arity; k++)
                 instruction.arg[k] = all[instruction.arg[k]].renamed;
-            all[i].renamed = append(to, instruction, from->facts[i]);
+            all[i].renamed = lc_window_append(to, instruction, from->facts[i]);
         }
         to->levels[l].end = to->count;
     }

@@ -8,7 +8,7 @@ lc_facts lc_facts_in_stage(const lc_stage *stage, const lc_expr *expr, lc_instru
         return lc_facts_of_type(stage->loads[instruction.arg[0]].image->shape.type);
     if (lc_is_uniform(instruction)) {
         uint32_t bits = lc_uniform_bits(expr, instruction);
-        instruction = (lc_instruction){LC_CONST, instruction.is_int, {bits & 0xffff, bits >> 16}};
+        instruction = lc_const_instruction(bits, instruction.is_int);
     }
     return lc_facts_of(instruction, facts);
 }
